@@ -1,0 +1,26 @@
+"""The settings of grammar evolution."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from pydantic import Field
+
+from evogram.search import SearchSettings
+
+
+class Settings(SearchSettings):
+    """Settings of `evogram.learn`. A value of None leaves the choice to the preset."""
+
+    preset: Literal["default", "paper"] = Field(
+        "default", description="'paper' follows Korkmaz and Üçoluk"
+    )
+    control: bool = Field(True, description="let a decision tree choose among alternatives")
+    maxparse: bool = Field(True, description="credit partial parses, not only whole ones")
+    population: int | None = Field(None, ge=2, le=100_000, description="grammars kept")
+    alternatives: int | None = Field(
+        None, ge=1, le=64, description="alternatives that the control module chooses among"
+    )
+    islands: int = Field(
+        4, ge=2, le=1024, description="grammars improved side by side in each generation"
+    )
