@@ -1,11 +1,18 @@
-"""The one way in which kernels are compiled."""
+"""The one way in which kernels are compiled and cached."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import hashlib
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import caching, event, types
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -15,4 +22,80 @@ def kernel(function: Function) -> Function:
 
     Without reference counting, passing a named tuple of arrays is cheap and compiling is quick.
     """
-    return cast(Function, numba.njit(cache=True, nogil=True, _nrt=False, error_model="numpy")(function))
+    return cast(Function, _dispatcher(function, nogil=True))
+
+
+def inner(function: Function) -> Function:
+    """Compile a function that only kernels call."""
+    return cast(Function, _dispatcher(function, no_cpython_wrapper=True))
+
+
+@contextmanager
+def announcing(callback: Callable[[], object]) -> Iterator[None]:
+    """Call `callback` once if numba starts to compile, as it does when its cache is cold."""
+
+    class FirstCompilation(event.Listener):  # type: ignore[misc]
+        seen = False
+
+        def on_start(self, _: object) -> None:
+            if not self.seen:
+                self.seen = True
+                callback()
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    with event.install_listener("numba:compile", FirstCompilation()):
+        yield
+
+
+def _dispatcher(function: Callable[..., Any], **options: bool) -> Any:
+    dispatcher = numba.njit(_nrt=False, error_model="numpy", no_cfunc_wrapper=True, **options)(
+        function
+    )
+    if dispatcher is function:  # NUMBA_DISABLE_JIT, for debugging
+        return function
+    with suppress(RuntimeError):  # no writable folder: compile in every process
+        dispatcher._cache = _Cache(function)
+    resolve = dispatcher.get_call_template
+    # Otherwise numba compiles the callee again for each constant and each width of integer.
+    dispatcher.get_call_template = lambda args, kws: resolve(tuple(map(_widened, args)), kws)
+    return dispatcher
+
+
+def _widened(argument: Any) -> Any:
+    argument = types.unliteral(argument)
+    if isinstance(argument, types.Integer) and argument != types.uint64:
+        return types.int64
+    return argument
+
+
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    """numba's cache, made stale by a change in imported files too, and never a cause of failure."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file._source_stamp = _source_digest(function.__module__)
+
+    def load_overload(self, sig: object, target_context: object) -> object:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # a damaged file can fail to unpickle in any way
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: object, data: object) -> None:
+        with suppress(OSError):
+            super().save_overload(sig, data)
+
+
+@cache
+def _source_digest(module: str) -> str:
+    """A digest of a module's source and of all that it imports from this package."""
+    source = Path(str(sys.modules[module].__file__)).read_bytes()
+    digest = hashlib.sha256(source)
+    for name in map(bytes.decode, re.findall(rb"^from (evogram\.[\w.]+) import", source, re.M)):
+        if name in sys.modules and name != module:
+            digest.update(_source_digest(name).encode())
+    return digest.hexdigest()
