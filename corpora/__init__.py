@@ -1,0 +1,1 @@
+"""Bundled corpora. Each folder holds about.txt, train.*, test.* and reference.lark."""
