@@ -1,0 +1,1 @@
+"""Configured experiments: sweeps on one machine or many, their comparison, and replays."""

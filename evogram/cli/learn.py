@@ -1,0 +1,87 @@
+"""`evogram learn`"""
+
+from __future__ import annotations
+
+import argparse
+from collections import Counter
+
+from evogram.cli import options
+from evogram.cli.output import conclude, note, show
+from evogram.corpus import TOKENS, Corpus, read_corpus
+from evogram.corpus.examples import excerpt
+from evogram.learning import LearningSettings, Result, learn
+from evogram.tracking.options import validate
+
+READINGS = {"words": "words", "text": "raw text", "chars": "single characters"}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("corpus", help="a file of examples, a folder of samples, a bundled corpus, or - for stdin")
+    add("--invalid", metavar="FILE", help="examples that the grammar must reject")
+    add("--test", metavar="FILE", help="held-out examples to score the result on")
+    add("--reference", metavar="GRAMMAR", help="a right grammar to score the result against")
+    add("--start-from", metavar="GRAMMAR", help="a partial grammar (.lark or .json) to complete")
+    add(
+        "--oracle",
+        metavar="COMMAND",
+        help="exits with 0 on valid input, which it gets as a file for {} or else on stdin",
+    )
+    add("--tokens", choices=TOKENS, help="how examples are split (default: detected)")
+    options.add_reading(parser)
+    options.add_settings(parser, LearningSettings)
+    options.add_run_options(parser)
+
+
+def main(args: argparse.Namespace) -> int:
+    settings = options.given_settings(args, LearningSettings)
+    validate(LearningSettings, settings)
+    corpus = read_corpus(
+        args.corpus,
+        tokens=args.tokens,
+        invalid=args.invalid,
+        test=args.test,
+        **options.reading(args),
+    )
+    _introduce(corpus, detected=args.tokens is None)
+    with options.run_options(args) as run_options:
+        result = learn(
+            corpus,
+            oracle=args.oracle,
+            start_from=args.start_from,
+            reference=args.reference,
+            **settings,
+            **run_options,
+        )
+    try:
+        show(str(result.grammar))
+    finally:
+        _report(result)
+        status = conclude(result.receipt)
+    return status
+
+
+def _introduce(corpus: Corpus, detected: bool) -> None:
+    labels = Counter(example.valid for example in corpus.examples)
+    invalid = f" and {labels[False]:,} invalid" if labels[False] else ""
+    override = " (--tokens overrides this)" if detected else ""
+    note(f"Read {labels[True]:,} valid{invalid} examples as {READINGS[corpus.tokens]}{override}.")
+    for remark in corpus.notes:
+        note(f"note: {remark}")
+
+
+def _report(result: Result) -> None:
+    metrics = result.metrics
+    if result.set_aside:
+        note(f"Set aside as mistakes: {len(result.set_aside)}")
+    for example in result.set_aside:
+        note(f"  {example.place}: {excerpt(example.text)}")
+    scores = [f"{k[5:]} {value:.3f}" for k, value in metrics.items() if k.startswith("test_")]
+    if scores:
+        note(f"Held out: {', '.join(scores)}")
+    if "oracle_calls" in metrics:
+        note(f"Oracle calls: {metrics['oracle_calls']:,.0f}")
+    if "oracle_precision" in metrics:
+        note(f"Precision: the oracle accepts {metrics['oracle_precision']:.1%} of fresh samples")
+    if result.failures:
+        note(f"{len(result.failures)} inputs crashed or hung the oracle: see oracle-failures/")

@@ -1,0 +1,121 @@
+"""Arguments that several commands share. Those of a learner derive from its settings model."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+    from pydantic.fields import FieldInfo
+
+
+def add_settings(parser: argparse.ArgumentParser, model: type[BaseModel]) -> None:
+    """One option for each field. Values stay text, for the model to convert and check."""
+    group = parser.add_argument_group("settings")
+    for name, field in model.model_fields.items():
+        flag = "--" + name.replace("_", "-")
+        group.add_argument(flag, default=argparse.SUPPRESS, **_described(field))
+
+
+def _described(field: FieldInfo) -> dict[str, Any]:
+    words = (field.description or "").replace("%", "%%")
+    kinds = (field.annotation, *get_args(field.annotation))
+    if bool in kinds:
+        default = {True: " (default: on)", False: " (default: off)"}.get(field.default, "")
+        return {"action": argparse.BooleanOptionalAction, "help": words + default}
+    if field.default is not None:
+        words += f" (default: {field.default})"
+    choices = [str(c) for kind in kinds if get_origin(kind) is Literal for c in get_args(kind)]
+    return {"help": words, "metavar": "{" + ",".join(choices) + "}" if choices else "N"}
+
+
+def given_settings(args: argparse.Namespace, model: type[BaseModel]) -> dict[str, Any]:
+    return {name: value for name, value in vars(args).items() if name in model.model_fields}
+
+
+def add_reading(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading")
+    group.add_argument("--format", help="the file's format, if it is not to be detected")
+    group.add_argument("--encoding", default="utf-8", help="the file's encoding (default: utf-8)")
+    group.add_argument("--tags", action="store_true", help="read a treebank's tags, not its words")
+
+
+def reading(args: argparse.Namespace) -> dict[str, Any]:
+    """The keywords for `read_corpus`."""
+    return {"format": args.format, "encoding": args.encoding, "tags": args.tags}
+
+
+def add_runs(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--runs",
+        type=Path,
+        default=Path("runs"),
+        metavar="DIR",
+        help="the folder of the MLflow store and of results (default: runs)",
+    )
+
+
+def add_scheduler(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--scheduler", metavar="ADDRESS", help="spread the work over this Dask scheduler's workers"
+    )
+
+
+def add_run_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("running and saving")
+    group.add_argument(
+        "--out",
+        type=Path,
+        metavar="DIR",
+        help="where to save (default: a new folder in runs/results)",
+    )
+    add_runs(group)
+    group.add_argument("--no-track", action="store_true", help="record nothing in MLflow")
+    group.add_argument("--experiment", metavar="NAME", help="the MLflow experiment to record in")
+    group.add_argument(
+        "--checkpoint", type=Path, metavar="FILE", help="save the search here, and resume from it"
+    )
+    add_scheduler(group)
+    group.add_argument("--quiet", action="store_true", help="show no progress")
+
+
+@contextmanager
+def run_options(args: argparse.Namespace) -> Iterator[dict[str, Any]]:
+    """The keywords for a learner. Inside, Ctrl-C and SIGTERM stop it and keep its result."""
+    from evogram.tracking.signals import stopping_on_signals
+
+    with ExitStack() as stack:
+        stop = stack.enter_context(stopping_on_signals())
+        mapper = None
+        if args.scheduler:
+            from evogram.experiments.cluster import DaskMapper, connect
+
+            mapper = DaskMapper(stack.enter_context(connect(args.scheduler)))
+        yield {
+            "track": not args.no_track,
+            "runs": args.runs,
+            "experiment": args.experiment,
+            "out": args.out,
+            "keep": True,
+            "progress": not args.quiet,
+            "checkpoint": args.checkpoint,
+            "mapper": mapper,
+            "stop": stop,
+        }
+
+
+def add_model(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "model", type=Path, help="a saved grammar or automaton, its folder, or a .lark file"
+    )
+
+
+def natural(text: str) -> int:
+    """An argument type: a whole number that is not negative."""
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of 0 or more")
+    return int(text)

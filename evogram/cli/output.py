@@ -1,0 +1,73 @@
+"""Results go to standard output, and everything else to standard error."""
+
+from __future__ import annotations
+
+import logging
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from evogram.terminal import note, printable
+
+if TYPE_CHECKING:
+    from evogram.tracking import Receipt
+
+__all__ = ["conclude", "note", "show", "show_table", "showing_log"]
+
+STOPPED = 130
+ENDINGS = {
+    "converged": "Stopped improving",
+    "generations": "Reached the last generation",
+    "time": "Ran out of time",
+    "stopped": "Interrupted",
+}
+
+
+def show(text: str) -> None:
+    """Print a result: exactly and as UTF-8 into a pipe or file, harmlessly on a terminal."""
+    text = text if text.endswith("\n") else text + "\n"
+    if sys.stdout.isatty():
+        content = printable(text).encode(sys.stdout.encoding, "backslashreplace")
+    else:
+        content = text.encode("utf-8", "backslashreplace")
+    sys.stdout.flush()
+    sys.stdout.buffer.write(content)
+    sys.stdout.buffer.flush()
+
+
+def show_table(rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    show("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
+
+
+def conclude(receipt: Receipt) -> int:
+    """Say how a run ended and where it is kept, and return the exit status."""
+    ending = ENDINGS.get(receipt.ended, receipt.ended)
+    note(f"{ending} after {receipt.generations} generations and {receipt.seconds:.1f} s.")
+    if receipt.ended == "time":
+        note(f"To get this result again, pass --generations {receipt.generations}.")
+    if receipt.folder:
+        note(f"Saved in {receipt.folder}")
+    if receipt.run_id:
+        note(f"Recorded as MLflow run {receipt.run_id}; see it with: evogram ui")
+    return 1 if receipt.misplaced else STOPPED if receipt.ended == "stopped" else 0
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        note(("warning: " if record.levelno >= logging.WARNING else "") + record.getMessage())
+
+
+@contextmanager
+def showing_log() -> Iterator[None]:
+    """Show what the library reports through the `evogram` logger."""
+    logger, handler = logging.getLogger("evogram"), _Notes()
+    level = logger.level
+    logger.setLevel(logging.INFO)
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)

@@ -1,0 +1,29 @@
+"""`evogram replay`"""
+
+from __future__ import annotations
+
+import argparse
+
+from evogram.cli.options import add_run_options, natural, run_options
+from evogram.cli.output import conclude, note, show
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("run_id", help="the run's id in MLflow")
+    parser.add_argument("--oracle", metavar="COMMAND", help="the oracle, if the run had one")
+    parser.add_argument("--workers", type=natural, metavar="N", help="cores to use (default: all)")
+    add_run_options(parser)
+
+
+def main(args: argparse.Namespace) -> int:
+    from evogram.experiments.replay import replay
+
+    with run_options(args) as options:
+        repeated = replay(args.run_id, oracle=args.oracle, workers=args.workers, **options)
+    show(str(repeated.model))
+    status = conclude(repeated.receipt)
+    if repeated.same is not None:
+        note(
+            f"The result {'is the same as' if repeated.same else 'DIFFERS from'} the recorded one."
+        )
+    return status or int(repeated.same is False)

@@ -1,0 +1,96 @@
+"""Work spread over a Dask cluster, whose workers may join and leave at any time."""
+
+from __future__ import annotations
+
+import logging
+import operator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import Any, TypeVar
+
+from evogram.errors import EvogramError
+
+log = logging.getLogger("evogram")
+Task = TypeVar("Task")
+Answer = TypeVar("Answer")
+
+CONNECT_SECONDS = 10
+POLL_SECONDS = 0.25
+
+
+@contextmanager
+def connect(address: str) -> Iterator[Any]:
+    """A Dask client for the scheduler at `address`."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise EvogramError("a scheduler needs Dask: install evogram's `dask` extra") from None
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # It logs tracebacks.
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise EvogramError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+    with client:
+        yield client
+
+
+def submit(client: Any, calls: Sequence[Callable[[], object]]) -> list[Any]:
+    """Calls travel whole: Dask would otherwise search their arguments for keys of its own."""
+    return list(client.map(operator.call, calls, pure=False))
+
+
+def wait_briefly(futures: Sequence[Any], until: str) -> None:
+    from distributed import wait
+
+    with suppress(Exception):  # A time-out or a lost task; the futures' status tells which.
+        wait(futures, timeout=POLL_SECONDS, return_when=until)
+
+
+def count_workers(client: Any) -> int | None:
+    """None if the scheduler is gone."""
+    with suppress(OSError):
+        if client.status == "running":
+            return len(client.nthreads())
+    return None
+
+
+class DaskMapper:
+    """Runs a search's tasks on the cluster, and here whenever the cluster cannot.
+
+    Tasks are pure, so the answers do not depend on where they ran, or how often.
+    """
+
+    def __init__(self, client: Any) -> None:
+        self._client = client
+        self._warned = False
+
+    def __call__(self, work: Callable[[Task], Answer], tasks: Sequence[Task]) -> list[Answer]:
+        calls = [partial(work, task) for task in tasks]
+        if not self._has_workers():
+            return [call() for call in calls]
+        futures = submit(self._client, calls)
+        while True:
+            wait_briefly(futures, "ALL_COMPLETED")
+            if all(future.done() for future in futures) or not self._has_workers():
+                return list(map(self._answer, futures, calls))
+
+    def _answer(self, future: Any, call: Callable[[], Answer]) -> Answer:
+        if future.done():
+            try:
+                answer: Answer = future.result(timeout=CONNECT_SECONDS)
+                return answer
+            except Exception as error:  # If the task is at fault, it fails again below.
+                self._warn(f"a task failed on the cluster ({error!r})")
+        return call()
+
+    def _has_workers(self) -> bool:
+        count = count_workers(self._client)
+        if not count:
+            self._warn("the scheduler is gone" if count is None else "the cluster has no workers")
+        return bool(count)
+
+    def _warn(self, cause: str) -> None:
+        if not self._warned:
+            self._warned = True
+            log.warning("%s; this machine does the work that the cluster cannot", cause)

@@ -1,0 +1,137 @@
+"""An experiment's TOML file, and the combinations of values that it stands for."""
+
+from __future__ import annotations
+
+import difflib
+import itertools
+import math
+import tomllib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from evogram.errors import InputError
+from evogram.files import read_text, split_lines
+from evogram.tracking.options import SettingError, refuse_unknown, validate
+from evogram.tracking.record import Task
+
+MAX_RUNS = 100_000
+Values = dict[str, Any]
+
+
+class _File(BaseModel):
+    name: str = Field(min_length=1, max_length=200)
+    task: Task = "cfg"
+    settings: Values = {}
+    sweep: Values = {}
+
+
+@dataclass(frozen=True)
+class Combination:
+    values: Values
+    labels: dict[str, str]
+    """The value of each swept key, as it is shown."""
+
+
+@dataclass(frozen=True)
+class Config:
+    path: Path
+    name: str
+    task: Task
+    settings: Values
+    sweep: dict[str, list[Any]]
+    overrides: Values
+    """Values from the command line. They win over all others."""
+    typed: frozenset[str]
+    """The keys given on the command line, whose paths are relative to the working folder."""
+
+    def combinations(self) -> Iterator[Combination]:
+        """Seeds vary slowest, so that a sweep that is cut short is still balanced."""
+        order = sorted(self.sweep, key=lambda key: key != "seed")
+        for choice in itertools.product(*(self.sweep[key] for key in order)):
+            chosen = dict(zip(order, choice, strict=True))
+            values = dict(self.settings)
+            for key, value in chosen.items():
+                values |= _without_label(value) if isinstance(value, dict) else {key: value}
+            labels = {key: _label(chosen[key]) for key in self.sweep}
+            yield Combination(values | self.overrides, labels)
+
+
+def read_config(path: Path, assignments: Sequence[str] = ()) -> Config:
+    """Read a config, changed by assignments such as `seconds=5`."""
+    overrides = dict(map(_assignment, assignments))
+    try:
+        content = {"name": path.stem, **tomllib.loads("\n".join(split_lines(read_text(path))))}
+        content |= {key: str(overrides.pop(key)) for key in ("name", "task") if key in overrides}
+        return _config(path, _sections(content), overrides)
+    except (tomllib.TOMLDecodeError, SettingError) as error:
+        raise InputError(path, None, str(error)) from None
+    except RecursionError:
+        raise InputError(path, None, "its lists or tables are nested too deeply") from None
+
+
+def _sections(content: Values) -> _File:
+    for key, value in content.items():
+        stray = key not in _File.model_fields and not isinstance(value, dict)
+        if stray and not difflib.get_close_matches(key, ["name", "task"], cutoff=0.7):
+            raise SettingError(f"{key!r} belongs under [settings] or [sweep]")
+    refuse_unknown(content, _File.model_fields, "key or section")
+    if isinstance(content.get("task"), str):
+        content["task"] = content["task"].lower()
+    return validate(_File, content)
+
+
+def _config(path: Path, file: _File, overrides: Values) -> Config:
+    if both := sorted(file.settings.keys() & file.sweep.keys()):
+        raise SettingError(f"{both[0]!r} is under both [settings] and [sweep]")
+    swept = {key: value for key, value in overrides.items() if isinstance(value, list | dict)}
+    fixed = {key: value for key, value in overrides.items() if key not in swept}
+    sweep = {key: _axis(key, v) for key, v in (file.sweep | swept).items() if key not in fixed}
+    if math.prod(map(len, sweep.values())) > MAX_RUNS:
+        raise SettingError(f"the sweep has more than the limit of {MAX_RUNS:,} runs")
+    return Config(path, file.name, file.task, file.settings, sweep, fixed, frozenset(overrides))
+
+
+def _axis(key: str, given: Any) -> list[Any]:
+    if isinstance(given, dict):
+        first, last = given.get("from"), given.get("to")
+        if len(given) != 2 or not (isinstance(first, int) and isinstance(last, int)):
+            raise SettingError(f"a range is written {key} = {{ from = 0, to = 9 }}")
+        given = list(range(first, last + 1)[: MAX_RUNS + 1])
+    values = given if isinstance(given, list) else [given]
+    if not values:
+        raise SettingError(f"{key!r} has no values to sweep")
+    if len({isinstance(value, dict) for value in values}) > 1:
+        raise SettingError(f"{key!r} mixes tables with plain values")
+    if len(set(map(_label, values))) < len(values):
+        raise SettingError(f"{key!r} has the same value twice")
+    return values
+
+
+def _assignment(text: str) -> tuple[str, Any]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise SettingError(f"--set needs KEY=VALUE, not {text!r}")
+    key = key.strip().removeprefix("settings.").removeprefix("sweep.").replace("-", "_")
+    try:
+        return key, tomllib.loads(f"value = {value}")["value"]
+    except (tomllib.TOMLDecodeError, RecursionError):
+        # A shell takes the quotes off, as in corpus=english or corpus=[anbn,english].
+        if value.startswith("[") and value.endswith("]"):
+            return key, [part.strip() for part in value[1:-1].split(",")]
+        return key, value
+
+
+def _without_label(table: Mapping[str, Any]) -> Values:
+    return {key: value for key, value in table.items() if key != "label"}
+
+
+def _label(value: Any) -> str:
+    if isinstance(value, dict):
+        return str(
+            value.get("label") or " ".join(f"{k}={v}" for k, v in value.items()) or "default"
+        )
+    return str(value)

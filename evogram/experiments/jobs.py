@@ -1,0 +1,162 @@
+"""From a config to its jobs. Every setting and file is checked before anything runs."""
+
+from __future__ import annotations
+
+import difflib
+import hashlib
+import os
+import shlex
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from evogram.corpus import Corpus, bundled_corpora, read_corpus
+from evogram.errors import InputError
+from evogram.experiments.config import Combination, Config
+from evogram.experiments.sources import INPUTS, Generated, GrammarInputs, Inputs, settings_model
+from evogram.learning import as_grammar, bundled_reference
+from evogram.oracle.command import CommandOracle
+from evogram.search import SearchSettings
+from evogram.tracking.options import SettingError, refuse_unknown, validate
+from evogram.tracking.record import Task
+
+
+class Job(NamedTuple):
+    """One run, with all that it needs: a worker reads no files."""
+
+    experiment: str
+    name: str
+    task: Task
+    source: Corpus | Generated
+    extras: dict[str, Any]
+    """The learner's other arguments: its oracle and grammars."""
+    settings: SearchSettings
+    params: dict[str, str]
+    tags: dict[str, str]
+
+    @property
+    def key(self) -> str:
+        """Changes with the examples or the settings, and with nothing else."""
+        return self.tags["job"]
+
+
+class _Loaded(NamedTuple):
+    source: Corpus | Generated
+    extras: dict[str, Any]
+    digests: tuple[str, ...]
+
+
+def plan(config: Config) -> list[Job]:
+    loaded: dict[Inputs, _Loaded] = {}
+    jobs: dict[str, Job] = {}
+    for combination in config.combinations():
+        try:
+            job = _job(config, combination, loaded)
+            job.tags["position"] = str(len(jobs))
+        except SettingError as error:
+            raise InputError(config.path, None, str(error)) from None
+        if (same := jobs.setdefault(job.key, job)) is not job:
+            raise InputError(config.path, None, f"{same.name!r} and {job.name!r} are the same run")
+    return list(jobs.values())
+
+
+def _job(config: Config, combination: Combination, loaded: dict[Inputs, _Loaded]) -> Job:
+    model, inputs_model = settings_model(config.task), INPUTS[config.task]
+    values = dict(combination.values)
+    refuse_unknown(values, [*model.model_fields, *inputs_model.model_fields])
+    settings = validate(model, {k: values.pop(k) for k in model.model_fields if k in values})
+    inputs = validate(inputs_model, values).seeded(settings.seed)
+    if inputs not in loaded:
+        loaded[inputs] = _load(inputs, config)
+    source, extras, digests = loaded[inputs]
+    if isinstance(source, Corpus) and not settings.noise:
+        source.check_labels()
+    given = inputs.model_dump(exclude_defaults=True)
+    identity = ascii((config.task, given, digests, settings.model_dump(exclude_defaults=True)))
+    tags = {
+        "job": hashlib.sha256(identity.encode()).hexdigest()[:32],
+        "swept": ",".join(combination.labels),
+    }
+    labels = {k: v for k, v in combination.labels.items() if k not in model.model_fields}
+    params = {name: str(value) for name, value in given.items()} | labels
+    name = _name(combination, model, inputs_model) or config.name
+    return Job(config.name, name, config.task, source, extras, settings, params, tags)
+
+
+def _name(combination: Combination, model: type[SearchSettings], inputs: type[Inputs]) -> str:
+    """Values that speak for themselves, such as a corpus or a table's label, stand alone."""
+    keyed = {*model.model_fields, *inputs.model_fields} - {"corpus", "method", "preset"}
+    return " ".join(f"{k}={v}" if k in keyed else v for k, v in combination.labels.items())
+
+
+def _load(inputs: Inputs, config: Config) -> _Loaded:
+    if generated := inputs.generated():
+        generated.check()
+        return _Loaded(generated, {}, ())
+    paths = _Paths(config, inputs)
+    corpus = _read(paths, inputs)
+    digests = [corpus.digest, replace(corpus, examples=corpus.test).digest]
+    if not isinstance(inputs, GrammarInputs):
+        return _Loaded(corpus, {}, tuple(digests))
+    grammars = {
+        "start_from": as_grammar(paths.of("start_from"), corpus),
+        "reference": as_grammar(paths.of("reference") or bundled_reference(corpus), corpus),
+    }
+    digests += [str(grammar) for grammar in grammars.values()]
+    oracle = inputs.oracle and paths.in_command(inputs.oracle)
+    if oracle:
+        CommandOracle(oracle).close()  # It refuses a program that is not there.
+    return _Loaded(corpus, {**grammars, "oracle": oracle}, tuple(digests))
+
+
+def _read(paths: _Paths, inputs: Inputs) -> Corpus:
+    given = paths.of("corpus")
+    # A file of the same name in the working folder must not stand in for a bundled corpus.
+    bundled = bundled_corpora()[given] if isinstance(given, str) else None
+    corpus = read_corpus(
+        bundled.train if bundled else given or "",
+        invalid=paths.of("invalid"),
+        test=paths.of("test") or (bundled.test if bundled else None),
+        **inputs.model_dump(include={"format", "tokens", "encoding", "tags"}),
+    )
+    return replace(corpus, name=bundled.name) if bundled else corpus
+
+
+class _Paths:
+    """Paths in the file are relative to it, and typed ones to the working folder."""
+
+    def __init__(self, config: Config, inputs: Inputs) -> None:
+        self._config, self._inputs = config, inputs
+
+    def of(self, key: str) -> Path | str | None:
+        """A path that exists, or the name of a bundled corpus."""
+        given = getattr(self._inputs, key)
+        if given is None:
+            return None
+        path = self._base(key) / os.path.expanduser(given)  # noqa: PTH111 - pathlib's can raise
+        if os.path.lexists(path):
+            return path
+        if key == "corpus" and given.lower() in bundled_corpora():
+            return given.lower()
+        nearest = difflib.get_close_matches(given, bundled_corpora(), 1) if key == "corpus" else []
+        hint = f"; did you mean {nearest[0]!r}?" if nearest else ""
+        raise SettingError(f"{key}: there is no {path}{hint}")
+
+    def in_command(self, command: str) -> str:
+        """The command, with each word that names a file or script made absolute."""
+        try:
+            words = shlex.split(command)
+        except ValueError as error:
+            raise SettingError(f"oracle: {error}") from None
+        base = self._base("oracle").absolute()
+        is_file = [("/" in w or "." in w) and os.path.isfile(base / w) for w in words]  # noqa: PTH113
+        return shlex.join(
+            str(base / w) if file else w for w, file in zip(words, is_file, strict=True)
+        )
+
+    def _base(self, key: str) -> Path:
+        if key in self._config.typed:
+            return Path()
+        if key in ("corpus", "invalid", "test") and self._inputs.folder:
+            return Path(self.of("folder") or "")
+        return self._config.path.parent

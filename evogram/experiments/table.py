@@ -1,0 +1,170 @@
+"""An experiment's runs, grouped by their settings and summed up."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import NamedTuple
+
+from evogram.experiments.statistics import Estimate, estimate_mean, estimate_rate, paired_test
+from evogram.tracking.reading import Recorded
+
+Key = tuple[str, ...]
+
+REPLICATES = ("seed", "problem")
+"""Runs that differ only in these are repetitions."""
+PROBLEM = ("corpus", "digest", "states", "strings", "density", "folder", "invalid", "test")
+"""These say what is learned. Learners are compared among runs that agree in them."""
+USUAL_METRICS = ("solved", "test_f1", "test_accuracy", "size", "evaluations", "seconds")
+
+
+class Cell(NamedTuple):
+    estimate: Estimate
+    p: float | None
+
+
+class Row(NamedTuple):
+    key: Key
+    runs: list[Recorded]
+    cells: dict[str, Cell]
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: Key
+    metrics: Key
+    rows: list[Row]
+    baseline: str
+    """What each row is tested against, in words."""
+
+    def as_text(self) -> list[list[str]]:
+        header = [*self.columns, "runs", *self.metrics]
+        body = [
+            [*row.key, str(len(row.runs)), *(_shown(row.cells.get(m), m) for m in self.metrics)]
+            for row in self.rows
+        ]
+        return [header, *body]
+
+    def as_csv(self) -> str:
+        parts = ("", "_low", "_high", "_p")
+        rows: list[Sequence[object]] = [
+            [*self.columns, "runs", *(m + part for m in self.metrics for part in parts)]
+        ]
+        for row in self.rows:
+            cells = [row.cells.get(metric) for metric in self.metrics]
+            numbers = [n for c in cells for n in ((*c.estimate, c.p) if c else (None,) * 4)]
+            rows.append([*row.key, len(row.runs), *numbers])
+        return to_csv(rows)
+
+
+def tabulate(
+    runs: Sequence[Recorded], by: Sequence[str] | None, metrics: Sequence[str] | None
+) -> Table:
+    logged = {name for run in runs for name in run.metrics}
+    varying = distinguishing(runs)
+    columns = tuple(by or varying)
+    shown = tuple(metrics or [name for name in USUAL_METRICS if name in logged])
+    groups = group(runs, columns)
+    block = [name for name in columns if name in PROBLEM]
+    if len(block) == len(columns):
+        block = []
+    pairing = [name for name in (*varying, *REPLICATES) if name not in columns]
+    baselines: dict[Key, list[Recorded]] = {}
+    rows = []
+    for key, members in groups.items():
+        baseline = baselines.setdefault(values_of(members[0], block), members)
+        cells = {m: cell for m in shown if (cell := _cell(m, members, baseline, pairing))}
+        rows.append(Row(key, members, cells))
+    words = "the first row" + (f" of the same {' and '.join(block)}" if block else "")
+    return Table(columns, shown, rows, words)
+
+
+def distinguishing(runs: Sequence[Recorded]) -> list[str]:
+    """The fewest settings that tell the runs apart, repetitions aside. Swept ones come first."""
+    swept = [name for run in runs for name in run.tags.get("swept", "").split(",") if name]
+    others = sorted({name for run in runs for name in run.params} - {"workers"})
+    chosen: list[str] = []
+    for name in dict.fromkeys([*swept, "corpus", *others, "digest"]):
+        if name not in REPLICATES and len({values_of(run, [name]) for run in runs}) > 1:
+            # A generated problem's digest follows from its seed.
+            beside = REPLICATES if name == "digest" else ()
+            count = len({values_of(run, [*chosen, *beside]) for run in runs})
+            if len({values_of(run, [*chosen, *beside, name]) for run in runs}) > count:
+                chosen.append(name)
+    return sorted(chosen, key=lambda name: name not in PROBLEM)
+
+
+def values_of(run: Recorded, names: Iterable[str]) -> Key:
+    return tuple(
+        run.tags.get(name, "")[:8] if name == "digest" else run.params.get(name, "")
+        for name in names
+    )
+
+
+def group(runs: Iterable[Recorded], names: Sequence[str]) -> dict[Key, list[Recorded]]:
+    """Groups in the config's order; runs from no config in the order in which they began."""
+    groups: dict[Key, list[Recorded]] = defaultdict(list)
+    for run in sorted(runs, key=lambda run: int(run.tags.get("position", 0))):
+        groups[values_of(run, names)].append(run)
+    ranks = [list(dict.fromkeys(column)) for column in zip(*groups, strict=True)]
+    return dict(sorted(groups.items(), key=lambda item: list(map(list.index, ranks, item[0]))))
+
+
+def _cell(
+    metric: str, runs: list[Recorded], baseline: list[Recorded], pairing: Sequence[str]
+) -> Cell | None:
+    values = [run.metrics[metric] for run in runs if metric in run.metrics]
+    if not values:
+        return None
+    estimate = estimate_rate(values) if metric == "solved" else estimate_mean(values)
+    if runs is baseline:
+        return Cell(estimate, None)
+    ours, theirs = _by_pair(runs, metric, pairing), _by_pair(baseline, metric, pairing)
+    return Cell(estimate, paired_test([ours[k] - theirs[k] for k in ours if k in theirs]))
+
+
+def _by_pair(runs: list[Recorded], metric: str, pairing: Sequence[str]) -> dict[Key, float]:
+    groups = group((run for run in runs if metric in run.metrics), pairing)
+    return {key: fmean(run.metrics[metric] for run in alike) for key, alike in groups.items()}
+
+
+def _shown(cell: Cell | None, metric: str) -> str:
+    if cell is None:
+        return "-"
+    mean, low, high = cell.estimate
+    text = _number(mean)
+    if metric == "solved":
+        text = f"{mean:.0%} ({low:.0%}-{high:.0%})"
+    elif high is not None:
+        text += f" ±{_number(high - mean, 2)}"
+    return text if cell.p is None else f"{text} p={cell.p:.2g}"
+
+
+def _number(value: float, digits: int = 3) -> str:
+    return f"{value:,.0f}" if abs(value) >= 10 ** (digits - 1) else f"{value:.{digits}g}"
+
+
+def runs_as_csv(runs: Sequence[Recorded]) -> str:
+    """Every run's settings and final metrics, for an analysis of one's own."""
+    params = sorted({name for run in runs for name in run.params})
+    metrics = sorted({name for run in runs for name in run.metrics})
+    header = ["run_id", *(f"params.{p}" for p in params), *(f"metrics.{m}" for m in metrics)]
+    body = [[r.run_id, *map(r.params.get, params), *map(r.metrics.get, metrics)] for r in runs]
+    return to_csv([header, *body])
+
+
+def to_csv(rows: Iterable[Sequence[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows([_inert(value) for value in row] for row in rows)
+    return text.getvalue()
+
+
+def _inert(value: object) -> object:
+    """Keep a spreadsheet from taking a user's text for a formula."""
+    risky = isinstance(value, str) and re.match(r"[=+\-@\t\r](?![\d.]+$)", value)
+    return f"'{value}" if risky else value

@@ -1,0 +1,181 @@
+"""`evogram.learn`: grammar evolution, driven by the tracking backbone."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pydantic import Field
+
+from evogram.corpus import Corpus, Example, bundled_corpora, read_corpus
+from evogram.evolve.settings import Settings
+from evogram.files import PathLike
+from evogram.grammar import Grammar, read_lark
+from evogram.oracle.cache import CachedOracle
+from evogram.oracle.command import CommandOracle
+from evogram.tracking import Receipt, Run, Subject, configure
+from evogram.tracking.tree_picture import draw_tree
+
+if TYPE_CHECKING:
+    from evogram.evolve.search import Outcome
+
+Check = Callable[[str], bool]
+
+
+class LearningSettings(Settings):
+    """The settings of the search, and those of its oracle."""
+
+    oracle_timeout: float = Field(5, gt=0, description="seconds after which the oracle has hung")
+    oracle_budget: int | None = Field(None, ge=1, description="most calls of the oracle")
+
+
+@dataclass(frozen=True)
+class Result:
+    grammar: Grammar
+    receipt: Receipt
+    set_aside: tuple[Example, ...] = ()
+    """The examples that `noise` allowed to be treated as mistakes."""
+    failures: Mapping[str, str] = field(default_factory=dict)
+    """The inputs that made the oracle "crash" or "hang"."""
+
+    @property
+    def metrics(self) -> Mapping[str, float]:
+        return self.receipt.metrics
+
+    @property
+    def generations(self) -> int:
+        """Pass this as `generations` to repeat a run that the clock cut short."""
+        return self.receipt.generations
+
+    @property
+    def run_id(self) -> str | None:
+        return self.receipt.run_id
+
+
+def learn(
+    corpus: Corpus | PathLike,
+    *,
+    oracle: Check | str | None = None,
+    start_from: Grammar | PathLike | None = None,
+    reference: Grammar | PathLike | None = None,
+    **keywords: Any,
+) -> Result:
+    """Evolve a grammar for a corpus, a file or folder of examples, or a bundled corpus's name.
+
+    `oracle` is a function or a command that says whether a text is valid. `start_from` is a
+    partial grammar to complete. `reference` is a right grammar, used only to score the result.
+    The other keywords are the fields of `LearningSettings` (`seconds`, `seed`, `workers`,
+    `noise`...) and of `evogram.tracking.Options` (`track`, `runs`, `out`...).
+    """
+    settings, options = configure(LearningSettings, keywords)
+    corpus = corpus if isinstance(corpus, Corpus) else read_corpus(corpus)
+    if not settings.noise:
+        corpus.check_labels()
+    start = as_grammar(start_from, corpus)
+    right = as_grammar(reference or bundled_reference(corpus), corpus)
+    with (
+        _opened(oracle, corpus, settings) as cached,
+        Run(_subject(corpus, oracle, start), settings, options) as run,
+    ):
+        from evogram.evolve.search import Evolution
+
+        search = Evolution(
+            corpus,
+            run.settings,
+            oracle=cached,
+            start=start,
+            stop=run.stop,
+            mapper=options.mapper,
+            checkpoint=run.resumed,
+        )
+        run.drive(search)
+        outcome = search.outcome()
+        failures = dict(cached.failures) if cached else {}
+        # A function may well raise on every invalid text; only a command's crashes are findings.
+        run.save(_files(outcome, failures if isinstance(oracle, str) else {}))
+        metrics = _metrics(outcome, corpus, right)
+        receipt = run.finish(
+            outcome.ended, outcome.generations, metrics, lambda: _previews(outcome, start)
+        )
+    return Result(outcome.grammar, receipt, outcome.set_aside, failures)
+
+
+def as_grammar(given: Grammar | PathLike | None, corpus: Corpus) -> Grammar | None:
+    if given is None or isinstance(given, Grammar):
+        return given
+    if Path(given).suffix.lower() == ".json":
+        return Grammar.load(given)
+    return read_lark(given, words=corpus.tokens == "words")
+
+
+def bundled_reference(corpus: Corpus) -> Path | None:
+    """The reference grammar, if these are a bundled corpus's own examples."""
+    bundled = bundled_corpora().get(corpus.name)
+    if bundled and corpus.examples and corpus.examples[0].source == str(bundled.train):
+        return bundled.reference
+    return None
+
+
+@contextmanager
+def _opened(
+    oracle: Check | str | None, corpus: Corpus, settings: LearningSettings
+) -> Iterator[CachedOracle | None]:
+    cached = partial(CachedOracle, workers=settings.workers, budget=settings.oracle_budget)
+    if not isinstance(oracle, str):
+        yield None if oracle is None else cached(oracle)
+        return
+    # Parsers often tell the language by the file's extension, so pass on that of the samples.
+    suffixes = {Path(e.source).suffix for e in corpus.examples if e.line is None}
+    suffix = suffixes.pop() if len(suffixes) == 1 else ""
+    with CommandOracle(oracle, timeout=settings.oracle_timeout, suffix=suffix) as check:
+        yield cached(check)
+
+
+def _subject(corpus: Corpus, oracle: Check | str | None, start: Grammar | None) -> Subject:
+    params: dict[str, str] = {"tokens": corpus.tokens}
+    if oracle is not None:
+        params["oracle"] = (
+            oracle if isinstance(oracle, str) else getattr(oracle, "__name__", "function")
+        )
+    if start is not None:
+        params["start_from"] = hashlib.sha256(start.export("json").encode()).hexdigest()[:12]
+    return Subject("cfg", corpus.name, corpus.digest, lambda: corpus, params)
+
+
+def _files(outcome: Outcome, failures: Mapping[str, str]) -> dict[str, str]:
+    files = {f"grammar.{kind}": outcome.grammar.export(kind) for kind in ("json", "lark")}
+    for text, kind in failures.items():
+        files[f"oracle-failures/{kind}-{hashlib.sha256(text.encode()).hexdigest()[:12]}"] = text
+    return files
+
+
+def _metrics(outcome: Outcome, corpus: Corpus, reference: Grammar | None) -> dict[str, float]:
+    from evogram.evaluation import compare_models, score_examples
+
+    grammar = outcome.grammar
+    scores: dict[str, float] = {}
+    if reference is not None:
+        scores |= compare_models(grammar, reference, train=corpus.examples).metrics
+    if corpus.test:
+        scores |= score_examples(grammar, corpus.test).metrics
+    return {
+        **outcome.metrics,
+        "evaluations": outcome.evaluations,
+        "size": len(grammar.rules),
+        **{name if name == "solved" else f"test_{name}": value for name, value in scores.items()},
+    }
+
+
+def _previews(outcome: Outcome, start: Grammar | None) -> dict[str, str]:
+    grammar = outcome.grammar
+    previews = {"grammar.txt": f"{grammar}\n", "grammar.svg": grammar.export("svg")}
+    if outcome.control_tree is not None:
+        previews["control_tree.svg"] = draw_tree(outcome.control_tree, outcome.control_features)
+    if start is not None:
+        previews["start.json"] = start.export("json")
+    return previews

@@ -1,0 +1,42 @@
+"""Grammars and automata alike: loading whichever a file holds, and using it on text."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from evogram.errors import InputError
+from evogram.files import PathLike, read_text
+from evogram.grammar import Grammar, read_lark
+
+if TYPE_CHECKING:
+    from evogram.dfa.automaton import Automaton
+
+MODEL_FILES = ("grammar.json", "automaton.json")
+AUTOMATON_MARK = re.compile(r'"format"\s*:\s*"evogram-automaton"')
+
+
+def load(path: PathLike) -> Grammar | Automaton:
+    """Load a saved grammar or automaton, the folder that holds one, or a `.lark` file."""
+    file = Path(path)
+    if file.is_dir():
+        found = [file / name for name in MODEL_FILES if (file / name).exists()]
+        if len(found) != 1:
+            raise InputError(file, None, f"name a file, or a folder with one of {MODEL_FILES}")
+        file = found[0]
+    if file.suffix.lower() == ".lark":
+        return read_lark(file)
+    if AUTOMATON_MARK.search(read_text(file)):
+        from evogram.dfa.automaton import Automaton
+
+        return Automaton.load(file)
+    return Grammar.load(file)
+
+
+def reads_words(model: Grammar | Automaton) -> bool:
+    return model.words if isinstance(model, Grammar) else True
+
+
+def accepts(model: Grammar | Automaton, text: str) -> bool:
+    return model.accepts(text) if isinstance(model, Grammar) else model.accepts(text.split())

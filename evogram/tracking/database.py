@@ -1,0 +1,49 @@
+"""Care of the local SQLite store: creating it whole, and following its folder when it moves."""
+
+from __future__ import annotations
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from filelock import FileLock
+
+from evogram.tracking.environment import database, sqlite_uri
+
+LOCK_SECONDS = 60
+
+
+def prepare_database(runs: Path) -> None:
+    runs.mkdir(parents=True, exist_ok=True)
+    # Two processes that create the tables at once both fail.
+    with FileLock(runs / "mlflow.lock", timeout=LOCK_SECONDS):
+        if not database(runs).exists():
+            _create(runs)
+        _follow_folder(runs)
+
+
+def _create(runs: Path) -> None:
+    """Build the tables under another name: MLflow cannot open a store that is half made."""
+    from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
+
+    draft = runs / "mlflow.db.new"
+    for leftover in runs.glob(f"{draft.name}*"):
+        leftover.unlink()
+    SqlAlchemyStore(sqlite_uri(draft), (runs / "artifacts").as_uri()).engine.dispose()
+    draft.replace(database(runs))
+
+
+def _follow_folder(runs: Path) -> None:
+    """MLflow stores absolute paths. The default experiment's tells where the folder last was."""
+    here = (runs / "artifacts").as_uri()
+    with closing(sqlite3.connect(database(runs), timeout=20)) as connection, connection:
+        query = "SELECT artifact_location FROM experiments WHERE experiment_id = 0"
+        before = connection.execute(query).fetchone()[0].removesuffix("/0")
+        if before == here or not before.endswith("/artifacts"):
+            return
+        for table, column in (("experiments", "artifact_location"), ("runs", "artifact_uri")):
+            connection.execute(
+                f"UPDATE {table} SET {column} = :here || substr({column}, length(:before) + 1)"
+                f" WHERE substr({column}, 1, length(:before)) = :before",
+                {"here": here, "before": before},
+            )

@@ -1,0 +1,67 @@
+"""Where the MLflow store is, and the settings that keep MLflow quiet and off the network."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from evogram.errors import EvogramError
+
+PRIVATE = {
+    "MLFLOW_DISABLE_TELEMETRY": "true",
+    "MLFLOW_MODEL_CATALOG_URI": "",
+    "MLFLOW_DISABLE_AGENT_HINT": "1",
+}
+DEFAULTS = {
+    "MLFLOW_LOGGING_LEVEL": "ERROR",
+    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
+    "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2",
+    "MLFLOW_HTTP_REQUEST_TIMEOUT": "30",
+}
+
+
+def prepare_environment() -> None:
+    """Call this before MLflow is imported."""
+    os.environ.update({**DEFAULTS, **os.environ, **PRIVATE})
+
+
+def chosen_uri() -> str | None:
+    """The store that the user has chosen in place of the runs folder."""
+    return os.environ.get("MLFLOW_TRACKING_URI") or None
+
+
+def team_server() -> str | None:
+    """The address of the chosen store if it is a web server, without any password in it."""
+    parts = urlsplit(chosen_uri() or "")
+    if parts.scheme not in ("http", "https"):
+        return None
+    return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
+
+
+def database(runs: Path) -> Path:
+    return runs.resolve() / "mlflow.db"
+
+
+def sqlite_uri(path: Path) -> str:
+    return "sqlite:///" + path.as_posix().replace("%", "%25").replace("?", "%3F")
+
+
+def tracking_uri(runs: Path) -> str:
+    return chosen_uri() or sqlite_uri(database(runs))
+
+
+@contextmanager
+def store_errors(runs: Path) -> Iterator[None]:
+    """Turn whatever MLflow, its database or its server raises into one line."""
+    try:
+        yield
+    except EvogramError:
+        raise
+    except Exception as error:
+        cause = (str(error).strip() or repr(error)).splitlines()[0][:300]
+        place = "MLFLOW_TRACKING_URI" if chosen_uri() else database(runs)
+        raise EvogramError(f"the MLflow store at {place} failed: {cause}") from error

@@ -1,0 +1,116 @@
+"""Recorded runs, read back in bulk."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+from evogram.errors import EvogramError
+from evogram.tracking.environment import chosen_uri, database, store_errors
+from evogram.tracking.options import refuse_unknown
+
+Curve = list[tuple[int, float]]
+COMPARED = " compared"
+"""An experiment's comparisons are logged to another, which has this after its name."""
+
+
+@dataclass(frozen=True)
+class Recorded:
+    run_id: str
+    params: dict[str, str] = field(default_factory=dict)
+    tags: dict[str, str] = field(default_factory=dict)
+    metrics: dict[str, float] = field(default_factory=dict)
+    """The last value of each."""
+
+
+class Reader(Protocol):
+    def experiments(self) -> dict[str, str]:
+        """Ids by name, the most recently used last."""
+
+    def finished(self, experiment_id: str) -> list[Recorded]:
+        """Oldest first."""
+
+    def curves(self, run_ids: Sequence[str], metric: str) -> dict[str, Curve]: ...
+
+
+@contextmanager
+def reading_runs(runs: Path) -> Iterator[Reader]:
+    require_store(runs)
+    with store_errors(runs):
+        if chosen_uri():
+            yield _ThroughMlflow(runs)
+        else:
+            with closing(sqlite3.connect(database(runs), timeout=20)) as connection:
+                yield _ThroughSqlite(connection)
+
+
+def require_store(runs: Path) -> None:
+    if not chosen_uri() and not database(runs).exists():
+        raise EvogramError(f"no runs are recorded in {runs}; --runs names another folder")
+
+
+def find_experiment(reader: Reader, name: str) -> str:
+    experiments = reader.experiments()
+    refuse_unknown([name], experiments, "experiment")
+    return experiments[name]
+
+
+class _ThroughSqlite:
+    """Plain queries read a thousand runs in less time than MLflow takes to import."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._execute = connection.execute
+
+    def experiments(self) -> dict[str, str]:
+        rows = self._execute(
+            "SELECT e.name, e.experiment_id FROM experiments e JOIN runs USING (experiment_id)"
+            " WHERE e.lifecycle_stage = 'active' GROUP BY 2 ORDER BY max(start_time)"
+        )
+        return {name: str(number) for name, number in rows}
+
+    def finished(self, experiment_id: str) -> list[Recorded]:
+        where = "WHERE experiment_id = ? AND status = 'FINISHED' AND lifecycle_stage = 'active'"
+        ids = self._execute(
+            f"SELECT run_uuid FROM runs {where} ORDER BY start_time", [experiment_id]
+        )
+        runs = {run_id: Recorded(run_id) for (run_id,) in ids}
+        for part, table in (("params", "params"), ("tags", "tags"), ("metrics", "latest_metrics")):
+            query = f"SELECT run_uuid, key, value FROM {table} JOIN runs USING (run_uuid) {where}"
+            for run_id, key, value in self._execute(query, [experiment_id]):
+                if run_id in runs:  # Another may have finished since the first query.
+                    getattr(runs[run_id], part)[key] = value
+        return list(runs.values())
+
+    def curves(self, run_ids: Sequence[str], metric: str) -> dict[str, Curve]:
+        query = "SELECT step, value FROM metrics WHERE run_uuid = ? AND key = ? ORDER BY step"
+        return {run_id: self._execute(query, [run_id, metric]).fetchall() for run_id in run_ids}
+
+
+class _ThroughMlflow:
+    def __init__(self, runs: Path) -> None:
+        from evogram.tracking.store import Store
+
+        self._store = Store(runs)
+
+    def experiments(self) -> dict[str, str]:
+        found = self._store.client.search_experiments(order_by=["last_update_time ASC"])
+        return {experiment.name: experiment.experiment_id for experiment in found}
+
+    def finished(self, experiment_id: str) -> list[Recorded]:
+        return [
+            Recorded(run.info.run_id, run.data.params, run.data.tags, run.data.metrics)
+            for run in reversed(self._store.search([experiment_id], "FINISHED"))
+        ]
+
+    def curves(self, run_ids: Sequence[str], metric: str) -> dict[str, Curve]:
+        def curve(run_id: str) -> Curve:
+            history = self._store.client.get_metric_history(run_id, metric)
+            return sorted((point.step, point.value) for point in history)
+
+        with ThreadPoolExecutor(8) as pool:
+            return dict(zip(run_ids, pool.map(curve, run_ids), strict=True))

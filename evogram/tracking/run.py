@@ -1,0 +1,225 @@
+"""One run of a search, from its first event to its saved and recorded result."""
+
+from __future__ import annotations
+
+import hashlib
+import logging
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Generic, Protocol, Self, TypeVar
+
+from evogram import __version__
+from evogram.corpus.examples import Corpus
+from evogram.errors import EvogramError
+from evogram.search import Checkpoint, Progress, SearchSettings
+from evogram.terminal import reporting
+from evogram.tracking.checkpoints import Saved, load_checkpoint, save_checkpoint
+from evogram.tracking.folders import require_writable, save_result
+from evogram.tracking.inputs import keep_examples
+from evogram.tracking.live import LiveRecorder
+from evogram.tracking.options import Options
+from evogram.tracking.record import Closing, Opening, Recorder, Step, Task
+from evogram.tracking.signals import Stop, stopping_on_signals
+
+log = logging.getLogger("evogram")
+Settings = TypeVar("Settings", bound=SearchSettings)
+
+CHECKPOINT_SECONDS = 5.0
+DEFAULT_EXPERIMENTS = {"cfg": "grammars", "dfa": "automata"}
+BUDGETS = {"seconds", "generations", "workers"}
+"""Settings that may change between a checkpoint and its resumption."""
+
+
+class Search(Protocol):
+    def prepare(self) -> None: ...
+
+    def __iter__(self) -> Iterator[Progress]: ...
+
+    def checkpoint(self) -> Checkpoint: ...
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What a run learns from."""
+
+    task: Task
+    name: str
+    digest: str
+    corpus: Callable[[], Corpus]
+    params: Mapping[str, object] = field(default_factory=dict)
+    """Whatever decides the result beside the examples and the settings."""
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """How a run ended, and where it is kept."""
+
+    ended: str
+    generations: int
+    seconds: float
+    metrics: Mapping[str, float]
+    folder: Path | None = None
+    run_id: str | None = None
+    misplaced: bool = False
+    """The files could not be written where they were wanted."""
+
+
+class Run(Generic[Settings]):
+    """Inside `with`: build a search, `drive` it, `save` its files, then `finish`."""
+
+    def __init__(self, subject: Subject, settings: Settings, options: Options) -> None:
+        self._subject, self._options, self._given = subject, options, settings
+        self._out = None if options.out is None else Path(options.out)
+        self._checkpoint = None if options.checkpoint is None else Path(options.checkpoint)
+        saved = self._checkpoint and load_checkpoint(self._checkpoint, self._owner())
+        self._history = saved.steps if saved else []
+        self._seconds = saved.seconds if saved else 0.0
+        self._files: dict[str, str] = {}
+        self._folder: Path | None = None
+        self._recorder: Recorder | None = None
+        self._signals = ExitStack()
+        self.resumed: Checkpoint | None = saved.search if saved else None
+        self.settings = settings.model_copy(
+            update={"seconds": max(settings.seconds - self._seconds, 1e-3)}
+        )
+        """The given settings, with the time that is left."""
+        self.stop = options.stop or threading.Event()
+        self.recorded = options.track or options.recorder is not None
+
+    def __enter__(self) -> Self:
+        if self._out is not None:
+            require_writable(self._out)
+        if self._options.stop is None:
+            self.stop = self._signals.enter_context(stopping_on_signals())
+        if self.recorded:
+            self._recorder = self._options.recorder or LiveRecorder(Path(self._options.runs))
+            self._recorder.open(self._opening())
+            for step, metrics in self._history:
+                self._recorder.step(Step(step=step, time=time.time(), metrics=metrics))
+        if self.resumed is not None:
+            log.info("Resuming from %s, after %.0f s of search.", self._checkpoint, self._seconds)
+        return self
+
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
+        with self._signals:
+            if error is not None:
+                self._close(error, Step(step=0, time=time.time(), metrics={}), {}, {})
+        # Ctrl-C asks for the result so far. Other signals ask for the process to end.
+        cause = self.stop.cause if isinstance(self.stop, Stop) else None
+        if self._options.stop is None and cause not in (None, signal.SIGINT):
+            signal.raise_signal(cause)
+
+    def drive(self, search: Search) -> None:
+        """Run a search to its end. The clock starts once its kernels are ready."""
+        from evogram.compiled import announcing
+
+        with announcing(
+            lambda: log.info("Compiling. This is done once, and takes up to a minute.")
+        ):
+            search.prepare()
+        began = time.monotonic() - self._seconds
+        due = self._seconds + CHECKPOINT_SECONDS
+        with reporting(self._options.progress) as report:
+            for progress in search:
+                self._seconds = time.monotonic() - began
+                self._note(progress)
+                report(f"generation {progress.step}: {progress.summary}", 0)
+                if self._seconds >= due:
+                    self._save_checkpoint(search)
+                    due = time.monotonic() - began + CHECKPOINT_SECONDS
+        self._seconds = time.monotonic() - began
+        if self.stop.is_set():
+            self._save_checkpoint(search)
+
+    def save(self, files: Mapping[str, str]) -> None:
+        """Write the result's files at once, before anything else can go wrong."""
+        self._files.update(files)
+        if self._out or self._options.keep:
+            runs = Path(self._options.runs)
+            self._folder = save_result(self._files, self._out, runs, self._subject.name)
+
+    def finish(
+        self,
+        ended: str,
+        generations: int,
+        metrics: Mapping[str, float],
+        previews: Callable[[], Mapping[str, str]] = dict,
+    ) -> Receipt:
+        """Record the end. `previews` draws further artifacts, if the run is recorded."""
+        final = _floats({**metrics, "generations": generations, "seconds": self._seconds})
+        step = max([generations, *(step for step, _ in self._history[-1:])])
+        last = Step(step=step, time=time.time(), metrics=final)
+        run_id = None
+        if self.recorded:
+            run_id = self._close(None, last, {"ended": ended}, previews())
+        wanted = self._out is not None or self._options.keep
+        misplaced = wanted and (self._folder is None or self._out not in (None, self._folder))
+        if self._checkpoint and ended != "stopped" and not misplaced:
+            self._checkpoint.unlink(missing_ok=True)
+        return Receipt(ended, generations, self._seconds, final, self._folder, run_id, misplaced)
+
+    def _note(self, progress: Progress) -> None:
+        metrics = _floats({**progress.metrics, "seconds": self._seconds})
+        self._history.append((progress.step, metrics))
+        if self._recorder:
+            self._recorder.step(Step(step=progress.step, time=time.time(), metrics=metrics))
+
+    def _close(
+        self,
+        error: BaseException | None,
+        last: Step,
+        tags: dict[str, str],
+        previews: Mapping[str, str],
+    ) -> str | None:
+        recorder, self._recorder = self._recorder, None
+        if recorder is None:
+            return None
+        closing = Closing(
+            status="FINISHED", last=last, tags=tags, files=self._files, previews=dict(previews)
+        )
+        if isinstance(error, Exception):
+            closing.update({"status": "FAILED", "tags": {"error": str(error) or repr(error)}})
+        elif error is not None or tags["ended"] == "stopped":
+            closing["status"] = "KILLED"
+        return recorder.close(closing)
+
+    def _opening(self) -> Opening:
+        subject, options = self._subject, self._options
+        params = {"corpus": subject.name, **subject.params, **self._given.model_dump()}
+        tags = {"task": subject.task, "digest": subject.digest, "version": __version__}
+        if options.recorder is None:
+            tags["examples"] = keep_examples(Path(options.runs), subject.corpus())
+        return Opening(
+            experiment=options.experiment or DEFAULT_EXPERIMENTS[subject.task],
+            name=options.name or f"{subject.name} seed={self._given.seed}",
+            time=time.time(),
+            params={name: str(value) for name, value in params.items()} | dict(options.params),
+            tags={**tags, **options.tags},
+            dataset=subject.name,
+            digest=subject.digest,
+        )
+
+    def _owner(self) -> str:
+        subject = self._subject
+        deciding = (subject.digest, dict(subject.params), self._given.model_dump(exclude=BUDGETS))
+        return hashlib.sha256(ascii(deciding).encode()).hexdigest()
+
+    def _save_checkpoint(self, search: Search) -> None:
+        if self._checkpoint is None:
+            return
+        state = search.checkpoint()
+        saved = Saved(owner=self._owner(), seconds=self._seconds, steps=self._history, search=state)
+        try:
+            save_checkpoint(self._checkpoint, saved)
+        except (OSError, EvogramError) as error:
+            log.warning("going on without checkpoints: %s", error)
+            self._checkpoint = None
+
+
+def _floats(metrics: Mapping[str, float]) -> dict[str, float]:
+    return {name: float(value) for name, value in metrics.items()}
