@@ -8,8 +8,8 @@ from evogram.errors import InputError
 TEXT_NAMES = ("text", "sentence", "string", "input", "symbols", "sequence", "trace", "example")
 LABEL_NAMES = ("label", "valid", "accepted", "accept", "class")
 LABELS: dict[str, bool | None] = {
-    **dict.fromkeys(("1", "+1", "1.0", "+", "true", "yes", "valid", "positive", "accept"), True),
-    **dict.fromkeys(("0", "0.0", "-", "false", "no", "invalid", "negative", "reject"), False),
+    **dict.fromkeys(("1", "+1", "1.0", "+", "true", "yes", "valid", "positive"), True),
+    **dict.fromkeys(("0", "0.0", "-", "false", "no", "invalid", "negative"), False),
     **dict.fromkeys(("-1", "?"), None),
 }
 

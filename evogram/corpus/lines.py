@@ -48,8 +48,7 @@ def read_lines(text: str, source: str) -> Reading:
         signed = True
     else:
         return _plain(lines, source)
-    labels = {LABELS.get(line.split(None, 1)[0].lower()) for _, line in layout.body}
-    if counted or {True, False} <= labels:
+    if counted or all(_occurs(label, layout.body) for label in (True, False)):
         return _labelled(layout, source, signed)
     note = f"{source}: if each line starts with a label, use --format labelled"
     return _plain(lines, source)._replace(notes=(note,))
@@ -75,6 +74,10 @@ def _find_body(lines: list[Line]) -> Layout:
     return Layout(lines, None)
 
 
+def _occurs(label: bool, body: list[Line]) -> bool:
+    return any(LABELS.get(line.split(None, 1)[0].lower()) is label for _, line in body)
+
+
 def _has_sign(line: str) -> bool:
     return line.split(None, 1)[0] in SIGNS
 
@@ -96,7 +99,7 @@ def _gives_lengths(body: list[Line], counted: bool) -> bool:
     if not _mostly(_has_length, body):
         return False
     # Plain strings of 0 and 1 fit by chance, but only with the lengths 0 and 1.
-    binary = all(set(line.split()) <= {"0", "1"} for _, line in body)
+    binary = _mostly(lambda line: set(line.split()) <= {"0", "1"}, body, share=1)
     return not binary or all(_has_length(line) for _, line in body)
 
 

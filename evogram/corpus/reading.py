@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import difflib
+import gc
 import os
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import get_args
@@ -33,8 +35,23 @@ TREEBANK_READERS = {"conllu": read_conllu, "trees": read_trees}
 FORMATS = (*READERS, *TREEBANK_READERS)
 TOKENS: tuple[Tokens, ...] = get_args(Tokens)
 EXTENSIONS = {f".{name}": name for name in ("jsonl", "csv", "tsv", "conllu", "trees")}
+BATCH = 100
+"""Sentences are checked this many at a time, as most need no change."""
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Examples hold no cycles, and looking for some would take a fifth of the reading time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def read_corpus(
     name_or_path: PathLike,
     *,
@@ -61,7 +78,7 @@ def read_corpus(
     examples = found.examples + (_all_invalid(read(invalid).examples) if invalid else [])
     held_out = _prepare(read(test).examples, chosen) if test else ()
     prepared = _prepare(examples, chosen)
-    hints = () if tokens else _hints(prepared, chosen)
+    hints = _label_hints(prepared) + (() if tokens else _token_hints(prepared, chosen))
     return Corpus(name, chosen, prepared, held_out, found.notes + hints)
 
 
@@ -125,20 +142,31 @@ def _prepare(examples: list[Example], tokens: Tokens) -> tuple[Example, ...]:
     if tokens != "words":
         return tuple(examples)
     alphabet: set[str] = set()
-    return tuple(_as_sentence(example, alphabet) for example in examples)
+    for at in range(0, len(examples), BATCH):
+        batch = examples[at : at + BATCH]
+        joined = " ".join(example.text for example in batch if example.text)
+        words = _words(joined)
+        alphabet.update(words)
+        if len(alphabet) > MAX_ALPHABET:
+            cause = f"more than the limit of {MAX_ALPHABET:,} distinct words; try --tokens text"
+            raise InputError(batch[-1].source, None, cause)
+        if " ".join(words) != joined:
+            examples[at : at + BATCH] = [e._replace(text=" ".join(_words(e.text))) for e in batch]
+    return tuple(examples)
 
 
-def _as_sentence(example: Example, alphabet: set[str]) -> Example:
-    words = unicodedata.normalize("NFC", example.text).split()
-    alphabet.update(words)
-    if len(alphabet) > MAX_ALPHABET:
-        cause = f"more than the limit of {MAX_ALPHABET:,} distinct words; try --tokens text"
-        raise InputError(example.source, example.line, cause)
-    text = " ".join(words)
-    return example if text == example.text else example._replace(text=text)
+def _words(text: str) -> list[str]:
+    return unicodedata.normalize("NFC", text).split()
 
 
-def _hints(examples: Sequence[Example], tokens: Tokens) -> tuple[str, ...]:
+def _label_hints(examples: Sequence[Example]) -> tuple[str, ...]:
+    unknown = sum(example.valid is None for example in examples)
+    if unknown in (0, len(examples)):
+        return ()
+    return (f"{unknown} examples are marked -1 or ?, which means unknown, not invalid",)
+
+
+def _token_hints(examples: Sequence[Example], tokens: Tokens) -> tuple[str, ...]:
     if tokens != "words" or any(" " in example.text for example in examples):
         return ()
     return ("every example is a single word; to learn how they are spelt, use --tokens chars",)

@@ -17,6 +17,7 @@ from evogram.limits import MAX_FILE_BYTES
 SEPARATORS = ",;\t"
 TITLE_ROWS = 10
 PROBED_ROWS = 200
+INDEXES = ("", "id", "index")
 Row = list[str]
 
 
@@ -35,7 +36,11 @@ def read_table(text: str, source: str) -> Reading:
         return Reading([])
     columns = _find_columns(text, source)
     rows = islice(_rows(text, columns.separator, source), columns.skipped, None)
-    return Reading([_example(row, columns, source, number) for number, row in rows])
+    examples = [_example(row, columns, source, number) for number, row in rows]
+    layout = "no labels" if columns.label is None else f"labels in column {columns.label + 1}"
+    header = "" if columns.skipped else ", no header"
+    note = f"{source}: read with examples in column {columns.text + 1}, {layout}{header}"
+    return Reading(examples, None, (note,))
 
 
 def _rows(text: str, separator: str, source: str) -> Iterator[tuple[int, Row]]:
@@ -59,7 +64,8 @@ def _find_columns(text: str, source: str) -> Columns:
     for separator, rows in tops.items():
         if found := _by_labels(rows, separator):
             return found
-    if all(len(row) == 1 for rows in tops.values() for row in rows):
+    single = all(len(row) == 1 for rows in tops.values() for row in rows)
+    if single and not _cells(tops[","][:1], 0).intersection(LABEL_NAMES):
         return Columns(",", 0, 1, 0, None)
     cause = "cannot tell which column is which; add a header that names 'text' and any 'label'"
     raise InputError(source, 1, cause)
@@ -75,34 +81,40 @@ def _top_rows(text: str, separator: str) -> list[Row]:
 
 def _by_header(rows: Sequence[Row], separator: str) -> Columns | None:
     for at, row in enumerate(rows[:TITLE_ROWS]):
-        names = [cell.strip().lower() for cell in row]
+        names, below = [cell.strip().lower() for cell in row], rows[at + 1 :]
         if any(name in LABELS and name not in LABEL_NAMES for name in names):
             return None  # the data has begun
         label = next((names.index(name) for name in LABEL_NAMES if name in names), None)
         text = next((names.index(name) for name in TEXT_NAMES if name in names), None)
-        if text is None and label is not None and len(names) == 2:
-            text = 1 - label
         if text is not None:
-            if label is None and len(names) == 2 and _holds_labels(rows[at + 1 :], 1 - text):
-                label = None if names[1 - text] in ("", "id") else 1 - text
+            label = _unnamed_label(names, below, text) if label is None else label
             return Columns(separator, at + 1, len(row), text, label)
+        # A row of data may hold the word "valid" too, but then so do the rows below it.
+        if label is not None and len(row) == 2 and not _cells(below, label) & {"valid", "invalid"}:
+            return Columns(separator, at + 1, 2, 1 - label, label)
     return None
+
+
+def _unnamed_label(names: Row, rows: Sequence[Row], text: int) -> int | None:
+    others = (column for column, name in enumerate(names) if column != text and name not in INDEXES)
+    return next((column for column in others if _holds_labels(rows, column)), None)
 
 
 def _by_labels(rows: Sequence[Row], separator: str) -> Columns | None:
     """Two columns with no names that we know, of which just one holds labels."""
     candidates = [column for column in (0, 1) if _holds_labels(rows[1:] or rows, column)]
-    if len(candidates) != 1:
+    if len(candidates) != 1 or len(rows[0]) < 2:
         return None
     label = candidates[0]
     return Columns(separator, int(not _holds_labels(rows[:1], label)), 2, 1 - label, label)
 
 
+def _cells(rows: Sequence[Row], column: int) -> set[str]:
+    return {"".join(row[column : column + 1]).strip().lower() for row in rows}
+
+
 def _holds_labels(rows: Sequence[Row], column: int) -> bool:
-    return bool(rows) and all(
-        len(row) > 1 and not "".join(row[2:]).strip() and row[column].strip().lower() in LABELS
-        for row in rows
-    )
+    return bool(rows) and _cells(rows, column) <= LABELS.keys()
 
 
 def _example(row: Row, columns: Columns, source: str, number: int) -> Example:
