@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from evogram.grammar.patterns import Chars, Pattern
+from evogram.grammar.patterns import SPACE, Chars, Pattern, exactly
 
 
 @dataclass(frozen=True)
@@ -65,3 +65,16 @@ class Gaps:
 def joint(left: str, right: str) -> str:
     """Where two tokens meet, as two characters, with `a` for any letter and `0` for any digit."""
     return "".join("a" if c.isalpha() else "0" if c.isdigit() else c for c in (left[-1], right[0]))
+
+
+BETWEEN_WORDS = Gaps(SPACE, ~SPACE)
+"""What splitting at whitespace means, said as gaps."""
+
+
+def pattern_of(terminal: Terminal) -> Pattern:
+    return exactly(terminal.text) if isinstance(terminal, Literal) else terminal.pattern
+
+
+def is_group(name: str) -> bool:
+    """Whether a rule only holds items together: as in Lark, it makes no node in a parse tree."""
+    return name.startswith("_")

@@ -1,0 +1,25 @@
+"""One writer for each format that other tools read."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from importlib import import_module
+
+from evogram.errors import EvogramError
+from evogram.grammar.pruning import alphabet_of, pruned
+from evogram.grammar.rules import BETWEEN_WORDS, Gaps, Rule
+
+_WRITERS = {
+    "lark": ("lark", "write"),
+}
+"""A module and its function. A writer is imported when it is asked for."""
+FORMATS = tuple(_WRITERS)
+
+
+def export(format: str, rules: Sequence[Rule], words: bool, gaps: Gaps | None) -> str:
+    """Writers get pruned rules, and words as the gaps `BETWEEN_WORDS`."""
+    if format.lower() not in _WRITERS:
+        raise EvogramError(f"'{format}' is not a grammar format; choose from {', '.join(FORMATS)}")
+    module, function = _WRITERS[format.lower()]
+    write = getattr(import_module(f"{__name__}.{module}"), function)
+    return str(write(pruned(rules, alphabet_of(words)), BETWEEN_WORDS if words else gaps))

@@ -1,0 +1,168 @@
+"""Gaps and word boundaries written into the rules, for formats that know only characters.
+
+A gap goes between each two neighbours in a rule, and is required where a word character meets
+another. So every symbol is taken without the empty text, and where its first or last character
+may or may not be a word character, and that matters, it is split into variants by these edges.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from math import prod
+
+from evogram.grammar.graphs import spread
+from evogram.grammar.notation import Names
+from evogram.grammar.patterns import (
+    ANY,
+    ending_with,
+    first_chars,
+    last_chars,
+    repeat,
+    starting_with,
+)
+from evogram.grammar.plain import RAREST, Plain
+from evogram.grammar.pruning import by_head, names_in, pruned
+from evogram.grammar.rules import (
+    Gaps,
+    Item,
+    Literal,
+    Nonterminal,
+    Rule,
+    TokenClass,
+    pattern_of,
+)
+from evogram.grammar.tidy import compacted
+
+WORD, MARK, EITHER = 1, 2, 3
+"""The kinds of character at the edge of a text, as bits."""
+_SUFFIXES = {WORD: "word", MARK: "mark"}
+SPARE_GAP = 0.1
+"""The probability of a gap where none is needed."""
+MOST_ROUNDS = 200
+
+Variant = tuple[int, int, int]
+"""A symbol, and the kinds that its first and its last character may be of."""
+
+
+def gapless(rules: Sequence[Rule], gaps: Gaps | None) -> tuple[Rule, ...]:
+    """The same language as a plain grammar of characters. The rules must be pruned."""
+    if gaps is None or not rules:
+        return tuple(rules)
+    return compacted(_normalised(pruned(_Writer(Plain(rules), gaps).rules())))
+
+
+class _Writer:
+    def __init__(self, plain: Plain, gaps: Gaps) -> None:
+        self._plain, self._names = plain, Names()
+        self._sets = {WORD: gaps.word_chars, MARK: ~gaps.word_chars, EITHER: ANY}
+        self._gap = TokenClass("WS", repeat(starting_with(gaps.filler, ANY), 1, None))
+        self._bodies: dict[int, list[tuple[tuple[int, ...], float]]] = defaultdict(list)
+        """At most two symbols each: the rest of a longer body is a symbol of its own."""
+        self._vanishing = {symbol: 2**-bits for symbol, (bits, _) in plain.vanishing.items()}
+        size = plain.size
+        for head, body, probability in plain.productions:
+            tail = body[-1:]
+            for symbol in reversed(body[1:-1]):
+                self._bodies[size].append(((symbol, *tail), 1.0))
+                if symbol in self._vanishing and tail[0] in self._vanishing:
+                    self._vanishing[size] = self._vanishing[symbol] * self._vanishing[tail[0]]
+                tail, size = (size,), size + 1
+            self._bodies[head].append((body[:1] + tail if len(body) > 1 else body, probability))
+        self._firsts, self._lasts = self._edges(size, 1), self._edges(size, -1)
+        self._items: dict[Variant, Item] = {}
+        self._pending: list[tuple[str, Variant]] = []
+
+    def _edges(self, size: int, direction: int) -> list[int]:
+        outermost = first_chars if direction == 1 else last_chars
+        kinds, flows = [0] * size, defaultdict(set)
+        for symbol, terminal in enumerate(self._plain.terminals):
+            edge = outermost(pattern_of(terminal))
+            kinds[symbol] = sum(kind for kind in (WORD, MARK) if edge & self._sets[kind])
+        for head, bodies in self._bodies.items():
+            for body, _ in bodies:
+                for symbol in body[::direction]:
+                    flows[symbol].add(head)
+                    if symbol not in self._vanishing:
+                        break
+        return spread(kinds, flows)
+
+    def rules(self) -> list[Rule]:
+        top, start, gap = self._names.fresh("start"), self._plain.start, self._spare()
+        rules = [Rule(top, (gap,), self._vanishing[start])] if start in self._vanishing else []
+        if whole := self._item(start, EITHER, EITHER):
+            rules.append(Rule(top, (gap, whole, gap), 1.0))
+        for name, (head, first, last) in self._pending:
+            for body, probability in self._bodies[head]:
+                for items, weight in self._written(body, first, last):
+                    if all(items):
+                        rules.append(Rule(name, tuple(filter(None, items)), probability * weight))
+        return rules
+
+    def _spare(self) -> Item:
+        return Item(self._gap, skip=1 - SPARE_GAP)
+
+    def _written(
+        self, body: tuple[int, ...], first: int, last: int
+    ) -> Iterator[tuple[list[Item | None], float]]:
+        if len(body) == 1:
+            yield [self._item(body[0], first, last)], 1.0
+        if len(body) < 2:
+            return
+        left, right = body
+        for alone, other in ((left, right), (right, left)):
+            if other in self._vanishing:
+                yield [self._item(alone, first, last)], self._vanishing[other]
+        meetings = [(MARK, EITHER), (WORD, MARK), (WORD, WORD)]
+        if not self._firsts[right] & WORD:
+            meetings = [(EITHER, EITHER)]
+        for before, after in meetings:
+            if before & self._lasts[left] and after & self._firsts[right]:
+                gap = Item(self._gap) if before == after == WORD else self._spare()
+                yield [self._item(left, first, before), gap, self._item(right, after, last)], 1.0
+
+    def _item(self, symbol: int, first: int, last: int) -> Item | None:
+        """None if the symbol has no such text."""
+        first, last = first & self._firsts[symbol], last & self._lasts[symbol]
+        if not first or not last:
+            return None
+        first = EITHER if first == self._firsts[symbol] else first
+        last = EITHER if last == self._lasts[symbol] else last
+        if (variant := (symbol, first, last)) not in self._items:
+            self._items[variant] = Item(self._variant(*variant))
+        return self._items[variant]
+
+    def _variant(self, symbol: int, first: int, last: int) -> Nonterminal | Literal | TokenClass:
+        suffix = "".join(
+            f"_{side}_{_SUFFIXES[kind]}"
+            for side, kind in (("from", first), ("to", last))
+            if kind != EITHER
+        )
+        if symbol < self._plain.start:
+            terminal = self._plain.terminals[symbol]
+            if isinstance(terminal, Literal) or not suffix:
+                return terminal
+            pattern = starting_with(terminal.pattern, self._sets[first])
+            return TokenClass(terminal.name + suffix, ending_with(pattern, self._sets[last]))
+        stem = self._plain.names.get(symbol, "_")
+        name = self._names.fresh(("content" if stem == "start" else stem) + suffix)
+        self._pending.append((name, (symbol, first, last)))
+        return Nonterminal(name)
+
+
+def _normalised(rules: Sequence[Rule]) -> list[Rule]:
+    """Makes weights into probabilities again: a variant has only a share of its symbol's texts."""
+    grouped = by_head(rules)
+    terms = {head: [(r.weight, names_in(r.body)) for r in own] for head, own in grouped.items()}
+    shares = dict.fromkeys(grouped, 0.0)
+    for _ in range(MOST_ROUNDS):
+        change = 0.0
+        for head in reversed(grouped):
+            share = sum(weight * prod(shares[n] for n in names) for weight, names in terms[head])
+            change, shares[head] = max(change, share - shares[head]), min(share, 1.0)
+        if change < 1e-6:
+            break
+    return [
+        Rule(r.head, r.body, r.weight * prod(max(shares[n], RAREST) for n in names_in(r.body)))
+        for r in rules
+    ]

@@ -1,0 +1,172 @@
+"""From the syntax trees of a Lark file to rules, token classes and gaps."""
+
+from __future__ import annotations
+
+import re
+from copy import deepcopy
+from typing import Any
+
+from lark import Tree
+from lark.lexer import PatternStr
+from lark.load_grammar import GrammarBuilder, PrepareLiterals, TerminalTreeToPattern
+
+from evogram.grammar.notation import Names
+from evogram.grammar.patterns import (
+    NOTHING,
+    SPACE,
+    Chars,
+    Concat,
+    Pattern,
+    Repeat,
+    chars,
+    check_size,
+    choice,
+    concat,
+    first_chars,
+)
+from evogram.grammar.pruning import items_of, names_in
+from evogram.grammar.regex_reader import read_regex
+from evogram.grammar.rules import Gaps, Item, Literal, Nonterminal, Rule, Terminal, TokenClass
+
+EVEN = 0.5
+MOST_COPIES = 1000
+_MARKS = {"?": (EVEN, 0.0), "*": (EVEN, EVEN), "+": (0.0, EVEN)}
+_NEWLINE = chars("\n")
+_WORD_JOINTS = frozenset(["aa", "a0", "0a", "00"])
+
+
+class Unsupported(Exception):
+    """A cause, and the name of the definition in which it lies."""
+
+    def __init__(self, name: str, cause: str) -> None:
+        self.name, self.cause = name, cause
+
+
+class _Builder(GrammarBuilder):
+    def validate(self) -> None:
+        """Lark's own check refuses the undefined rules of a partial grammar."""
+
+
+class LarkRules:
+    def __init__(self, text: str, source: str) -> None:
+        builder = _Builder()
+        builder.load_grammar(text, source)
+        grammar = builder.build()
+        self._definitions = {
+            str(name): (params, tree) for name, params, tree, _ in grammar.rule_defs
+        }
+        self._terminal_trees = {str(name): tree for name, (tree, _) in grammar.term_defs}
+        self._ignored = grammar.ignore
+        self._terminals: dict[object, Terminal] = {}
+        self._boundaries: dict[Chars, str] = {}
+        self._names = Names(self._definitions)
+        self._groups: list[Rule] = []
+        self._head = "start"
+
+    def rules(self, complete: bool) -> tuple[Rule, ...]:
+        """The start is the rule named `start`, or else the first."""
+        if not self._definitions:
+            raise Unsupported("start", "it defines no rule")
+        rules: list[Rule] = []
+        for name in sorted(self._definitions, key=lambda name: name != "start"):
+            self._head = name
+            parameters, tree = self._definitions[name]
+            if parameters or tree is None:
+                raise Unsupported(name, f"{name}: templates and %declare are not supported")
+            rules += [Rule(name, body) for body in self._bodies(tree)]
+        rules += self._groups
+        defined = {rule.head for rule in rules}
+        for name in names_in(items_of(rules)) if complete else ():
+            if name not in defined:
+                raise Unsupported(name, f"the rule {name} is used but not defined")
+        return tuple(rules)
+
+    def spacing(self, words: bool | None) -> tuple[bool, Gaps | None]:
+        """A `Grammar`'s `words` and `gaps`. Call it after `rules`."""
+        boundaries = dict(self._boundaries)
+        fillers = [self._filler(name) for name in self._ignored]
+        if words or (words is None and fillers == [SPACE] and list(boundaries) == [~SPACE]):
+            return True, None
+        if len(boundaries) > (1 if fillers else 0):
+            name = list(boundaries.values())[-1]
+            cause = "look-aheads are read as word boundaries: they must be alike, with an %ignore"
+            raise Unsupported(name, f"{name}: {cause}")
+        if not first_chars(filler := choice(fillers)):
+            return False, None
+        return False, Gaps(filler, next(iter(boundaries), NOTHING), _WORD_JOINTS)
+
+    def _filler(self, name: str) -> Pattern:
+        terminal = self._named(name)
+        if isinstance(terminal, Literal):
+            return read_regex(re.escape(terminal.text))[0]
+        match terminal.pattern:
+            case Repeat(part, 0 | 1, None):
+                return part
+            case Concat((*_, Repeat(Chars() as rest, 0, None))) if not (rest & _NEWLINE):
+                if not ~rest - chars("\r\n"):  # Lark's greedy match takes all of a comment's line
+                    return concat([terminal.pattern, ~rest])
+        return terminal.pattern
+
+    def _bodies(self, tree: Tree[Any]) -> list[tuple[Item, ...]]:
+        options = [o.children[0] if o.data == "alias" else o for o in tree.children]
+        return [tuple(i for node in o.children for i in self._items(node)) for o in options]
+
+    def _items(self, node: Any) -> tuple[Item, ...]:
+        match node.data, node.children:
+            case "expansions", _:
+                bodies = self._bodies(node)
+                return bodies[0] if len(bodies) == 1 else (self._group(bodies),)
+            case "maybe", [inner]:
+                return (self._marked(self._items(inner), "?"),)
+            case "expr", [inner, mark]:
+                return (self._marked(self._items(inner), mark),)
+            case "expr", [inner, _, *counts]:
+                least, most, items = int(counts[0]), int(counts[-1]), self._items(inner)
+                if not 0 <= least <= most <= MOST_COPIES:
+                    cause = f"a count after ~ must be from 0 to {MOST_COPIES}, the lower first"
+                    raise Unsupported(self._head, f"{self._head}: {cause}")
+                once = items if len(items) <= 1 else (self._group([items]),)
+                return once * least + (self._marked(once, "?"),) * (most - least)
+            case "value", [Tree(data="literal" | "range") as inner]:
+                key = tuple(map(str, inner.children))
+                if key not in self._terminals:
+                    self._terminals[key] = self._terminal(self._head, "TOKEN", node)
+                return (Item(self._terminals[key]),)
+            case "value", [symbol] if not isinstance(symbol, Tree):
+                name = str(symbol.name)
+                return (Item(self._named(name) if symbol.is_term else Nonterminal(name)),)
+        raise Unsupported(self._head, f"{self._head}: templates are not supported")
+
+    def _marked(self, items: tuple[Item, ...], mark: str) -> Item:
+        plain = len(items) == 1 and items[0] == Item(items[0].symbol)
+        return Item((items[0] if plain else self._group([items])).symbol, *_MARKS[mark])
+
+    def _group(self, bodies: list[tuple[Item, ...]]) -> Item:
+        name = self._names.fresh(f"_{self._head.lstrip('_')}_part")
+        self._groups += [Rule(name, body) for body in bodies]
+        return Item(Nonterminal(name))
+
+    def _named(self, name: str) -> Terminal:
+        if name not in self._terminals:
+            if self._terminal_trees.get(name) is None:
+                raise Unsupported(name, f"the terminal {name} is used but not defined")
+            place = "ignore" if name.startswith("__IGNORE") else name
+            self._terminals[name] = self._terminal(place, name, self._terminal_trees[name])
+        return self._terminals[name]
+
+    def _terminal(self, place: str, name: str, tree: Tree[Any]) -> Terminal:
+        found = TerminalTreeToPattern().transform(PrepareLiterals().transform(deepcopy(tree)))
+        if isinstance(found, PatternStr) and not found.flags:
+            return Literal(found.value)
+        try:
+            pattern, barred = read_regex(found.to_regexp())
+            check_size(pattern)
+        except (ValueError, OverflowError) as error:
+            raise Unsupported(place, f"{place}: {error}") from None
+        if barred:
+            self._boundaries.setdefault(barred, place)
+        parts = pattern.parts if isinstance(pattern, Concat) else (pattern,)
+        members = [part for part in parts if isinstance(part, Chars) and len(part) == 1]
+        if parts and len(members) == len(parts):
+            return Literal("".join(char for part in members for char in part))
+        return TokenClass(name, pattern)

@@ -1,0 +1,108 @@
+"""Feeding a text to the recogniser, as words or as characters."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from evogram.grammar.matching import Matcher, State
+from evogram.grammar.patterns import NOTHING
+from evogram.grammar.recogniser import Column, Recogniser
+from evogram.grammar.rules import Gaps, Literal, Terminal, TokenClass, pattern_of
+from evogram.grammar.trie import Trie
+
+WORD = re.compile(r"\S+")
+
+
+class Stop(NamedTuple):
+    """The furthest offset in a rejected text at which a token could begin, and which ones."""
+
+    offset: int
+    expected: int
+
+
+class Vocabulary:
+    """Which terminals a word is."""
+
+    def __init__(self, terminals: Sequence[Terminal]) -> None:
+        self._literals = {t.text: i for i, t in enumerate(terminals) if isinstance(t, Literal)}
+        self._classes = Matcher(
+            [t.pattern if isinstance(t, TokenClass) else NOTHING for t in terminals]
+        )
+        self.mask = lru_cache(1 << 16)(self._mask)
+
+    def _mask(self, word: str) -> int:
+        literal = 1 << self._literals[word] if word in self._literals else 0
+        return literal | self._classes.whole(word)
+
+
+class WordReader:
+    def __init__(self, trie: Trie) -> None:
+        self._recogniser, self._end = Recogniser(trie, trie.plain.start), trie.plain.end
+        self.vocabulary = Vocabulary(trie.plain.terminals)
+
+    def read(self, text: str) -> Stop | None:
+        """None if the text is accepted."""
+        column, mask_of = self._recogniser.begin(), self.vocabulary.mask
+        for word in WORD.finditer(text):
+            mask = mask_of(word[0]) & column.expected
+            if not mask:
+                return Stop(word.start(), column.expected)
+            column = column.shifts.get(mask) or self._recogniser.shift(column, mask)
+        return None if column.expected & self._end else Stop(len(text), column.expected)
+
+
+class TextReader:
+    """Follows every way to cut the text at once, with one thread for each state of the matcher.
+
+    To the matcher, filler is one more pattern, with the bit that elsewhere means the text's end.
+    """
+
+    def __init__(self, trie: Trie, gaps: Gaps | None) -> None:
+        self._recogniser, self._plain = Recogniser(trie, trie.plain.start), trie.plain
+        self._gaps = gaps or Gaps(NOTHING, NOTHING)
+        self._is_word = lru_cache(1 << 16)(self._gaps.word_chars.__contains__)
+
+    @cached_property
+    def _matcher(self) -> Matcher:
+        return Matcher([*map(pattern_of, self._plain.terminals), self._gaps.filler])
+
+    def read(self, text: str) -> Stop | None:
+        """None if the text is accepted."""
+        matcher, filler, merge = self._matcher, self._plain.end, self._recogniser.merge
+        is_word, dead = self._is_word, matcher.dead
+        threads: dict[State, Column] = {}
+        after_token: Column | None = None
+        free: Column | None = self._recogniser.begin()
+        offset, expected = 0, 0
+        for at, char in enumerate(text):
+            running = list(threads.items())
+            if after_token and is_word(char) and is_word(text[at - 1]):
+                running.append((matcher.start(filler), after_token))
+            elif after_token:
+                free = merge(free, after_token) if free else after_token
+            if free:
+                offset, expected = at, free.expected
+                running.append((matcher.start(expected | filler), free))
+            if not running:
+                return Stop(offset, expected)
+            threads, free, after_token = {}, None, None
+            for state, column in running:
+                state = state.moves.get(char) or matcher.step(state, char)
+                if state is dead:
+                    continue
+                if state.candidates:
+                    threads[state] = merge(threads[state], column) if state in threads else column
+                if state.mask & filler:
+                    free = merge(free, column) if free else column
+                if mask := state.mask & ~filler:
+                    column = column.shifts.get(mask) or self._recogniser.shift(column, mask)
+                    after_token = merge(after_token, column) if after_token else column
+        if free or after_token:
+            offset = len(text)
+            expected = (free.expected if free else 0) | (after_token.expected if after_token else 0)
+            if expected & filler:
+                return None
+        return Stop(offset, expected)

@@ -1,0 +1,69 @@
+"""Telling nonterminals apart by content alone, which merges equal ones and fixes an order."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from evogram.grammar.tidy.draft import START, Draft, Shape, gathered
+
+FEWEST_REFINEMENTS = 3
+SYMBOL_VISITS = 500_000
+
+
+def _colours(draft: Draft) -> tuple[dict[int, int], bool]:
+    """Refines a colouring by the colours in each head's rules; says whether it became stable.
+
+    A colour is a rank among the sorted descriptions, so it owes nothing to names or rule order.
+    """
+    colours = dict.fromkeys(draft.heads, 0)
+    for _ in range(max(FEWEST_REFINEMENTS, SYMBOL_VISITS // draft.size())):
+        descriptions = {
+            head: (
+                colours[head],
+                draft.kept.get(head, ""),
+                tuple(sorted({_key(shape, colours) for shape in own})),
+            )
+            for head, own in draft.heads.items()
+        }
+        ranks = {one: rank for rank, one in enumerate(sorted(set(descriptions.values())))}
+        stable = len(ranks) in (len(set(colours.values())), len(colours))
+        colours = {head: ranks[one] for head, one in descriptions.items()}
+        if stable:
+            return colours, True
+    return colours, False
+
+
+def _key(shape: Shape, colours: Mapping[int, int]) -> tuple[int, Shape]:
+    return len(shape), _renamed(shape, colours)
+
+
+def _renamed(shape: Shape, symbols: Mapping[int, int]) -> Shape:
+    return tuple([code if code < 0 else symbols[code >> 2] << 2 | code & 3 for code in shape])
+
+
+def put_in_order(draft: Draft) -> None:
+    colours, _ = _colours(draft)
+    for head, own in draft.heads.items():
+        draft.heads[head] = dict(sorted(own.items(), key=lambda r: (_key(r[0], colours), r[1])))
+    draft.drop_unused()
+
+
+def merge_equal(draft: Draft) -> bool:
+    """Merges nonterminals that have the same rules, also where these are recursive."""
+    colours, stable = _colours(draft)
+    chosen = {colour: head for head, colour in reversed(colours.items())} | {colours[START]: START}
+    if not stable or len(chosen) == len(colours):
+        return False
+    merged = {head: chosen[colour] for head, colour in colours.items()}
+    members: dict[int, list[int]] = {}
+    for head, target in merged.items():
+        members.setdefault(target, []).append(head)
+    draft.heads = {
+        target: gathered(
+            (_renamed(shape, merged), odds)
+            for head in heads
+            for shape, odds in draft.heads[head].items()
+        )
+        for target, heads in members.items()
+    }
+    return True

@@ -1,0 +1,97 @@
+"""From the chart's best paths to Lark trees."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from typing import Any
+
+from lark import Token, Tree
+
+from evogram.grammar.chart import Chart, Leaf, Node, Path, Weights
+from evogram.grammar.plain import Plain
+from evogram.grammar.rules import TokenClass, is_group
+from evogram.grammar.tokens import Lattice
+
+FRAGMENT_BITS = 1e6
+"""More than any derivation costs: the cheapest cover has the fewest fragments."""
+LEAF_BITS = 1e3
+"""More than a rule for one token costs: a known word appears under its nonterminal."""
+COVER_WORK = 1_000_000
+"""A text's length times its longest fragment, in characters: this bounds a cover's time."""
+SHORTEST_FRAGMENT_LIMIT = 100
+
+
+def best_tree(weights: Weights, lattice: Lattice) -> Tree[Token]:
+    """The most probable derivation of a text that the grammar accepts."""
+    plain = weights.plain
+    whole = Chart(weights, lattice).whole()[2]
+    return _built(plain.names[plain.start], _children(whole, plain), plain, lattice.text)
+
+
+def cover_tree(weights: Weights, lattice: Lattice) -> Tree[Token]:
+    """The fewest fragments that cover the text, and among such covers the most probable."""
+    plain, size = weights.plain, len(lattice.text)
+    chart = Chart(weights, lattice, max(COVER_WORK // (size + 1), SHORTEST_FRAGMENT_LIMIT))
+    covers: dict[int, list[Path]] = {0: [(0.0, None, None)]}
+    best: dict[int, Path] = {}
+    for position, spans in chart.columns():
+        options = covers.pop(position, [])
+        options += [
+            (best[origin][0] + FRAGMENT_BITS + path[0], best[origin], Node(~key, path))
+            for origin, span in spans.items()
+            for key, path in span.items()
+            if ~key in plain.names and not is_group(plain.names[~key])
+        ]
+        here = best[position] = min(options, key=_bits)
+        leaves = [(Leaf(*found[:3]), LEAF_BITS) for found in lattice.tokens(position, -1)]
+        if unknown := lattice.unknown(position):
+            leaves.append((Leaf(None, *unknown), 2 * LEAF_BITS))
+        for leaf, bits in leaves:
+            chart.visit(leaf.end)
+            covers.setdefault(leaf.end, []).append((here[0] + FRAGMENT_BITS + bits, here, leaf))
+    cover = min((path for at, path in best.items() if lattice.ahead(at) & plain.end), key=_bits)
+    return _built("fragments", _children(Node(-1, cover), plain), plain, lattice.text)
+
+
+def _bits(path: Path) -> float:
+    return path[0]
+
+
+def _children(parent: Node | int, plain: Plain) -> list[Any]:
+    """Last child first."""
+    if not isinstance(parent, Node):
+        return list(reversed(plain.vanishing[parent][1]))
+    children = []
+    path: Path | None = parent.path
+    while path is not None and path[2] is not None:
+        children.append(path[2])
+        path = path[1]
+    return children
+
+
+def _built(name: str, children: list[Any], plain: Plain, text: str) -> Tree[Token]:
+    line_starts = [0, *(at + 1 for at, char in enumerate(text) if char == "\n")]
+    root: Tree[Token] = Tree(name, [])
+    stack = [(root, child) for child in children]
+    while stack:
+        parent, child = stack.pop()
+        if isinstance(child, Leaf):
+            parent.children.append(_token(child, plain, text, line_starts))
+            continue
+        label = plain.names.get(child.symbol if isinstance(child, Node) else child)
+        if label is not None and not is_group(label):
+            tree: Tree[Token] = Tree(label, [])
+            parent.children.append(tree)
+            parent = tree
+        stack += [(parent, grandchild) for grandchild in _children(child, plain)]
+    return root
+
+
+def _token(leaf: Leaf, plain: Plain, text: str, line_starts: list[int]) -> Token:
+    kind = "UNKNOWN"
+    if leaf.terminal is not None:
+        terminal = plain.terminals[leaf.terminal]
+        kind = terminal.name if isinstance(terminal, TokenClass) else "LITERAL"
+    line = bisect_right(line_starts, leaf.start)
+    column = leaf.start - line_starts[line - 1] + 1
+    return Token(kind, text[leaf.start : leaf.end], leaf.start, line, column, end_pos=leaf.end)

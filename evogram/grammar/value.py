@@ -1,0 +1,159 @@
+"""The `Grammar` value. What its methods need is built on first use and kept."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Set
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import inf
+from typing import TYPE_CHECKING
+
+from evogram.errors import EvogramError
+from evogram.files import PathLike, read_text, source_name, write_atomically
+from evogram.grammar import exports, storage
+from evogram.grammar.chart import Chart, Weights
+from evogram.grammar.coverage import cover
+from evogram.grammar.matching import bits_of
+from evogram.grammar.notation import printed
+from evogram.grammar.patterns import SURROGATES
+from evogram.grammar.plain import Plain
+from evogram.grammar.pruning import alphabet_of, pruned
+from evogram.grammar.reading import TextReader, WordReader
+from evogram.grammar.regex import quoted
+from evogram.grammar.rejection import Rejection
+from evogram.grammar.rules import Gaps, Literal, Rule
+from evogram.grammar.sampling import Sampler
+from evogram.grammar.tidy import tidied
+from evogram.grammar.tokens import Lexicon
+from evogram.grammar.trie import Trie
+from evogram.limits import MAX_INPUT_LENGTH
+
+if TYPE_CHECKING:
+    from lark import Token, Tree
+
+
+@dataclass(frozen=True)
+class Grammar:
+    """A probabilistic context-free grammar. The first rule's head is the start symbol.
+
+    With `words`, a text is split at whitespace and each terminal matches one word. Otherwise
+    terminals match characters, with nothing between them unless there are `gaps`.
+    """
+
+    rules: tuple[Rule, ...]
+    words: bool
+    gaps: Gaps | None = None
+
+    def accepts(self, text: str) -> bool:
+        return self._reader.read(_checked(text)) is None
+
+    def rejection(self, text: str) -> Rejection | None:
+        """Where parsing stops and what was expected there; None if the text is accepted."""
+        if (stop := self._reader.read(_checked(text))) is None:
+            return None
+        plain = self._trie.plain
+        terminals = [plain.terminals[i] for i in bits_of(stop.expected & ~plain.end)]
+        expected = sorted({quoted(t.text) if isinstance(t, Literal) else t.name for t in terminals})
+        ending = ["end of input"] if stop.expected & plain.end else []
+        return Rejection(text, stop.offset, (*ending, *expected))
+
+    def parse(self, text: str, partial: bool = False) -> Tree[Token]:
+        """The most probable derivation, with one leaf for each token.
+
+        A text that is not accepted raises `Rejection` or, with `partial`, gives the fewest
+        fragments that cover it, under a root named `fragments`.
+        """
+        from evogram.grammar.trees import best_tree, cover_tree  # imports Lark, which is slow
+
+        rejection = self.rejection(text)
+        if rejection and not partial:
+            raise rejection
+        return (cover_tree if rejection else best_tree)(self._best, self._lexicon.lattice(text))
+
+    def bits(self, text: str) -> float:
+        """Minus log2 of the text's probability, summed over its derivations; inf if rejected.
+
+        Gaps are free. Within a token class, the characters allowed at each point are equally likely.
+        """
+        if not self.accepts(text):
+            return inf
+        return Chart(self._total, self._lexicon.lattice(text)).whole()[0]
+
+    def sample(self, count: int = 1, seed: int = 0, max_length: int | None = None) -> list[str]:
+        """Texts drawn by the rules' probabilities, each of at most `max_length` tokens."""
+        rng, slack = random.Random(seed), self._sampler.slack(max_length)
+        return [self._sampler.draw(rng, slack) for _ in range(count)]
+
+    def cover(self, seed: int = 0, max_length: int | None = None) -> list[str]:
+        """A few texts that between them use every rule that fits in `max_length` tokens."""
+        return cover(self._sampler, random.Random(seed), max_length)
+
+    def export(self, format: str = "lark") -> str:
+        """The same language in one of `FORMATS`."""
+        return exports.export(format, self.rules, self.words, self.gaps)
+
+    def to_json(self) -> str:
+        return storage.dumps(self.rules, self.words, self.gaps)
+
+    @classmethod
+    def from_json(cls, text: str, source: str = "the grammar") -> Grammar:
+        return cls(*storage.loads(text, source))
+
+    def save(self, path: PathLike) -> None:
+        write_atomically(path, self.to_json())
+
+    @classmethod
+    def load(cls, path: PathLike) -> Grammar:
+        return cls.from_json(read_text(path), source_name(path))
+
+    def __str__(self) -> str:
+        return printed(self.rules, None if self.words else self.gaps)
+
+    def __reduce__(self) -> tuple[type[Grammar], tuple[object, ...]]:
+        return Grammar, (self.rules, self.words, self.gaps)
+
+    @cached_property
+    def _trie(self) -> Trie:
+        return Trie(Plain(pruned(self.rules, alphabet_of(self.words))))
+
+    @cached_property
+    def _reader(self) -> WordReader | TextReader:
+        return WordReader(self._trie) if self.words else TextReader(self._trie, self.gaps)
+
+    @cached_property
+    def _lexicon(self) -> Lexicon:
+        return Lexicon(self._trie.plain.terminals, self.words, self.gaps)
+
+    @cached_property
+    def _best(self) -> Weights:
+        return Weights(self._trie, summing=False)
+
+    @cached_property
+    def _total(self) -> Weights:
+        return Weights(self._trie, summing=True)
+
+    @cached_property
+    def _sampler(self) -> Sampler:
+        rules = pruned(self.rules, alphabet_of(self.words) - SURROGATES)
+        return Sampler(Plain(rules), self.words, self.gaps)
+
+
+def readable(
+    grammar: Grammar, keep_names: Set[str] = frozenset(), keep_trees: bool = False
+) -> Grammar:
+    """The same language as a person would write it, with names that depend on content alone.
+
+    Rules named in `keep_names` stay, under their names. With `keep_trees`, the live rules are only
+    named and put in order, so parse trees and probabilities stay as they are.
+    """
+    rules = pruned(grammar.rules, alphabet_of(grammar.words))
+    return replace(grammar, rules=tidied(rules, keep_names, keep_trees))
+
+
+def _checked(text: str) -> str:
+    if len(text) > MAX_INPUT_LENGTH:
+        raise EvogramError(
+            f"an input of {len(text):,} characters is over the limit of {MAX_INPUT_LENGTH:,}"
+        )
+    return text
