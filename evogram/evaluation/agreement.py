@@ -1,0 +1,112 @@
+"""How far a grammar or automaton agrees with labelled examples, a reference or a judge."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
+from statistics import harmonic_mean
+from typing import TYPE_CHECKING
+
+from evogram.corpus.examples import Example
+from evogram.errors import EvogramError
+from evogram.evaluation.misses import near_misses
+from evogram.evaluation.report import Disagreement, Report, shortest
+from evogram.grammar import Grammar
+from evogram.models import accepts, reads_words
+
+if TYPE_CHECKING:
+    from evogram.dfa.automaton import Automaton
+
+    Model = Grammar | Automaton
+
+SOLVED = 0.98
+DRAWS = (2000, 20_000)
+"""The second number is tried when the first gives fewer than `FEW` new texts."""
+FEW = 20
+JUDGED = 300
+
+
+def score_examples(model: Model, examples: Sequence[Example]) -> Report:
+    """Recall on the valid examples and rejection of the invalid; with both, accuracy, F1, BCR."""
+    verdict = cache(partial(accepts, model))
+    valid = [example.text for example in examples if example.valid]
+    invalid = [example.text for example in examples if example.valid is False]
+    if not valid and not invalid:
+        raise EvogramError("no example has a label to score against")
+    missed = [text for text in valid if not verdict(text)]
+    admitted = [text for text in invalid if verdict(text)]
+    metrics = {}
+    if valid:
+        metrics["recall"] = _share_right(missed, valid)
+    if invalid:
+        metrics["rejection"] = _share_right(admitted, invalid)
+    if valid and invalid:
+        hits, mistakes = len(valid) - len(missed), len(missed) + len(admitted)
+        metrics["bcr"] = float(harmonic_mean(metrics.values()))
+        metrics["accuracy"] = 1 - mistakes / (len(valid) + len(invalid))
+        metrics["f1"] = 2 * hits / (2 * hits + mistakes)
+    return Report(metrics, _disagreements(missed, admitted))
+
+
+def compare_models(
+    model: Model, reference: Model, seed: int = 0, train: Iterable[Example] = ()
+) -> Report:
+    """`score_with_judge`, with the reference as the judge and as the source of valid texts."""
+    seen = [example.text for example in train]
+    valid = _fresh_texts(reference, seen, seed)
+    if not valid:
+        raise EvogramError("the reference accepts nothing, so there is nothing to compare")
+    return score_with_judge(model, partial(accepts, reference), valid, seed=seed, train=seen)
+
+
+def score_with_judge(
+    model: Model,
+    is_valid: Callable[[str], bool],
+    valid: Sequence[str],
+    seed: int = 0,
+    train: Iterable[str] = (),
+) -> Report:
+    """Recall on `valid`, precision on the model's own new texts, and rejection of near misses.
+
+    F1 joins recall with the lower of the other two, so neither memorising nor accepting everything
+    scores well.
+    """
+    drawn = _fresh_texts(model, train, seed)
+    misses = near_misses(valid, reads_words(model), is_valid, random.Random(seed))
+    missed = [text for text in valid if not accepts(model, text)]
+    invented = [text for text in drawn if not is_valid(text)]
+    admitted = [text for text in misses if accepts(model, text)]
+    metrics = {
+        "recall": _share_right(missed, valid),
+        "precision": _share_right(invented, drawn) if drawn else 0.0,
+        "rejection": _share_right(admitted, misses),
+    }
+    soundness = min(metrics["precision"], metrics["rejection"])
+    metrics["f1"] = float(harmonic_mean([metrics["recall"], soundness]))
+    metrics["solved"] = float(min(metrics["recall"], soundness) >= SOLVED)
+    return Report(metrics, _disagreements(missed, invented + admitted))
+
+
+def _fresh_texts(model: Model, seen: Iterable[str], seed: int) -> list[str]:
+    """Distinct samples that are not in `seen`, unless the model has no others."""
+    grammar = model if isinstance(model, Grammar) else model.to_grammar()
+    known = set(seen)
+    for draws in DRAWS:
+        try:
+            drawn = set(grammar.sample(draws, seed))
+        except EvogramError:  # the empty language
+            return []
+        if len(drawn - known) >= FEW:
+            break
+    fresh = sorted(drawn - known or drawn)
+    return random.Random(seed).sample(fresh, min(JUDGED, len(fresh)))
+
+
+def _share_right(wrong: Sequence[str], judged: Sequence[str]) -> float:
+    return 1 - len(wrong) / len(judged) if judged else 1.0
+
+
+def _disagreements(rejected: Iterable[str], accepted: Iterable[str]) -> tuple[Disagreement, ...]:
+    wrong = [Disagreement(text, True) for text in rejected]
+    return shortest(wrong + [Disagreement(text, False) for text in accepted])
