@@ -25,6 +25,8 @@ DRAWS = (2000, 20_000)
 """The second number is tried when the first gives fewer than `FEW` new texts."""
 FEW = 20
 JUDGED = 300
+USUAL_TOKENS = 40
+"""A reference's alternatives are equally likely, which often makes its samples run on and on."""
 
 
 def score_examples(model: Model, examples: Sequence[Example]) -> Report:
@@ -53,8 +55,10 @@ def compare_models(
     model: Model, reference: Model, seed: int = 0, train: Iterable[Example] = ()
 ) -> Report:
     """`score_with_judge`, with the reference as the judge and as the source of valid texts."""
+    if reads_words(model) or reads_words(reference):
+        model, reference = _over_words(model), _over_words(reference)
     seen = [example.text for example in train]
-    valid = _fresh_texts(reference, seen, seed)
+    valid = _fresh_texts(reference, seen, seed, USUAL_TOKENS) or _fresh_texts(reference, seen, seed)
     if not valid:
         raise EvogramError("the reference accepts nothing, so there is nothing to compare")
     return score_with_judge(model, partial(accepts, reference), valid, seed=seed, train=seen)
@@ -88,14 +92,23 @@ def score_with_judge(
     return Report(metrics, _disagreements(missed, invented + admitted))
 
 
-def _fresh_texts(model: Model, seen: Iterable[str], seed: int) -> list[str]:
+def _over_words(model: Model) -> Model:
+    """A Lark file that ignores spaces does not say whether its terminals are words."""
+    if isinstance(model, Grammar) and model.gaps:
+        return Grammar(model.rules, words=True)
+    return model
+
+
+def _fresh_texts(
+    model: Model, seen: Iterable[str], seed: int, longest: int | None = None
+) -> list[str]:
     """Distinct samples that are not in `seen`, unless the model has no others."""
     grammar = model if isinstance(model, Grammar) else model.to_grammar()
     known = set(seen)
     for draws in DRAWS:
         try:
-            drawn = set(grammar.sample(draws, seed))
-        except EvogramError:  # the empty language
+            drawn = set(grammar.sample(draws, seed, longest))
+        except EvogramError:  # it has no text that short, or none at all
             return []
         if len(drawn - known) >= FEW:
             break

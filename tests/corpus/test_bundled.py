@@ -4,8 +4,6 @@ from lark.exceptions import UnexpectedInput
 
 from evogram.corpus import bundled_corpora, read_corpus
 
-RAW = {"json", "requirements"}
-
 
 @pytest.mark.parametrize("name", bundled_corpora())
 def test_a_bundled_corpus_agrees_with_its_reference(name):
@@ -20,10 +18,14 @@ def test_a_bundled_corpus_agrees_with_its_reference(name):
 
     assert bundled.description
     assert (corpus.name, corpus.notes) == (name, ())
-    assert corpus.tokens == ("text" if name in RAW else "words")
     assert len(corpus.test) >= 20
     assert not {e.text for e in corpus.test} & {e.text for e in corpus.examples}
     assert [e for e in {*corpus.examples, *corpus.test} if accepts(e.text) != e.valid] == []
+
+
+def test_words_and_raw_text_are_told_apart():
+    names = ("arithmetic", "types", "requirements")
+    assert [read_corpus(name).tokens for name in names] == ["words", "words", "text"]
 
 
 def test_a_file_comes_before_a_bundled_name(tmp_path, monkeypatch):

@@ -60,3 +60,8 @@ def test_each_reference_is_right_on_its_own_test_set(name):
     corpus = read_corpus(name)
     reference = read_lark(bundled_corpora()[name].reference, words=corpus.tokens == "words")
     assert set(score_examples(reference, corpus.test).metrics.values()) == {1.0}
+
+
+def test_a_reference_that_ignores_spaces_is_read_as_words_like_the_model():
+    path = bundled_corpora()["mirror"].reference
+    assert compare_models(read_lark(path, words=True), read_lark(path)).metrics["f1"] == 1
