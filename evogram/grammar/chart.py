@@ -11,14 +11,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property
 from heapq import heapify, heappop, heappush
-from math import inf, log2, prod
+from math import inf, log2
 from typing import Any, NamedTuple
 
+from evogram.grammar.plain import MOST_ROUNDS
 from evogram.grammar.tokens import Lattice
 from evogram.grammar.trie import Trie
 
 NEGLIGIBLE_BITS = 40
-MOST_ROUNDS = 10_000
 
 Path = tuple[float, Any, Any]
 """Bits, the path before the last child (or None), and that child.
@@ -54,22 +54,8 @@ class Weights:
     def vanishing(self) -> dict[int, float]:
         """The bits with which a symbol matches nothing."""
         best = {symbol: bits for symbol, (bits, _) in self.plain.vanishing.items()}
-        if not self.summing:
-            return best
-        total = {symbol: 2**-bits for symbol, bits in best.items()}
-        rules = {
-            symbol: [
-                rule for rule in self.plain.alternatives[symbol] if best.keys() >= {*rule.body}
-            ]
-            for symbol in best
-        }
-        for _ in range(MOST_ROUNDS):
-            before = dict(total)
-            for symbol, own in rules.items():
-                total[symbol] = sum(p * prod(total[s] for s in body) for _, body, p in own)
-            if total == before:
-                break
-        return {symbol: -log2(p) if p else best[symbol] for symbol, p in total.items()}
+        total = self.plain.vanishing_odds if self.summing else {}
+        return best | {symbol: -log2(chance) for symbol, chance in total.items() if chance}
 
     def _viable(self, node: int) -> int:
         """The terminals that can come next at a node."""

@@ -64,3 +64,27 @@ def cheapest(rules: Sequence[tuple[Node, Sequence[Node], float]]) -> dict[Node, 
             if not missing[user]:
                 heappush(ready, (costs[user], user))
     return best
+
+
+def cycles(edges: Mapping[Node, Sequence[Node]]) -> list[list[Node]]:
+    """The strongly connected components that hold a cycle (Kosaraju's algorithm)."""
+    finished: list[Node] = []
+    seen: set[Node] = set()
+    stack = [(node, False) for node in edges]
+    while stack:
+        node, leaving = stack.pop()
+        if leaving:
+            finished.append(node)
+        elif node not in seen:
+            seen.add(node)
+            stack += [(node, True), *((target, False) for target in edges[node])]
+    sources: dict[Node, list[Node]] = defaultdict(list)
+    for node, targets in edges.items():
+        for target in targets:
+            sources[target].append(node)
+    components = []
+    for node in reversed(finished):
+        if node in seen:
+            components.append(reachable([node], lambda n: (s for s in sources[n] if s in seen)))
+            seen.difference_update(components[-1])
+    return [nodes for nodes in components if len(nodes) > 1 or nodes[0] in edges[nodes[0]]]

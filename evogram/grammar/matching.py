@@ -37,12 +37,14 @@ class Positions:
         self.chars: list[Chars] = []
         self.follow: list[set[int]] = []
         self.first: list[list[int]] = []
-        self.ends: dict[int, int] = {}
-        """The pattern, by index, that a position can end."""
+        self.owners: list[int] = []
+        """The pattern, by index, that a position is in."""
+        self.ends: set[int] = set()
         for index, pattern in enumerate(patterns):
             whole = self._add(pattern)
             self.first.append(whole.first)
-            self.ends.update(dict.fromkeys(whole.last, index))
+            self.ends.update(whole.last)
+            self.owners += [index] * (len(self.chars) - len(self.owners))
 
     def readable_at(self, positions: Iterable[int]) -> Chars:
         return union(self.chars[position] for position in positions)
@@ -151,7 +153,7 @@ class Matcher:
                 if target not in seen:
                     seen.add(target)
                     order.append(target)
-            if len(order) > MOST_STATES:
+            if len(order) > MOST_STATES + len(self.positions.chars):
                 return None
         return order
 
@@ -166,7 +168,7 @@ class Matcher:
         """Works out `state.moves[char]`."""
         positions = self.positions
         read = [p for p in state.candidates if char in positions.chars[p]]
-        mask = sum({1 << positions.ends[p] for p in read if p in positions.ends})
+        mask = sum({1 << positions.owners[p] for p in read if p in positions.ends})
         state.moves[char] = self._state((q for p in read for q in positions.follow[p]), mask)
         return state.moves[char]
 

@@ -39,6 +39,10 @@ class Names:
         stem = identifier(text)
         return self.fresh(case(stem if stem[:1].isalpha() else f"x_{stem}".rstrip("_")))
 
+    def for_rules(self, heads: Sequence[str], start: str) -> dict[str, str]:
+        """A name for each head; the first is the start."""
+        return {head: self.like(head) if at else self.fresh(start) for at, head in enumerate(heads)}
+
 
 def identifier(text: str) -> str:
     """Its letters and digits, without accents, in lower case; empty if it has none."""

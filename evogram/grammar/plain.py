@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from math import log2
+from math import log2, prod
 from typing import NamedTuple
 
 from evogram.grammar.graphs import cheapest, spread
@@ -14,6 +14,8 @@ from evogram.grammar.rules import Item, Nonterminal, Rule, Symbol
 
 RAREST = 1e-12
 """A rule with no weight is still part of the language."""
+MOST_ROUNDS = 10_000
+"""Bounds an iteration to a fixed point of probabilities."""
 
 
 class Production(NamedTuple):
@@ -76,6 +78,22 @@ class Plain:
             if min(body, default=self.start) >= self.start
         ]
         return {head: (bits, rules[index][1]) for head, (bits, index) in cheapest(rules).items()}
+
+    @cached_property
+    def vanishing_odds(self) -> dict[int, float]:
+        """The probability that such a symbol derives the empty text, in whatever way."""
+        total = {symbol: 2**-bits for symbol, (bits, _) in self.vanishing.items()}
+        rules = {
+            symbol: [rule for rule in self.alternatives[symbol] if total.keys() >= {*rule.body}]
+            for symbol in total
+        }
+        for _ in range(MOST_ROUNDS):
+            before = dict(total)
+            for symbol, own in rules.items():
+                total[symbol] = min(sum(p * prod(map(total.__getitem__, b)) for _, b, p in own), 1)
+            if total == before:
+                break
+        return total
 
     def leading(self, body: Sequence[int]) -> Iterator[int]:
         """The symbols of a body that can give it its first token."""

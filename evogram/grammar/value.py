@@ -74,7 +74,7 @@ class Grammar:
     def bits(self, text: str) -> float:
         """Minus log2 of the text's probability, summed over its derivations; inf if rejected.
 
-        Gaps are free. Within a token class, the characters allowed at each point are equally likely.
+        Gaps are free. In a token class, the characters allowed at each point are equally likely.
         """
         if not self.accepts(text):
             return inf

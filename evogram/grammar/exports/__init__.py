@@ -11,6 +11,13 @@ from evogram.grammar.rules import BETWEEN_WORDS, Gaps, Rule
 
 _WRITERS = {
     "lark": ("lark", "write"),
+    "antlr": ("antlr", "write"),
+    "gbnf": ("gbnf", "write"),
+    "fuzzingbook": ("fuzzingbook", "write"),
+    "ebnf": ("ebnf", "write"),
+    "nltk": ("nltk", "write"),
+    "nltk-pcfg": ("nltk", "write_with_probabilities"),
+    "svg": ("svg", "write"),
 }
 """A module and its function. A writer is imported when it is asked for."""
 FORMATS = tuple(_WRITERS)

@@ -59,7 +59,7 @@ class _Writer:
         self._gap = TokenClass("WS", repeat(starting_with(gaps.filler, ANY), 1, None))
         self._bodies: dict[int, list[tuple[tuple[int, ...], float]]] = defaultdict(list)
         """At most two symbols each: the rest of a longer body is a symbol of its own."""
-        self._vanishing = {symbol: 2**-bits for symbol, (bits, _) in plain.vanishing.items()}
+        self._vanishing = dict(plain.vanishing_odds)
         size = plain.size
         for head, body, probability in plain.productions:
             tail = body[-1:]

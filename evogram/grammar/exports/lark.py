@@ -27,7 +27,7 @@ from evogram.grammar.patterns import (
     within,
 )
 from evogram.grammar.plain import Plain
-from evogram.grammar.pruning import terminals_of
+from evogram.grammar.pruning import by_head, items_of, names_in, terminals_of
 from evogram.grammar.regex import quoted, regex
 from evogram.grammar.rules import (
     BETWEEN_WORDS,
@@ -45,21 +45,36 @@ from evogram.grammar.rules import (
 
 MOST_OPTIONS = 4
 """Lark writes out every combination of a rule's optional items."""
+LARGEST_FOR_LALR_CHECK = 600
+"""In symbols."""
 
 
 def write(rules: Sequence[Rule], gaps: Gaps | None) -> str:
     if not rules:
         return "start: /[^\\s\\S]/\n"
-    if gaps and (text := _with_ignore(rules, gaps)):
-        return text
-    rules = gapless(rules, gaps)
+    text = _with_ignore(rules, gaps) if gaps else None
+    if text is None:
+        rules = gapless(rules, gaps)
+        exact = {
+            terminal
+            for terminal, after in following_chars(Plain(rules)).items()
+            if isinstance(terminal, TokenClass) and is_exact(terminal.pattern, after)
+        }
+        rules = spelled_out(rules, kept=exact)
+        text = _text(rules, {}, [])
+    return f"// Load with Lark(text). {_about_lalr(text, rules)}\n{text}"
+
+
+def _about_lalr(text: str, rules: Sequence[Rule]) -> str:
+    if sum(len(rule.body) + 1 for rule in rules) > LARGEST_FOR_LALR_CHECK:
+        return 'It is too large to have been checked for parser="lalr".'
+    from evogram.grammar.exports.lalr import lalr_obstacle  # imports Lark, which is slow
+
     following = following_chars(Plain(rules))
-    exact = {
-        t
-        for t, after in following.items()
-        if isinstance(t, TokenClass) and is_exact(t.pattern, after)
-    }
-    return _text(spelled_out(rules, kept=exact), {}, [])
+    literals = {pattern_of(t): after for t, after in following.items() if isinstance(t, Literal)}
+    if obstacle := lalr_obstacle(text, literals):
+        return f'Do not use parser="lalr": {obstacle}.'
+    return 'The faster parser="lalr" also works.'
 
 
 def _with_ignore(rules: Sequence[Rule], gaps: Gaps) -> str | None:
@@ -83,7 +98,7 @@ def _with_ignore(rules: Sequence[Rule], gaps: Gaps) -> str | None:
             boundaries[terminal] = f"(?!{behind}{regex(word_chars)})"
     runs = [isinstance(filler, Chars) and not filler & token_starts for filler in fillers]
     ignored = [regex(filler) + "+" * run for filler, run in zip(fillers, runs, strict=True)]
-    return _text(rules, boundaries, ignored)
+    return _text(rules, boundaries, ignored, _needs_a_wrapper(rules, gap_starts))
 
 
 def _fillers(filler: Pattern) -> list[Pattern]:
@@ -93,16 +108,20 @@ def _fillers(filler: Pattern) -> list[Pattern]:
     return [option for option in single if option != NOTHING]
 
 
-def _text(rules: Sequence[Rule], boundaries: Mapping[Terminal, str], ignored: list[str]) -> str:
+def _text(
+    rules: Sequence[Rule],
+    boundaries: Mapping[Terminal, str],
+    ignored: list[str],
+    wrapped: bool = False,
+) -> str:
     rules = _with_few_options(rules)
     names = Names(["start"])
-    if rules[0].head != "start":
+    if rules[0].head != "start" or wrapped:
         rules = [Rule("", (Item(Nonterminal(rules[0].head)),)), *rules]
-    heads = dict.fromkeys(rule.head for rule in rules)
-    written: dict[Symbol, str] = {
-        Nonterminal(head): "_" * is_group(head) + names.like(head) if at else "start"
-        for at, head in enumerate(heads)
-    }
+    written: dict[Symbol, str] = {Nonterminal(rules[0].head): "start"}
+    for head in list(by_head(rules))[1:]:
+        name = names.like("content" if head == "start" else head)
+        written[Nonterminal(head)] = "_" * is_group(head) + name
     lexical = []
     for terminal in terminals_of(rules):
         label = identifier(terminal.text if isinstance(terminal, Literal) else terminal.name)
@@ -116,6 +135,13 @@ def _text(rules: Sequence[Rule], boundaries: Mapping[Terminal, str], ignored: li
     lines = Notation(written.__getitem__, continuation=" \\").definitions(Layout(rules))
     lexical += [f"%ignore {_between_slashes(source)}" for source in ignored]
     return "\n".join([*lines, "", *lexical]).rstrip() + "\n"
+
+
+def _needs_a_wrapper(rules: Sequence[Rule], gap_starts: Chars) -> bool:
+    """Lark fails if `start` can finish by one rule before ignored text and by another after it."""
+    patterns = [pattern_of(terminal) for terminal in terminals_of(rules)]
+    overlap = any(within(pattern, ~gap_starts) != pattern for pattern in patterns)
+    return overlap or rules[0].head in names_in(items_of(rules))
 
 
 def _slashed(terminal: Terminal, boundaries: Mapping[Terminal, str]) -> str:

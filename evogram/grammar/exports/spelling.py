@@ -79,3 +79,26 @@ def _with_runs_joined(items: list[Item]) -> tuple[Item, ...]:
 def _fixed_text(item: Item) -> str:
     fixed = not item.skip and not item.repeat
     return item.symbol.text if fixed and isinstance(item.symbol, Literal) else ""
+
+
+def members_of(token: TokenClass) -> Chars:
+    """The characters of a class that `spelled_out` has left."""
+    assert isinstance(token.pattern, Chars)
+    return token.pattern
+
+
+def split_into_characters(rules: Sequence[Rule]) -> tuple[Rule, ...]:
+    """Every literal that is left is one character long."""
+    names, added = Names(rule.head for rule in rules), []
+
+    def split(item: Item) -> tuple[Item, ...]:
+        if not isinstance(item.symbol, Literal) or len(item.symbol.text) == 1:
+            return (item,)
+        letters = tuple(Item(Literal(char)) for char in item.symbol.text)
+        if _fixed_text(item):
+            return letters
+        added.append(Rule(names.fresh("_text"), letters))
+        return (Item(Nonterminal(added[-1].head), item.skip, item.repeat),)
+
+    kept = [Rule(r.head, tuple(i for item in r.body for i in split(item)), r.weight) for r in rules]
+    return (*kept, *added)

@@ -1,0 +1,92 @@
+"""Rules fit for top-down parsers: no left recursion, and no loop over what can match nothing."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from evogram.grammar.graphs import cycles, reachable
+from evogram.grammar.notation import Names
+from evogram.grammar.pruning import by_head, items_of, names_in, nullable_names, pruned
+from evogram.grammar.rules import Item, Nonterminal, Rule
+from evogram.grammar.tidy import compacted
+
+EVEN = 0.5
+Body = tuple[Item, ...]
+
+
+def top_down(rules: Sequence[Rule]) -> tuple[Rule, ...]:
+    """The same language; the probabilities are lost. The rules must be pruned."""
+    nullable = nullable_names(rules)
+    marked = names_in(item for item in items_of(rules) if item.skip or item.repeat)
+    if nullable.isdisjoint(marked) and not _left_recursive(rules, nullable):
+        return tuple(rules)
+    names = Names(rule.head for rule in rules)
+    rules = pruned(_without_empty(rules, nullable, names) if nullable else rules)
+    grouped = by_head(rules)
+    for heads in _left_recursive(rules, set()):
+        grouped |= by_head(_by_left_corner({head: grouped[head] for head in heads}, names))
+    return compacted(pruned([rule for own in grouped.values() for rule in own]))
+
+
+def _left_recursive(rules: Sequence[Rule], nullable: set[str]) -> list[list[str]]:
+    corners: dict[str, list[str]] = {rule.head: [] for rule in rules}
+    for rule in rules:
+        for item in rule.body:
+            name = names_in([item])
+            corners[rule.head] += name
+            if not item.skip and nullable.isdisjoint(name):
+                break
+    return cycles(corners)
+
+
+def _without_empty(rules: Sequence[Rule], nullable: set[str], names: Names) -> list[Rule]:
+    """Only a new start can match nothing; whoever used a nullable symbol now may skip it."""
+
+    def skippable(item: Item) -> Item:
+        return (
+            item if nullable.isdisjoint(names_in([item])) else Item(item.symbol, EVEN, item.repeat)
+        )
+
+    start = skippable(Item(Nonterminal(rules[0].head)))
+    kept = [Rule(names.fresh("whole"), (start,))] if start.skip else []
+    for rule in rules:
+        kept += [Rule(rule.head, body) for body in _non_empty(tuple(map(skippable, rule.body)))]
+    return kept
+
+
+def _non_empty(body: Body) -> Iterator[Body]:
+    return _by_first_item(body) if all(item.skip for item in body) else iter([body])
+
+
+def _by_first_item(body: Body) -> Iterator[Body]:
+    """The body once for each item that can be the first to occur."""
+    for at, item in enumerate(body):
+        yield (Item(item.symbol, repeat=item.repeat), *body[at + 1 :])
+        if not item.skip:
+            return
+
+
+def _by_left_corner(cycle: dict[str, list[Rule]], names: Names) -> Iterator[Rule]:
+    """Each head begins with a rule that leaves the cycle, then climbs from there to itself."""
+    exits: list[Rule] = []
+    climbs: dict[str, list[tuple[Body, str]]] = defaultdict(list)
+    units: dict[str, list[str]] = defaultdict(list)
+    for head, own in cycle.items():
+        for first, *others in (body for rule in own for body in _by_first_item(rule.body)):
+            if not isinstance(first.symbol, Nonterminal) or first.symbol.name not in cycle:
+                exits.append(Rule(head, (first, *others)))
+                continue
+            rest = (*[Item(first.symbol, EVEN, EVEN)] * bool(first.repeat), *others)
+            climbs[first.symbol.name] += [(body, head) for body in _non_empty(rest)]
+            if all(item.skip for item in rest):
+                units[first.symbol.name].append(head)
+    for goal in cycle:
+        after = {head: Nonterminal(names.fresh(f"_{goal}_after_{head}")) for head in cycle}
+        yield from (Rule(goal, (*rule.body, Item(after[rule.head]))) for rule in exits)
+        for head, rest_of_goal in after.items():
+            for reached in reachable([head], units.__getitem__):
+                if reached == goal:
+                    yield Rule(rest_of_goal.name, ())
+                for body, parent in climbs[reached]:
+                    yield Rule(rest_of_goal.name, (*body, Item(after[parent])))
