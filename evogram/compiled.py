@@ -9,10 +9,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import caching, event, types
+from numba.core import caching, codegen, compiler, event, types
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -22,12 +23,22 @@ def kernel(function: Function) -> Function:
 
     Without reference counting, passing a named tuple of arrays is cheap and compiling is quick.
     """
-    return cast(Function, _dispatcher(function, nogil=True))
+    dispatcher = _dispatcher(function, nogil=True)
+    if dispatcher is not function:
+        with suppress(RuntimeError):  # no writable folder: compile in every process
+            dispatcher._cache = _Cache(function)
+    return cast(Function, dispatcher)
 
 
 def inner(function: Function) -> Function:
     """Compile a function that only kernels call."""
-    return cast(Function, _dispatcher(function, no_cpython_wrapper=True))
+    return cast(Function, _dispatcher(function, no_cpython_wrapper=True, pipeline_class=_Deferred))
+
+
+def inlined(function: Function) -> Function:
+    """Compile a small, hot function into the kernels that call it."""
+    options = {"no_cpython_wrapper": True, "forceinline": True, "pipeline_class": _Deferred}
+    return cast(Function, _dispatcher(function, **options))
 
 
 @contextmanager
@@ -49,14 +60,12 @@ def announcing(callback: Callable[[], object]) -> Iterator[None]:
         yield
 
 
-def _dispatcher(function: Callable[..., Any], **options: bool) -> Any:
+def _dispatcher(function: Callable[..., Any], **options: object) -> Any:
     dispatcher = numba.njit(_nrt=False, error_model="numpy", no_cfunc_wrapper=True, **options)(
         function
     )
     if dispatcher is function:  # NUMBA_DISABLE_JIT, for debugging
         return function
-    with suppress(RuntimeError):  # no writable folder: compile in every process
-        dispatcher._cache = _Cache(function)
     resolve = dispatcher.get_call_template
     # Otherwise numba compiles the callee again for each constant and each width of integer.
     dispatcher.get_call_template = lambda args, kws: resolve(tuple(map(_widened, args)), kws)
@@ -68,6 +77,33 @@ def _widened(argument: Any) -> Any:
     if isinstance(argument, types.Integer) and argument != types.uint64:
         return types.int64
     return argument
+
+
+class _Deferred(compiler.Compiler):  # type: ignore[misc]
+    """Leaves optimising and machine code to the kernel that the function ends up in.
+
+    numba would do both again at each level of calls, which takes three times as long in all.
+    """
+
+    def __init__(self, typing: Any, target: Any, library: Any, *rest: Any) -> None:
+        super().__init__(typing, target, _LinkOnly(target.codegen(), "inner"), *rest)
+
+
+class _LinkOnly(codegen.JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+    def get_pointer_to_function(self, name: str) -> int:
+        self._ensure_finalized()
+        return 0
+
+    @property
+    def codegen(self) -> Any:
+        """Once finished, it has no code to attach a Python environment to."""
+        return SimpleNamespace(set_env=lambda *_: None) if self._finalized else self._codegen
 
 
 class _Cache(caching.FunctionCache):  # type: ignore[misc]
@@ -95,7 +131,9 @@ def _source_digest(module: str) -> str:
     """A digest of a module's source and of all that it imports from this package."""
     source = Path(str(sys.modules[module].__file__)).read_bytes()
     digest = hashlib.sha256(source)
-    for name in map(bytes.decode, re.findall(rb"^from (evogram\.[\w.]+) import", source, re.M)):
-        if name in sys.modules and name != module:
-            digest.update(_source_digest(name).encode())
+    for origin, names in re.findall(r"^from (evogram[\w.]*) import (.*)", source.decode(), re.M):
+        submodules = [f"{origin}.{name}" for name in names.split(", ")]
+        for name in [name for name in submodules if name in sys.modules] or [origin]:
+            if name in sys.modules and name != module:
+                digest.update(_source_digest(name).encode())
     return digest.hexdigest()

@@ -1,0 +1,1 @@
+"""Compiled kernels that parse a whole corpus: best parses, partial parses and MAXPARSE."""

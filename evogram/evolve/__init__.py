@@ -1,0 +1,1 @@
+"""Grammar evolution: the genome, its operators, the control module and the generation loop."""

@@ -1,0 +1,1 @@
+"""The compiled climb: mutate a grammar, tidy it, measure its description length, keep or undo."""

@@ -1,0 +1,96 @@
+"""The arrays that the parser reads and works in.
+
+A sentence is a run of positions in the lattice, one more than it has tokens. From each position,
+edges lead one or more tokens on. An edge matches its literal for free, and each of its classes at
+the bits that spelling its lexeme takes.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from evogram.chart.packed import Array, record
+
+# weight: how much a valid sentence counts; for an invalid one, the bits that accepting it costs.
+SENTENCE = record("first length lines", "weight")
+# edges: index of the first edge from here. group: the bracket pair that the position lies in.
+POSITION = record("edges group")
+EDGE = record("tokens literal lexeme", wide="classes")
+# By symbol. bits: to spell it once in a grammar. hint: a patch's share of them.
+# bracket: +k opens and -k closes the k-th kind. classes: those that fit it, or overlap it.
+TERMINAL = record("bracket", "bits hint", wide="classes")
+
+
+class Lattice(NamedTuple):
+    sentences: Array
+    positions: Array
+    edges: Array
+    spelling: Array
+    """Bits by lexeme and class."""
+    terminals: Array
+
+
+# One for each slot: what it costs to begin the rule here, to take, skip or repeat the slot, to
+# leave it, and to finish the rule after it. `ahead` and `follow` are the terminals that may come
+# next within the rule and behind it. `starter` links the states that one symbol can begin.
+STATE = record(
+    "symbol head end starter", "begin take skip again leave finish", wide="first ahead follow"
+)
+# first, follow: sets of terminals. corner: the nonterminals that it can begin with. A set has one
+# bit for several members, which is safe, as sets only ever rule out.
+SYMBOL = record("starter", "total", wide="first follow corner")
+# An item (even `what`: a slot, just matched) or a constituent (odd: a symbol) that ends here.
+# Item: `left` is the item before, `child` the constituent matched. Constituent: `child` is its
+# last item. Terminal: `left` is the literal. A hole is chained like an item.
+NODE = record("what origin left child link queued", "cost")
+# An item that needs `symbol` next, to reach `slot`.
+WAIT = record("symbol slot item origin link", "cost")
+# predicted, wanted: nonterminals that may begin here, with and without the help of holes.
+COLUMN = record("arrivals pending begin end open", wide="predicted wanted")
+# work: steps so far. stamp: numbers the columns. classes: those in the grammar.
+# spare: further classes that a hole may use. class_toll: what any class in a hole costs extra.
+# reached: the last live column. widest: the most tokens under one nonterminal.
+INFO = record(
+    "states nodes waits lowest begin full reached widest top",
+    "symbol_bits spelled class_toll",
+    wide="work stamp classes spare",
+)
+
+BUCKETS = 16
+INDEX_SIZE = 1 << 16
+
+
+class Chart(NamedTuple):
+    states: Array
+    symbols: Array
+    nodes: Array
+    waits: Array
+    columns: Array
+    buckets: Array
+    """By column, the waiting items, hashed by symbol."""
+    lookup: Array
+    """Finds a node of the current column by `what` and origin."""
+    tree: Array
+    """The constituents of one derivation."""
+    info: Array
+
+
+def new_chart(lattice: Lattice, slots: int) -> Chart:
+    """A chart for any sentence of the lattice, and grammars of up to so many slots."""
+    columns = int(lattice.sentences["length"].max(initial=0)) + 1
+    nodes = (1 << 19) + 64 * columns  # untouched pages cost nothing
+    symbols = np.zeros(len(lattice.terminals), SYMBOL)
+    symbols["starter"] = -1
+    return Chart(
+        np.zeros(slots, STATE),
+        symbols,
+        np.zeros(nodes, NODE),
+        np.zeros(nodes, WAIT),
+        np.zeros(columns, COLUMN),
+        np.zeros((columns, BUCKETS), np.int32),
+        np.zeros(INDEX_SIZE, np.int64),
+        np.zeros(nodes, np.int32),
+        np.zeros(1, INFO),
+    )

@@ -1,0 +1,130 @@
+"""Cuts raw text into tokens: runs of letters or digits, quoted strings, comments, single characters."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+QUOTES = "\"'`"
+LINE_COMMENTS = ("#", "//", "--", ";", "%")
+BLOCK_COMMENTS = (("/*", "*/"), ("<!--", "-->"), ("(*", "*)"))
+PROSE = re.compile(r"[^\W\d_]{2,} [^\W\d_]+")
+STRAY_SHARE = 0.05  # of unpaired quotes, past which the character is no quote
+
+
+class Quote(NamedTuple):
+    mark: str
+    """One character, or three."""
+    escapes: bool
+
+
+@dataclass(frozen=True)
+class Lexer:
+    single: bool = False
+    """Each character is a token."""
+    quotes: tuple[Quote, ...] = ()
+    line_comment: str = ""
+    block_comment: tuple[str, str] | None = None
+    short_escapes: bool = False
+    """Outside quotes, a backslash and one letter are a token."""
+    free: str = ""
+    """The whitespace that may stand between any two tokens."""
+    whole_words: bool = False
+    """Letters, digits and underscores that touch are one token."""
+
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        """Where each token starts and ends. What is free lies between them."""
+        return [found.span() for found in self._pattern.finditer(text) if not found.lastgroup]
+
+    def tokens(self, text: str) -> list[str]:
+        return [text[start:end] for start, end in self.spans(text)]
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        if self.single:
+            return re.compile(r"(?s).")
+        gaps = [f"[{re.escape(self.free)}]+"] if self.free else []
+        tokens = [_quoted(quote) for quote in self.quotes]
+        if self.block_comment:
+            opener, closer = map(re.escape, self.block_comment)
+            (gaps if self.free else tokens).append(f"{opener}(?s:.*?){closer}")
+        if self.line_comment:
+            comment = rf"{re.escape(self.line_comment)}[^\r\n]*"
+            (gaps if "\n" in self.free else tokens).append(rf"{comment}\r?\n")
+            tokens.append(comment)
+        tokens.append(r"\\[^\s\d]" if self.short_escapes else r"\\[^\s\w]")
+        tokens.append(r"\w+" if self.whole_words else r"[^\W\d_]+|[0-9]+")
+        gap = [f"(?P<gap>{'|'.join(gaps)})"] if gaps else []
+        return re.compile("|".join([*gap, *tokens, r"\r\n", r"(?s:.)"]))
+
+
+def _quoted(quote: Quote) -> str:
+    mark = quote.mark
+    if len(mark) > 1:
+        return rf"{mark}(?s:\\.|.)*?{mark}" if quote.escapes else f"{mark}(?s:.*?){mark}"
+    return rf"{mark}(?:[^{mark}\\\n]|\\.)*{mark}" if quote.escapes else rf"{mark}[^{mark}\n]*{mark}"
+
+
+def fit_lexer(texts: Sequence[str]) -> Lexer:
+    """The quotes and comments that the texts have. All whitespace is still a token."""
+    joined = "\n".join(texts)
+    marks = [mark * times for times in (3, 1) for mark in QUOTES if mark * times in joined]
+    lexer = Lexer(quotes=tuple(Quote(mark, True) for mark in marks))
+    lexer = replace(lexer, block_comment=next(_block_comments(lexer, texts), None))
+    comments = (marker for marker in LINE_COMMENTS if _begins_comments(lexer, marker, texts))
+    lexer = replace(lexer, line_comment=next(comments, ""))
+    for mark in marks:
+        lexer = _fit_quote(lexer, mark, texts)
+    escaped = re.findall(r"\\([A-Za-z]+)", joined)
+    return replace(lexer, short_escapes=2 * sum(len(run) == 1 for run in escaped) > len(escaped))
+
+
+def _fit_quote(lexer: Lexer, mark: str, texts: Sequence[str]) -> Lexer:
+    """Keep a quote, with or without escapes, if it pairs up; else drop it."""
+    for escapes in (True, False):
+        quotes = tuple(Quote(mark, escapes) if q.mark == mark else q for q in lexer.quotes)
+        trial = replace(lexer, quotes=quotes)
+        found = [t for text in texts if mark in text for t in trial.tokens(text) if t[0] == mark[0]]
+        strays = sum(len(token) == 1 for token in found)
+        paired = sum(token.startswith(mark) and len(token) > 1 for token in found)
+        tolerated = 0 if escapes and any("\\" + mark in text for text in texts) else STRAY_SHARE
+        if paired and strays <= tolerated * paired:
+            return trial
+    return replace(lexer, quotes=tuple(q for q in lexer.quotes if q.mark != mark))
+
+
+def _block_comments(lexer: Lexer, texts: Sequence[str]) -> Iterator[tuple[str, str]]:
+    for opener, closer in BLOCK_COMMENTS:
+        trial = replace(lexer, block_comment=(opener, closer))
+        tokens = [t for text in texts if opener in text for t in trial.tokens(text)]
+        comments = [token for token in tokens if token.startswith(opener)]
+        worded = sum(bool(re.search(r"[^\W\d_]{3}", comment)) for comment in comments)
+        if comments and 2 * worded > len(comments) and _all_closed(texts, opener, closer):
+            yield opener, closer
+
+
+def _all_closed(texts: Sequence[str], opener: str, closer: str) -> bool:
+    return sum(text.count(opener) - text.count(closer) for text in texts) == 0
+
+
+def _begins_comments(lexer: Lexer, marker: str, texts: Sequence[str]) -> bool:
+    """Whether what follows a marker is mostly prose, and the marker at times begins a line."""
+    trial, found = replace(lexer, line_comment=marker), []
+    for text in texts:
+        for start, end in trial.spans(text) if marker in text else ():
+            if text.startswith(marker, start):
+                before = text[text.rfind("\n", 0, start) + 1 : start]
+                found.append((before, text[start + len(marker) : end].strip()))
+    like_prose = [
+        (not before or before[-1].isspace())
+        and (bool(PROSE.search(rest)) or rest.isalpha())
+        and sum(c.isalnum() or c in " .,'" for c in rest) >= 0.9 * len(rest)
+        for before, rest in found
+    ]
+    leads = any(not before.strip() and PROSE.search(rest) for before, rest in found)
+    return sum(like_prose) >= (0.5 if leads else 0.8) * len(found) and (
+        leads or (sum(bool(PROSE.search(rest)) for _, rest in found) >= 2 and marker != ";")
+    )

@@ -1,0 +1,199 @@
+"""The terminals of a corpus, numbered for the chart, and where they match in a text."""
+
+from __future__ import annotations
+
+import random
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, reduce
+from operator import or_
+
+from evogram.chart.packed import FIRST_CLASS, FIRST_LITERAL, MOST_CLASSES, NONE
+from evogram.corpus.classes import candidate_classes
+from evogram.corpus.lexer import Lexer
+from evogram.corpus.spacing import fit_gaps
+from evogram.corpus.spelling import Speller
+from evogram.grammar.matching import Matcher, bits_of
+from evogram.grammar.rules import Literal, Terminal, TokenClass
+from evogram.grammar.sampling import spell
+
+OPERATOR = re.compile(r"[^\w\s()\[\]{}\"'`,;]{2,3}")
+LONGEST_JOIN = 12  # tokens that one class may span
+
+Match = tuple[int, int, int, int, str]
+"""From and to which position; the literal or NONE; the classes as a mask; the text."""
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What an oracle has said about single tokens."""
+
+    keywords: frozenset[str] = frozenset()
+    names: frozenset[str] = frozenset()
+    """Words for which any other would do."""
+    escapes: Mapping[str, str] = field(default_factory=dict)
+    """By quote, the characters that may follow a backslash."""
+
+
+class Lexicon:
+    """`lexer` is None for words. `given` are terminals that must exist, seen or not."""
+
+    def __init__(
+        self,
+        texts: Sequence[str],
+        lexer: Lexer | None,
+        findings: Findings | None = None,
+        given: Sequence[Terminal] = (),
+    ) -> None:
+        self.lexer, self.findings = lexer, findings or Findings()
+        self.frequency = Counter(token for text in texts for token in set(self.tokens(text)))
+        self.gaps = fit_gaps(lexer, texts) if lexer else None
+        self.classes = [terminal for terminal in given if isinstance(terminal, TokenClass)]
+        if lexer:
+            self._add_fitting_classes(lexer, texts)
+        self.matcher = Matcher([one.pattern for one in self.classes])
+        self.speller = Speller(self.matcher, self.frequency if lexer else (), MOST_CLASSES)
+        self.literals: list[str] = []
+        self._numbers: dict[str, int] = {}
+        self._prefixes: set[str] = set()
+        self._joined = {terminal.text for terminal in given if isinstance(terminal, Literal)}
+        for text in sorted(self._joined | set(self.frequency)):
+            self.literal(text)
+
+    def _add_fitting_classes(self, lexer: Lexer, texts: Sequence[str]) -> None:
+        text = "\n".join(texts)[:200_000]
+        named = {one.pattern: one for one in self.classes}
+        for one in candidate_classes(lexer, self.frequency, text, self.findings.escapes):
+            if len(named) < MOST_CLASSES:
+                named.setdefault(one.pattern, one)
+        self.classes = list(named.values())
+
+    def tokens(self, text: str) -> list[str]:
+        return self.lexer.tokens(text) if self.lexer else text.split()
+
+    def kind(self, token: str) -> str:
+        """What a token is like: itself if it has a role of its own, else a sign for its sort."""
+        if self.lexer is None or token in self.findings.keywords or self.lexer.single:
+            return token
+        if token[0].isdigit():
+            return "0"
+        if token[0].isalpha() or (token[0] == "_" and self.lexer.whole_words):
+            return "name" if token in self.findings.names or token not in self.frequency else token
+        return token[0] * 2 if len(token) > 2 else token
+
+    def literal(self, text: str) -> int:
+        if text not in self._numbers:
+            self._numbers[text] = FIRST_LITERAL + len(self.literals)
+            self.literals.append(text)
+            if self.lexer:
+                self._prefixes.update(text[:end] for end in range(1, min(len(text), 40) + 1))
+        return self._numbers[text]
+
+    def number(self, terminal: Terminal) -> int:
+        if isinstance(terminal, Literal):
+            return self.literal(terminal.text)
+        return FIRST_CLASS + self.classes.index(terminal)
+
+    def terminal(self, symbol: int) -> Terminal:
+        if symbol < FIRST_LITERAL:
+            return self.classes[symbol - FIRST_CLASS]
+        return Literal(self.literals[symbol - FIRST_LITERAL])
+
+    def members(self, symbol: int) -> list[str]:
+        """The corpus's own tokens that a class matches, shortest first, keywords aside."""
+        return self._members[symbol - FIRST_CLASS]
+
+    @cached_property
+    def _members(self) -> list[list[str]]:
+        members: list[list[str]] = [[] for _ in self.classes]
+        for token in sorted(
+            self.frequency.keys() - self.findings.keywords, key=lambda t: (len(t), t)
+        ):
+            for index in bits_of(self.matcher.whole(token)):
+                members[index].append(token)
+        return members
+
+    def specimens(self, classes: int) -> list[str]:
+        """Short strings of these classes: one for each way in which the classes can be told apart."""
+        return [text for mask, text in self._specimens.items() if mask & classes]
+
+    @cached_property
+    def _specimens(self) -> dict[int, str]:
+        rng = random.Random(0)
+        drawn = {spell(one.pattern, rng) for one in self.classes for _ in range(40)}
+        usable = [t for t in drawn - self.findings.keywords if t.isascii()]
+        by_mask: dict[int, str] = {}
+        for text in sorted(usable, key=lambda text: (len(text), text)):
+            by_mask.setdefault(self.matcher.whole(text), text)
+        chosen: dict[int, str] = {}
+        for index in range(len(self.classes)):  # for each class, its least shared strings
+            own = sorted((mask for mask in by_mask if mask >> index & 1), key=int.bit_count)
+            chosen |= {mask: by_mask[mask] for mask in own[:2]}
+        return chosen
+
+    def overlaps(self) -> list[int]:
+        """For each class, the classes that share a token of the corpus with it."""
+        masks = {self.matcher.whole(token) for token in self.literals}
+        related = [1 << index for index in range(len(self.classes))]
+        for mask in masks:
+            for index in bits_of(mask):
+                related[index] |= mask
+        unmatched = reduce(or_, masks, 0) ^ (1 << len(self.classes)) - 1
+        return [mask | unmatched for mask in related]
+
+    def natural_matches(self, text: str) -> tuple[list[str], list[Match]]:
+        """The text's tokens, and the matches that start and end where tokens do."""
+        assert self.lexer
+        spans, found = self.lexer.spans(text), []
+        for first, (start, _) in enumerate(spans):
+            classes = dict(self.matcher.matches(text, start))
+            for last in range(first, min(first + LONGEST_JOIN, len(spans))):
+                piece = text[start : spans[last][1]]
+                touching = last == first or spans[last][0] == spans[last - 1][1]
+                operator = self.gaps and touching and OPERATOR.fullmatch(piece)
+                spelled = last == first or operator or piece in self._joined
+                mask = classes.get(spans[last][1], 0)
+                if spelled or mask:
+                    literal = self.literal(piece) if spelled else NONE
+                    found.append((first, last + 1, literal, mask, piece))
+                elif (
+                    len(piece) > 3
+                    and not self._joined
+                    and spans[last][1] >= max(classes, default=0)
+                ):
+                    break
+        return [text[start:end] for start, end in spans], found
+
+    def all_matches(self, text: str) -> tuple[int, list[Match]]:
+        """The number of the last position, and every match that a grammar could use.
+
+        An invalid text must be refused however it is cut, so here a position is a character.
+        """
+        starts = list(self._token_starts(text))
+        skip = dict(zip(starts[::-1], range(len(starts) - 1, -1, -1), strict=True))
+        after = len(starts)
+        position = [after] * (len(text) + 1)
+        for at in range(len(text) - 1, -1, -1):
+            position[at] = after = skip.get(at, after)
+        found = []
+        for start in starts:
+            classes, literals, end = dict(self.matcher.matches(text, start)), {}, start + 1
+            while end <= len(text) and text[start:end] in self._prefixes:
+                literals[end], end = self._numbers.get(text[start:end], NONE), end + 1
+            for end in sorted(classes.keys() | literals.keys()):
+                literal, mask = literals.get(end, NONE), classes.get(end, 0)
+                if (literal != NONE or mask) and not self._inside_word(text, end):
+                    found.append((position[start], position[end], literal, mask, ""))
+        return len(starts), found
+
+    def _token_starts(self, text: str) -> Iterator[int]:
+        assert self.lexer
+        for start, end in self.lexer.spans(text):
+            yield from (at for at in range(start, end) if not self._inside_word(text, at))
+
+    def _inside_word(self, text: str, at: int) -> bool:
+        if self.gaps is None or not 0 < at < len(text):
+            return False
+        return text[at - 1] in self.gaps.word_chars and text[at] in self.gaps.word_chars

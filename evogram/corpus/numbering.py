@@ -1,0 +1,104 @@
+"""Between the `Grammar` that users see and the numbered rules that the search works on."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from evogram.chart.packed import FIRST_CLASS, START, PlainRule, Rules
+from evogram.corpus.lexicon import Lexicon
+from evogram.errors import EvogramError
+from evogram.grammar import Grammar
+from evogram.grammar.rules import Item, Nonterminal, Rule, Symbol, Terminal
+
+MOST_NAMES = FIRST_CLASS // 2
+
+
+def to_grammar(rules: Rules, lexicon: Lexicon, names: Sequence[str] = ()) -> Grammar:
+    """`names` are those of the first nonterminals."""
+
+    def name(symbol: int) -> str:
+        return names[symbol - START] if symbol - START < len(names) else f"new{symbol}_"
+
+    def item(symbol: int, skip: float, again: float) -> Item:
+        meant = Nonterminal(name(symbol)) if symbol < FIRST_CLASS else lexicon.terminal(symbol)
+        return Item(meant, skip, again)
+
+    ordered = sorted(rules, key=lambda rule: rule.head)
+    if not ordered or ordered[0].head != START:
+        ordered = []
+    translated = (
+        Rule(name(rule.head), tuple(item(*slot) for slot in rule.body), rule.uses or 0.1)
+        for rule in ordered
+    )
+    return Grammar(tuple(translated), lexicon.lexer is None, lexicon.gaps)
+
+
+@dataclass(frozen=True)
+class Beginning:
+    """A user's partial grammar, in the form that the chart needs: no rule derives nothing."""
+
+    rules: tuple[Rule, ...] = ()
+    names: tuple[str, ...] = ()
+    accepts_empty: bool = False
+
+    @classmethod
+    def of(cls, grammar: Grammar | None) -> Beginning:
+        if grammar is None or not grammar.rules:
+            return cls()
+        symbols = [item.symbol for rule in grammar.rules for item in rule.body]
+        used = [symbol.name for symbol in symbols if isinstance(symbol, Nonterminal)]
+        names = tuple(dict.fromkeys([rule.head for rule in grammar.rules] + used))
+        if len(names) > MOST_NAMES:
+            raise EvogramError(f"a grammar to start from may name {MOST_NAMES} rules at most")
+        vanishing = _vanishing(grammar.rules)
+        rules = [plain for rule in grammar.rules for plain in _never_empty(rule, vanishing)]
+        return cls(tuple(rules), names, Nonterminal(names[0]) in vanishing)
+
+    @property
+    def terminals(self) -> list[Terminal]:
+        symbols = dict.fromkeys(item.symbol for rule in self.rules for item in rule.body)
+        return [symbol for symbol in symbols if not isinstance(symbol, Nonterminal)]
+
+    def numbered(self, lexicon: Lexicon) -> Rules:
+        def number(symbol: Symbol) -> int:
+            if isinstance(symbol, Nonterminal):
+                return START + self.names.index(symbol.name)
+            return lexicon.number(symbol)
+
+        return tuple(
+            PlainRule(
+                number(Nonterminal(rule.head)),
+                tuple((number(item.symbol), item.skip, item.repeat) for item in rule.body),
+                pinned=True,
+            )
+            for rule in self.rules
+        )
+
+
+def _vanishing(rules: Sequence[Rule]) -> set[Symbol]:
+    found: set[Symbol] = set()
+    while (
+        more := {
+            Nonterminal(rule.head)
+            for rule in rules
+            if all(item.skip or item.symbol in found for item in rule.body)
+        }
+        - found
+    ):
+        found |= more
+    return found
+
+
+def _never_empty(rule: Rule, vanishing: set[Symbol]) -> list[Rule]:
+    """The rule with `?` on what may vanish; if all may, one rule for each item that can be first."""
+    body = tuple(
+        Item(item.symbol, item.skip or 0.5 * (item.symbol in vanishing), item.repeat)
+        for item in rule.body
+    )
+    if not all(item.skip for item in body):
+        return [Rule(rule.head, body)]
+    return [
+        Rule(rule.head, (Item(item.symbol, 0.0, item.repeat), *body[at + 1 :]))
+        for at, item in enumerate(body)
+    ]

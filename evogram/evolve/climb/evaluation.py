@@ -1,0 +1,159 @@
+"""The default fitness of a draft: its description length on a batch, in bits.
+
+Most drafts are worse than the grammar they came from, so an evaluation gives up early: at the first
+sentence that may not be repaired, or once a few witness sentences show that it will not do.
+"""
+
+from __future__ import annotations
+
+from math import inf
+
+from evogram.chart.derivation import blame, clear_tallies, tally
+from evogram.chart.packed import copy
+from evogram.chart.parser import EXACT, FAILED, OVERFLOWED, parse
+from evogram.chart.scoring import effort, maxparse
+from evogram.chart.table import build_table
+from evogram.compiled import inlined, inner
+from evogram.evolve.climb.length import choice_bits, grammar_bits, settle
+from evogram.evolve.climb.repair import RESCUE, repair
+from evogram.evolve.climb.workspace import Bench, Draft
+
+SET_ASIDE_BITS = 9.0  # to say that an example is a mistake
+STRAY_TOKEN_BITS = 0.3  # for each of its tokens outside its widest partial parse
+FORGIVEN_BITS = 25.0  # to say that an invalid example's label is a mistake
+EVERY_SO_OFTEN = 12  # a sentence is a witness though it shows nothing new
+SLACK = 2.0
+
+
+@inner
+def evaluate(bench: Bench, limit: float, witnesses_only: bool) -> float:
+    """Repair and settle the draft, and return its bits; or any number above `limit`."""
+    chart, batch, draft = bench.chart, bench.batch, bench.draft
+    ledger, grammar = batch.ledger[0], draft.grammar
+    build_table(chart, grammar)
+    clear_tallies(chart, grammar)
+    ledger.aside, ledger.spent, ledger.wrong, ledger.tokens = 0, 0, 0, 0.0
+    count = ledger.witnesses if witnesses_only else len(batch.valid)
+    for k in range(count):
+        if k == ledger.witnesses and limit < inf and ledger.share < 0.6:
+            forecast = _forecast(bench)
+            if forecast > limit:
+                return forecast
+        if batch.halt[0] or not _account_for(bench, batch.valid[k], limit == inf):
+            return inf
+    bits = _measure(bench, draft, count)
+    if bits > limit or witnesses_only:
+        return bits
+    if ledger.aside or len(batch.invalid):
+        build_table(chart, grammar)
+    for k in range(count if ledger.aside else 0):
+        if batch.marks[batch.valid[k]].aside:
+            sentence = bench.lattice.sentences[batch.valid[k]]
+            stray = sentence.length - maxparse(chart, bench.lattice, batch.valid[k])
+            bits += sentence.weight * STRAY_TOKEN_BITS * stray
+    return _add_invalid(bench, bits, limit)
+
+
+@inlined
+def _account_for(bench: Bench, s: int, patient: bool) -> bool:
+    """Parse a valid sentence, repair the draft for it, or set it aside. False if none is allowed."""
+    chart, batch, grammar = bench.chart, bench.batch, bench.draft.grammar
+    ledger, notes = batch.ledger[0], bench.draft.notes[0]
+    sentence, mark = bench.lattice.sentences[s], batch.marks[s]
+    steps = effort(sentence.length) * (8 if patient else 1)
+    root = parse(chart, bench.lattice, s, EXACT, 0, steps)
+    mark.aside = mark.news = 0
+    if root == FAILED:
+        excused = notes.patches == 0 or (mark.was_aside and not notes.style & RESCUE)
+        if excused and ledger.spent + sentence.lines <= batch.orders[0].allowance:
+            mark.aside, ledger.aside, ledger.spent = (
+                1,
+                ledger.aside + 1,
+                ledger.spent + sentence.lines,
+            )
+            return True
+        if notes.patches == 0 or not repair(chart, bench.lattice, grammar, s, notes.style):
+            return False
+        notes.patches -= 1
+        build_table(chart, grammar)
+        chart.info[0].work += 4 * grammar.size[0].slots
+        root = parse(chart, bench.lattice, s, EXACT, 0, steps)
+    if root < 0:
+        return False
+    mark.news = tally(chart, grammar, root, sentence.weight)
+    ledger.tokens += sentence.weight * sentence.length
+    return True
+
+
+@inner
+def _measure(bench: Bench, draft: Draft, count: int) -> float:
+    """Settle a draft that has parsed the first `count` sentences, and add up its bits."""
+    batch, ledger = bench.batch, bench.batch.ledger[0]
+    if not settle(draft):
+        return inf
+    ledger.grammar_bits = batch.orders[0].thrift * grammar_bits(draft)
+    ledger.data_bits = choice_bits(draft) + bench.chart.info[0].spelled
+    rate = (ledger.data_bits + 8.0) / (ledger.tokens + 1.0)
+    for k in range(count if ledger.aside else 0):
+        if batch.marks[batch.valid[k]].aside:
+            sentence = bench.lattice.sentences[batch.valid[k]]
+            ledger.data_bits += sentence.weight * (SET_ASIDE_BITS + rate * sentence.length)
+    return float(ledger.grammar_bits + ledger.data_bits)
+
+
+@inlined
+def _forecast(bench: Bench) -> float:
+    """A hopeful guess at the draft's bits, from how it compares on the witnesses."""
+    ledger = bench.batch.ledger[0]
+    copy(bench.draft.grammar, bench.probe.grammar)
+    if _measure(bench, bench.probe, ledger.witnesses) == inf:
+        return inf
+    change = ledger.data_bits - ledger.witness_data
+    change *= 1 / ledger.share if change < 0 else 0.75 + 0.25 / ledger.share
+    return float(ledger.honest + ledger.grammar_bits - ledger.witness_grammar + change - SLACK)
+
+
+@inlined
+def _add_invalid(bench: Bench, bits: float, limit: float) -> float:
+    batch, ledger = bench.batch, bench.batch.ledger[0]
+    for k in range(len(batch.invalid)):
+        s = batch.invalid[k]
+        sentence = bench.lattice.sentences[s]
+        root = parse(bench.chart, bench.lattice, s, EXACT, 0, effort(sentence.length))
+        if root == FAILED:
+            continue
+        if root != OVERFLOWED:
+            blame(bench.chart, bench.draft.grammar, root)
+        if ledger.spent + sentence.lines <= batch.orders[0].allowance:
+            ledger.spent += sentence.lines
+            bits += FORGIVEN_BITS * sentence.lines
+        else:
+            bits += sentence.weight
+        batch.invalid[k], batch.invalid[k // 2] = batch.invalid[k // 2], s  # it may bite again
+        ledger.wrong += 1
+        if bits > limit:
+            break
+    return bits
+
+
+@inner
+def choose_witnesses(bench: Bench) -> None:
+    """After a draft is kept: bring the sentences that show each of its rules to the front."""
+    batch, ledger, notes = bench.batch, bench.batch.ledger[0], bench.draft.notes[0]
+    ledger.honest = ledger.grammar_bits + ledger.data_bits
+    chosen, tokens, all_tokens = 0, 0.0, 0.0
+    for k in range(len(batch.valid)):
+        s = batch.valid[k]
+        mark, sentence = batch.marks[s], bench.lattice.sentences[s]
+        mark.was_aside = mark.aside
+        all_tokens += sentence.weight * sentence.length
+        if mark.news or mark.aside or s % EVERY_SO_OFTEN == 0:
+            batch.valid[k], batch.valid[chosen] = batch.valid[chosen], s
+            chosen, tokens = chosen + 1, tokens + sentence.weight * sentence.length
+    ledger.witnesses, ledger.share = chosen, tokens / max(all_tokens, 1e-9)
+    if ledger.share < 0.6:
+        notes.patches, wrong = 0, ledger.wrong
+        if evaluate(bench, inf, True) == inf:
+            ledger.share = 1.0
+        ledger.wrong = wrong
+        ledger.witness_grammar, ledger.witness_data = ledger.grammar_bits, ledger.data_bits

@@ -1,0 +1,227 @@
+"""Mutations that say much the same in other rules."""
+
+from __future__ import annotations
+
+from evogram.chart.packed import (
+    DELETED,
+    FIRST_CLASS,
+    NONE,
+    ONCE,
+    OPTIONAL,
+    REPEATED,
+    START,
+    add_rule,
+    flags,
+    push,
+    push_span,
+    rewrite,
+)
+from evogram.compiled import inner
+from evogram.evolve.climb.edits import (
+    BACKWARD,
+    FORWARD,
+    GONE,
+    below,
+    coin,
+    collapse,
+    define,
+    fold,
+    insert,
+    new_head,
+    peek,
+    pick_head,
+    pick_slot,
+    pick_span,
+    pick_twin,
+    pick_use,
+    rename_edges,
+    stride,
+)
+from evogram.evolve.climb.workspace import Draft
+
+BETWEEN, AFTER, BEFORE = 0, 1, 2  # where a list's mark stands, seen from its items
+
+
+@inner
+def name_repeat(draft: Draft) -> None:
+    """Give a name to a span that occurs twice."""
+    grammar, i = draft.grammar, pick_slot(draft)
+    k = pick_twin(draft, i, 0, grammar.size[0].slots)
+    if k == NONE:
+        return
+    r, s = grammar.slots[i].rule, grammar.slots[k].rule
+    start = end = i + int(draft.terminals[grammar.slots[i].symbol].bracket < 0)
+    for direction in (FORWARD, BACKWARD):
+        at = start
+        while end - start < 2 or coin(draft, 0.9):
+            further = stride(draft, r, at, direction)
+            while further != NONE and at != further:
+                if peek(grammar, r, at, direction) != peek(grammar, s, at + k - i, direction):
+                    break
+                at += direction
+            if at != further:
+                break
+            start, end = min(start, at), max(end, at)
+    if end - start > 1:
+        fold(grammar, define(grammar, new_head(draft), start, end), ONCE, NONE)
+
+
+@inner
+def name_any(draft: Draft) -> None:
+    start, end = pick_span(draft)
+    fold(draft.grammar, define(draft.grammar, new_head(draft), start, end), ONCE, NONE)
+
+
+@inner
+def reuse(draft: Draft) -> None:
+    """Use a rule wherever its body stands in others."""
+    fold(draft.grammar, draft.grammar.slots[pick_slot(draft)].rule, ONCE, NONE)
+
+
+@inner
+def lift_brackets(draft: Draft, opener: int, head: int) -> None:
+    """Make what stands in each pair of these brackets a rule of `head`."""
+    grammar, r = draft.grammar, 0
+    while r < grammar.size[0].rules and not grammar.size[0].broken:  # new rules are lifted too
+        i = grammar.rules[r].start
+        while i < grammar.rules[r].end and not grammar.rules[r].pinned:
+            end = stride(draft, r, i, FORWARD) if grammar.slots[i].symbol == opener else NONE
+            if end - i > 2:
+                define(grammar, head, i + 1, end - 1)
+                collapse(grammar, i + 1, end - 1, head, ONCE)
+            i = max(end, i + 1)
+        r += 1
+
+
+@inner
+def lift(draft: Draft) -> None:
+    for _ in range(10):
+        symbol = draft.grammar.slots[pick_slot(draft)].symbol
+        if draft.terminals[symbol].bracket > 0:
+            lift_brackets(draft, symbol, new_head(draft) if coin(draft, 0.6) else pick_head(draft))
+            return
+
+
+@inner
+def carve(draft: Draft) -> None:
+    """Cut all rules of a nonterminal at one symbol, and make it a list of the pieces."""
+    grammar, i = draft.grammar, pick_slot(draft)
+    mark, head = grammar.slots[i].symbol, grammar.rules[grammar.slots[i].rule].head
+    place = max(below(draft, 4) - 1, BETWEEN)
+    if draft.terminals[mark].bracket:
+        return
+    item = new_head(draft) if coin(draft, 0.7) else pick_head(draft)
+    rules = grammar.size[0].rules
+    for r in range(rules):
+        rule = grammar.rules[r]
+        if rule.head != head or rule.pinned:
+            continue
+        start = at = rule.start
+        while at != NONE:
+            cut = at == rule.end or grammar.slots[at].symbol == mark
+            end = at + 1 if place == AFTER and at < rule.end else at
+            if cut and end > start:
+                add_rule(grammar, item, rule.count)
+                push_span(grammar, start, end)
+            if cut:
+                start = at if place == BEFORE else at + 1
+            at = stride(draft, r, at, FORWARD)
+        rule.head = DELETED
+    total = draft.census[head].total
+    add_rule(grammar, head, total)
+    push(grammar, item, ONCE if place == BETWEEN else REPEATED)
+    if place == BETWEEN:
+        tail = new_head(draft)
+        push(grammar, tail, OPTIONAL | REPEATED)
+        add_rule(grammar, tail, total)
+        push(grammar, mark, ONCE)
+        push(grammar, item, ONCE)
+
+
+@inner
+def absorb(draft: Draft) -> None:
+    """Move a neighbouring symbol into a nonterminal."""
+    grammar, i = draft.grammar, pick_use(draft)
+    if i == NONE:
+        return
+    name, side = grammar.slots[i].symbol, below(draft, 2)
+    direction = FORWARD if side else BACKWARD
+    symbol = peek(grammar, grammar.slots[i].rule, i + side, direction)
+    if symbol == NONE or name == START:
+        return
+    wanted = flags(grammar.slots[i + direction])
+    for k in range(grammar.size[0].slots):
+        slot = grammar.slots[k]
+        if slot.symbol == name and peek(grammar, slot.rule, k + side, direction) == symbol:
+            grammar.slots[k + direction].symbol = GONE
+    for r in range(grammar.size[0].rules):
+        rule = grammar.rules[r]
+        edge = rule.end if side else rule.start
+        if rule.head == name and peek(grammar, r, edge, -direction) != name:
+            insert(grammar, r, edge, symbol, wanted)
+
+
+@inner
+def expel(draft: Draft) -> None:
+    """Move a nonterminal's first or last symbol out to where the nonterminal is used."""
+    grammar, side = draft.grammar, below(draft, 2)
+    chosen = grammar.rules[grammar.slots[pick_slot(draft)].rule]
+    name, edge = chosen.head, grammar.slots[chosen.end - 1 if side else chosen.start]
+    symbol, wanted = edge.symbol, flags(edge)
+    if name == START or symbol == name:
+        return
+    for r in range(grammar.size[0].rules):
+        rule = grammar.rules[r]
+        slot = grammar.slots[rule.end - 1 if side else rule.start]
+        if rule.head == name and slot.symbol == symbol and rule.end - rule.start > 1:
+            slot.symbol = GONE
+        elif rule.head == name and slot.symbol != name:
+            wanted |= OPTIONAL
+    for r in range(grammar.size[0].rules):
+        start, end = grammar.rules[r].start, grammar.rules[r].end
+        tail = (end - 1 if side else start) if grammar.rules[r].head == name else NONE
+        rewrite(grammar, r)
+        for i in range(start, end):
+            beside = grammar.slots[i].symbol == name and i != tail
+            if beside and not side:
+                push(grammar, symbol, wanted)
+            push_span(grammar, i, i + 1)
+            if beside and side:
+                push(grammar, symbol, wanted)
+
+
+@inner
+def move_rule(draft: Draft) -> None:
+    """Give a rule to another nonterminal, mostly one that its head uses or is used by."""
+    grammar = draft.grammar
+    rule, head = grammar.rules[grammar.slots[pick_slot(draft)].rule], pick_head(draft)
+    for _ in range(below(draft, 40)):
+        slot = grammar.slots[below(draft, grammar.size[0].slots)]
+        user = grammar.rules[slot.rule].head
+        if slot.symbol < FIRST_CLASS and (user == rule.head) != (slot.symbol == rule.head):
+            head = user + slot.symbol - rule.head
+            break
+    rule.head = head
+
+
+@inner
+def stratify(draft: Draft) -> None:
+    """Put a recursive rule on a level of its own, above its head's other rules."""
+    grammar, i = draft.grammar, pick_use(draft)
+    if i == NONE:
+        return
+    r = grammar.slots[i].rule
+    chosen, lower, only = grammar.rules[r], new_head(draft), coin(draft, 0.5)
+    head, moved = chosen.head, 0.0
+    for other in range(grammar.size[0].rules):
+        rule = grammar.rules[other]
+        recursive = grammar.slots[rule.start].symbol == head
+        recursive |= grammar.slots[rule.end - 1].symbol == head
+        if rule.head == head and other != r and (only or not recursive):
+            rule.head, moved = lower, moved + rule.count
+            rename_edges(grammar, other, head, lower)
+    for k in range(chosen.start, chosen.end):
+        if grammar.slots[k].symbol == head and coin(draft, 0.5):
+            grammar.slots[k].symbol = lower
+    add_rule(grammar, head, moved)
+    push(grammar, lower, ONCE)

@@ -1,0 +1,181 @@
+"""Mutations that let a grammar derive less. The parse that follows drops what is not needed."""
+
+from __future__ import annotations
+
+from evogram.chart.packed import (
+    DELETED,
+    FIRST_CLASS,
+    NONE,
+    ONCE,
+    OPTIONAL,
+    add_rule,
+    flags,
+    push,
+    push_span,
+)
+from evogram.compiled import inner
+from evogram.evolve.climb.edits import (
+    GONE,
+    add_variant,
+    below,
+    coin,
+    collapse,
+    insert,
+    new_head,
+    pick_head,
+    pick_rule_of,
+    pick_slot,
+    pick_span,
+    pick_use,
+    rename_edges,
+)
+from evogram.evolve.climb.tidying import same_body
+from evogram.evolve.climb.workspace import Draft
+
+MOST_UNFOLDED = 16
+
+
+@inner
+def delete_rule(draft: Draft) -> None:
+    draft.grammar.rules[draft.grammar.slots[pick_slot(draft)].rule].head = DELETED
+
+
+@inner
+def delete_head(draft: Draft) -> None:
+    """Delete a nonterminal's rules or its rarest ones, for repair to say them anew."""
+    grammar = draft.grammar
+    chosen = grammar.rules[grammar.slots[pick_slot(draft)].rule]
+    head, most = chosen.head, chosen.count if coin(draft, 0.7) else 1e18
+    for r in range(grammar.size[0].rules):
+        if grammar.rules[r].head == head and grammar.rules[r].count <= most:
+            grammar.rules[r].head = DELETED
+
+
+@inner
+def delete_span(draft: Draft) -> None:
+    start, end = pick_span(draft)
+    collapse(draft.grammar, start, end, GONE, ONCE)
+
+
+@inner
+def change_symbol(draft: Draft) -> None:
+    start, end = pick_span(draft)
+    collapse(draft.grammar, start, end, pick_head(draft), ONCE)
+
+
+@inner
+def tighten(draft: Draft) -> None:
+    """Take a `?` or a `+` away, or spell out what it stood for."""
+    grammar, i = draft.grammar, pick_slot(draft)
+    for _ in range(20):
+        if flags(grammar.slots[i]) == ONCE:
+            i = pick_slot(draft)
+    slot = grammar.slots[i]
+    count = grammar.rules[slot.rule].count
+    if slot.skip > 0 and (slot.again == 0 or coin(draft, 0.5)):
+        if coin(draft, 0.6):
+            add_variant(grammar, i, i, i, count * slot.skip)
+        slot.skip = 0.0
+    elif slot.again > 0:
+        slot.again = 0.0
+        if coin(draft, 0.4):
+            insert(grammar, slot.rule, i + 1, slot.symbol, OPTIONAL)
+
+
+@inner
+def unfold(draft: Draft) -> None:
+    """Replace a use of a nonterminal by each of its rules; at times, all uses in the rule alike."""
+    grammar, i = draft.grammar, pick_use(draft)
+    if i == NONE or draft.census[grammar.slots[i].symbol].rules > MOST_UNFOLDED:
+        return
+    name, user, alike = (
+        grammar.slots[i].symbol,
+        grammar.rules[grammar.slots[i].rule],
+        coin(draft, 0.4),
+    )
+    for r in range(grammar.size[0].rules):
+        rule = grammar.rules[r]
+        if rule.head != name:
+            continue
+        add_rule(grammar, user.head, user.count * (rule.count + 1) / (draft.census[name].total + 1))
+        for k in range(user.start, user.end):
+            slot = grammar.slots[k]
+            if k == i or (alike and slot.symbol == name and flags(slot) == ONCE):
+                push_span(grammar, rule.start, rule.end)
+                if slot.again > 0:
+                    push(grammar, name, flags(slot) | OPTIONAL)
+            else:
+                push_span(grammar, k, k + 1)
+    if grammar.slots[i].skip > 0:
+        grammar.slots[i].symbol = GONE
+    else:
+        user.head = DELETED
+
+
+@inner
+def narrow(draft: Draft) -> None:
+    """Replace a use of a nonterminal by one of its rules, or by a nonterminal in one."""
+    grammar, i = draft.grammar, pick_use(draft)
+    r = NONE if i == NONE else pick_rule_of(draft, grammar.slots[i].symbol)
+    if r == NONE:
+        return
+    rule, user = grammar.rules[r], grammar.rules[grammar.slots[i].rule]
+    part = grammar.slots[rule.start + below(draft, rule.end - rule.start)].symbol
+    if rule.end - rule.start == 1 or (part < FIRST_CLASS and coin(draft, 0.5)):
+        grammar.slots[i].symbol = part
+    else:
+        add_variant(grammar, i, rule.start, rule.end, user.count)
+        user.head = DELETED
+
+
+@inner
+def split(draft: Draft) -> None:
+    """Give some uses of a nonterminal a copy of their own."""
+    grammar, i = draft.grammar, pick_use(draft)
+    if i == NONE:
+        return
+    size, name, clone = grammar.size[0], grammar.slots[i].symbol, new_head(draft)
+    user, slots = grammar.rules[grammar.slots[i].rule].head, size.slots
+    company, recursion = below(draft, 4), below(draft, 4)
+    for k in range(slots):
+        sibling = company == 1 and grammar.rules[grammar.slots[k].rule].head == user
+        if grammar.slots[k].symbol == name and (
+            k == i or sibling or (company == 2 and coin(draft, 0.4))
+        ):
+            grammar.slots[k].symbol = clone
+    for r in range(size.rules):
+        rule = grammar.rules[r]
+        if rule.head == name:
+            add_rule(grammar, clone, rule.count)
+            push_span(grammar, rule.start, rule.end)
+            if recursion == 0 and not size.broken:
+                rename_edges(grammar, size.writing, name, clone)
+    size.original, size.clone = name, clone
+
+
+@inner
+def share(draft: Draft, first: int, second: int) -> None:
+    """Move the rules that two nonterminals have in common to a third, which both derive."""
+    grammar, common, from_first, from_second = draft.grammar, NONE, 0.0, 0.0
+    rules = grammar.size[0].rules
+    for r in range(rules):
+        mine = grammar.rules[r]
+        for s in range(rules if mine.head == first else 0):
+            theirs = grammar.rules[s]
+            if theirs.head == second and r != s and same_body(grammar, mine, theirs):
+                common = new_head(draft) if common == NONE else common
+                from_first, from_second = from_first + mine.count, from_second + theirs.count
+                mine.head, mine.count, theirs.head = common, mine.count + theirs.count, DELETED
+                break
+    if common != NONE:
+        add_rule(grammar, first, from_first)
+        push(grammar, common, ONCE)
+        add_rule(grammar, second, from_second)
+        push(grammar, common, ONCE)
+
+
+@inner
+def share_any(draft: Draft) -> None:
+    first, second = pick_head(draft), pick_head(draft)
+    if first != second:
+        share(draft, first, second)

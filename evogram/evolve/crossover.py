@@ -1,0 +1,62 @@
+"""Subtree crossover between grammars that grew apart, and so number their nonterminals apart."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from itertools import count
+
+from deap import gp
+
+from evogram.chart.packed import FIRST_CLASS, START, Rules
+from evogram.evolve.genome import Genome, from_rules
+
+LEAST_LIKENESS = 0.3
+
+
+def aligned(donor: Genome, recipient: Genome, named: int) -> Genome:
+    """The donor, with each nonterminal named as the recipient's likest one, or else anew."""
+    theirs, ours = _edges(donor.rules), _edges(recipient.rules)
+    likeness = sorted(
+        (-len(theirs[a] & ours[b]) / (len(theirs[a] | ours[b]) or 1), a, b)
+        for a in theirs
+        for b in ours
+    )
+    names = {name: name for name in range(START, max(named, START + 1))}
+    for unlike, a, b in likeness:
+        if -unlike >= LEAST_LIKENESS and a not in names and b not in names.values():
+            names[a] = b
+    unused = (name for name in count(START) if name not in ours and name >= named)
+    names |= {a: min(next(unused), FIRST_CLASS - 1) for a in theirs if a not in names}
+    return from_rules(
+        tuple(
+            rule._replace(
+                head=names[rule.head],
+                body=tuple((names.get(symbol, symbol), *rest) for symbol, *rest in rule.body),  # type: ignore[misc]
+            )
+            for rule in donor.rules
+        )
+    )
+
+
+def cross(recipient: Genome, donor: Genome) -> list[Genome]:
+    """One child: the recipient, with a rule or a whole nonterminal from the aligned donor."""
+    for _ in range(4):
+        child, _ = gp.cxOnePoint(Genome(recipient), Genome(donor))
+        if [node[:2] for node in child] != [node[:2] for node in recipient]:
+            break
+    return [child]
+
+
+def _edges(rules: Rules) -> dict[int, set[int]]:
+    """For each nonterminal, the terminals that it can begin with (+) and end with (-)."""
+    edges: dict[int, set[int]] = defaultdict(set)
+    for _ in range(4):
+        for rule in reversed(rules):
+            for sign, (symbol, _, _) in ((1, rule.body[0]), (-1, rule.body[-1])):
+                inner = (
+                    {edge for edge in edges[symbol] if edge * sign > 0}
+                    if symbol < FIRST_CLASS
+                    else {sign * symbol}
+                )
+                edges[rule.head] |= inner
+    return dict(edges)

@@ -1,0 +1,155 @@
+"""The paper's genome: a tree in which each inner node is a rule, from its label to its children's.
+
+A leaf is a terminal or refers to a nonterminal. A nonterminal with several rules gets a choice
+node above them, so that a subtree carries a rule together with the rules that it needs.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from deap import base, gp
+
+from evogram.chart.packed import FIRST_CLASS, START, PlainRule, Rules
+
+
+class Node(NamedTuple):
+    symbol: int
+    arity: int = 0
+    choice: bool = False
+    """Its children are the rules of its symbol."""
+    skip: float = 0.0
+    again: float = 0.0
+    uses: float = 1.0
+    pinned: bool = False
+    ret: object = object
+    """DEAP swaps only subtrees of the same `ret`: any, unless the genome was made from rules."""
+
+
+class Fitness(base.Fitness):  # type: ignore[misc]
+    weights = (-1.0,)
+
+
+class Genome(gp.PrimitiveTree):  # type: ignore[misc]
+    """Nodes in prefix order. Do not change one after reading its rules; change a copy."""
+
+    def __init__(self, nodes: Iterable[Node]) -> None:
+        super().__init__(nodes)
+        self.fitness = Fitness()
+        self.maxparse = 0.0
+        """The paper's fitness, before any repair."""
+
+    def __deepcopy__(self, memo: Any) -> Genome:
+        twin = Genome(self)
+        twin.fitness.wvalues, twin.maxparse = self.fitness.wvalues, self.maxparse
+        return twin
+
+    @property
+    def cost(self) -> float:
+        return float(self.fitness.values[0])
+
+    @cached_property
+    def rules(self) -> Rules:
+        found: list[PlainRule] = []
+        stack: list[tuple[int, float, float]] = []
+        for node in reversed(self):
+            body = tuple(stack.pop() for _ in range(node.arity))
+            if body and not node.choice:
+                found.append(PlainRule(node.symbol, body, node.uses, node.pinned))
+            stack.append((node.symbol, node.skip, node.again))
+        return tuple(reversed(found))
+
+
+def terminal_counts(genome: Sequence[Node]) -> Counter[int]:
+    """The paper's vector: a base vector for each terminal, summed up the tree."""
+    return Counter(node.symbol for node in genome if node.symbol >= FIRST_CLASS)
+
+
+def from_rules(rules: Rules, bits: float | None = None) -> Genome:
+    """Each nonterminal's rules hang below its shallowest use. Unreachable rules are left out."""
+    by_head = defaultdict(list)
+    for rule in rules:
+        by_head[rule.head].append(rule)
+    homes = {START: (0, 0, 0)}
+    for head in (queue := [START]):
+        for r, rule in enumerate(by_head[head]):
+            for at, (symbol, _, _) in enumerate(rule.body):
+                if symbol < FIRST_CLASS and symbol not in homes:
+                    homes[symbol] = head, r, at
+                    queue.append(symbol)
+
+    nodes: list[Node] = []
+    todo: list[tuple[Node, int]] = [(Node(START, len(by_head[START]), True, ret=START), 0)]
+    while todo:
+        node, r = todo.pop()
+        nodes.append(node)
+        if node.choice:
+            below = [
+                (
+                    Node(
+                        node.symbol,
+                        len(rule.body),
+                        False,
+                        0,
+                        0,
+                        rule.uses,
+                        rule.pinned,
+                        -node.symbol,
+                    ),
+                    r,
+                )
+                for r, rule in enumerate(by_head[node.symbol])
+            ]
+        else:
+            body = by_head[node.symbol][r].body if node.arity else ()
+            below = [
+                (
+                    _child(
+                        item, len(by_head[item[0]]) * (homes.get(item[0]) == (node.symbol, r, at))
+                    ),
+                    0,
+                )
+                for at, item in enumerate(body)
+            ]
+        todo += reversed(below)
+    genome = Genome(nodes)
+    if bits is not None:
+        genome.fitness.values = (bits,)
+    return genome
+
+
+def _child(item: tuple[int, float, float], rules_below: int) -> Node:
+    symbol, skip, again = item
+    return Node(
+        symbol, rules_below, rules_below > 0, skip, again, ret=symbol if rules_below else object()
+    )
+
+
+def rules_from_json(stored: Iterable[Any]) -> Rules:
+    return tuple(
+        PlainRule(
+            int(head),
+            tuple((int(s), float(a), float(b)) for s, a, b in body),
+            float(uses),
+            bool(pinned),
+        )
+        for head, body, uses, pinned in stored
+    )
+
+
+def genome_to_json(genome: Genome) -> dict[str, Any]:
+    from_a_rule_set = genome[0].choice
+    shape = {"rules": genome.rules} if from_a_rule_set else {"tree": [node[:2] for node in genome]}
+    return {**shape, "cost": genome.cost, "maxparse": genome.maxparse}
+
+
+def genome_from_json(stored: dict[str, Any]) -> Genome:
+    if "rules" in stored:
+        genome = from_rules(rules_from_json(stored["rules"]))
+    else:
+        genome = Genome(Node(int(symbol), int(arity)) for symbol, arity in stored["tree"])
+    genome.fitness.values, genome.maxparse = (stored["cost"],), stored["maxparse"]
+    return genome

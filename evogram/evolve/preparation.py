@@ -1,0 +1,107 @@
+"""All that is settled before the first generation: tokens, classes, and who teaches."""
+
+from __future__ import annotations
+
+import importlib
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from evogram.chart.packed import pack
+from evogram.chart.scoring import parses
+from evogram.corpus.examples import Corpus, Example
+from evogram.corpus.lexer import Lexer, fit_lexer
+from evogram.corpus.lexicon import Findings, Lexicon
+from evogram.corpus.numbering import Beginning
+from evogram.corpus.spacing import free_whitespace, with_free
+from evogram.evolve.course import Course
+from evogram.evolve.island import Lineage, Task, develop
+from evogram.evolve.settings import Settings
+from evogram.grammar import Grammar
+from evogram.grammar.patterns import first_chars
+from evogram.oracle.cache import CachedOracle
+from evogram.oracle.probing import check_oracle, probe_tokens, probe_whitespace
+from evogram.oracle.teacher import Teacher
+from evogram.search import Checkpoint
+
+STUDIED_CHARACTERS = 200_000  # enough to tell how a format is written
+
+
+@dataclass(frozen=True)
+class Material:
+    course: Course
+    beginning: Beginning
+    teacher: Teacher | None
+
+    def state(self) -> dict[str, Any]:
+        return {
+            "course": self.course.state(),
+            "literals": list(self.course.lexicon.literals) if self.teacher else [],
+            "teacher": self.teacher and self.teacher.state(),
+        }
+
+
+def prepare_material(
+    corpus: Corpus,
+    settings: Settings,
+    start: Grammar | None,
+    oracle: CachedOracle | None,
+    is_over: Callable[[], bool],
+    saved: Checkpoint,
+) -> Material:
+    def ask(texts: list[str]) -> list[bool | None]:
+        return oracle.ask(texts, is_over) if oracle else []
+
+    if oracle:
+        oracle.answers.update(saved["teacher"]["answers"] if saved else {})
+        oracle.calls += len(oracle.answers) if saved else 0
+        check_oracle(corpus, oracle, ask, settings.noise)
+    texts = sorted({e.text for e in corpus.examples if e.valid}, key=lambda text: (len(text), text))
+    lexer = _lexer(corpus, texts, start, ask if oracle else None)
+    findings = probe_tokens(lexer, texts, ask) if oracle and lexer else Findings()
+    beginning = Beginning.of(start)
+    lexicon = Lexicon(texts, lexer, findings, beginning.terminals)
+    course = Course(corpus, lexicon, settings.noise, len(beginning.names))
+    teacher = oracle and Teacher(oracle, ask, lexicon, texts, settings.seed)
+    if saved:
+        for literal in saved["literals"]:
+            lexicon.literal(literal)
+        course.restore(saved["course"])
+        if teacher:
+            teacher.restore(saved["teacher"])
+    return Material(course, beginning, teacher)
+
+
+def _lexer(
+    corpus: Corpus,
+    texts: list[str],
+    start: Grammar | None,
+    ask: Callable[[list[str]], list[bool | None]] | None,
+) -> Lexer | None:
+    if corpus.tokens != "text":
+        return Lexer(single=True) if corpus.tokens == "chars" else None
+    share = STUDIED_CHARACTERS / max(sum(map(len, texts)), 1)
+    studied = texts if share >= 1 else random.Random(0).sample(texts, int(share * len(texts)) + 1)
+    lexer = fit_lexer(studied)
+    free = probe_whitespace(lexer, studied, ask) if ask else free_whitespace(lexer, studied)
+    if start is not None and start.gaps is not None:
+        free = "".join(c for c in " \t\r\n" if c in first_chars(start.gaps.filler))
+    return with_free(lexer, free, texts)
+
+
+def warm_up(settings: Settings) -> None:
+    if settings.control:
+        importlib.import_module("sklearn.tree")
+    _load_kernels(climb=settings.preset == "default")
+
+
+@cache
+def _load_kernels(climb: bool) -> None:
+    lesson = Course(Corpus("", "words", (Example("a"),)), Lexicon(["a"], None), 0, 0).lesson()
+    parses(pack(()), lesson.lattice, lesson.valid)
+    if climb:
+        develop(Task(lesson, Lineage(()), 0, 0, np.zeros(1, np.int64)))

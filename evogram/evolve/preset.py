@@ -1,0 +1,84 @@
+"""What the generation loop needs of a preset, and the step that both presets take alike."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol
+
+import numpy as np
+
+from evogram.chart.packed import FIRST_CLASS, Array, Rules
+from evogram.evolve.control import ControlModule
+from evogram.evolve.genome import Genome, terminal_counts
+
+MOST_DIMENSIONS = 32  # of a terminal-count vector; further terminals share them
+
+Operation = Callable[[], list[Genome]]
+"""Each call gives the offspring of another alternative: other points in the same parents."""
+
+
+class Interrupted(Exception):
+    """Time is up, or the user has asked to stop. The generation under way is dropped."""
+
+
+class Preset(Protocol):
+    evaluations: int
+    overrides: int
+    """In the last generation, the operations where the tree chose another than the first."""
+    control: ControlModule
+
+    def vary(self, population: list[Genome]) -> list[Genome]:
+        """Select parents and breed; with no population yet, make the first offspring."""
+
+    def score(self, offspring: list[Genome]) -> None:
+        """Give each its fitness and its MAXPARSE fitness, before any repair."""
+
+    def survive(
+        self, population: list[Genome], offspring: list[Genome], generation: int
+    ) -> list[Genome]:
+        """The next population."""
+
+    def champion(self, best: Genome | None) -> Rules:
+        """The rules to hand out if the search were to end now."""
+
+    def is_done(self, best: Genome | None, generation: int) -> bool: ...
+
+    def state(self) -> dict[str, Any]: ...
+
+    def restore(self, state: dict[str, Any]) -> None: ...
+
+
+class Chooser:
+    """Lets a control module choose among the alternatives of a genetic operation."""
+
+    def __init__(self, terminals: Sequence[int], names: Sequence[str], extended: bool) -> None:
+        self._dimension = {symbol: k % MOST_DIMENSIONS for k, symbol in enumerate(terminals)}
+        self._width, self._extended = min(len(terminals), MOST_DIMENSIONS), extended
+        features = [f"count {' '.join(names[k::MOST_DIMENSIONS][:3])}" for k in range(self._width)]
+        features += ["nodes", "rules", "undefined"] if extended else []
+        self.control = ControlModule(features, memory=400 if extended else 6000, leaves=24)
+
+    def vectors(self, genomes: Sequence[Genome]) -> Array:
+        vectors = np.zeros((len(genomes), len(self.control.features)), np.float32)
+        for vector, genome in zip(vectors, genomes, strict=True):
+            for symbol, count in terminal_counts(genome).items():
+                vector[self._dimension.get(symbol, symbol % self._width)] += count
+            if self._extended:
+                heads = {rule.head for rule in genome.rules}
+                undefined = {node.symbol for node in genome if node.symbol < FIRST_CLASS} - heads
+                vector[self._width :] = len(genome), len(genome.rules), len(undefined)
+        return vectors
+
+    def choose(self, operation: Operation, alternatives: int) -> tuple[list[Genome], bool]:
+        """The offspring of the most promising alternative, and whether it is not the first."""
+        offered = [operation() for _ in range(alternatives if self.control.classifier else 1)]
+        if len(offered) == 1:
+            return offered[0], False
+        promises = [self.control.promise(self.vectors(brood)).mean() for brood in offered]
+        winner = int(np.argmax(promises))
+        return offered[winner], winner > 0
+
+
+def seed_for_task() -> int:
+    return random.getrandbits(62)

@@ -1,0 +1,218 @@
+"""The generation loop, which both presets run on."""
+
+from __future__ import annotations
+
+import os
+import random
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any, Literal
+
+from deap import tools
+
+from evogram.corpus.examples import Corpus, Example
+from evogram.errors import EvogramError
+from evogram.evolve.clock import Clock
+from evogram.evolve.default import DefaultPreset
+from evogram.evolve.finishing import complete, presentable
+from evogram.evolve.genome import Genome, genome_from_json, genome_to_json
+from evogram.evolve.island import Report, Task, develop
+from evogram.evolve.paper import PaperPreset
+from evogram.evolve.preparation import Material, prepare_material, warm_up
+from evogram.evolve.preset import Interrupted, Preset
+from evogram.evolve.settings import Settings
+from evogram.grammar import Grammar
+from evogram.oracle.cache import CachedOracle
+from evogram.search import Checkpoint, Mapper, Progress
+
+Ending = Literal["converged", "generations", "time", "stopped"]
+FINISHING_SECONDS_PER_TOKEN = 12e-6
+GRACE = 0.4  # seconds that finishing may run over
+_GLOBAL_RANDOM = threading.RLock()
+
+
+@dataclass(frozen=True)
+class Outcome:
+    grammar: Grammar
+    generations: int
+    evaluations: int
+    ended: Ending
+    set_aside: tuple[Example, ...]
+    metrics: dict[str, float]
+    control_tree: Any
+    control_features: tuple[str, ...]
+
+
+class Evolution:
+    """Iterate over it to run it, then take its `outcome`.
+
+    A generation that is cut short leaves no trace, so the count of whole ones replays any run.
+    """
+
+    def __init__(
+        self,
+        corpus: Corpus,
+        settings: Settings,
+        *,
+        oracle: CachedOracle | None = None,
+        start: Grammar | None = None,
+        stop: threading.Event | None = None,
+        mapper: Mapper | None = None,
+        checkpoint: Checkpoint | None = None,
+    ) -> None:
+        if not any(example.valid for example in corpus.examples):
+            raise EvogramError(f"{corpus.name} has no valid example to learn from")
+        if settings.preset == "paper" and (oracle or start or settings.noise):
+            raise EvogramError("the paper preset takes no oracle, noise or grammar to start from")
+        self._corpus, self._settings, self._oracle, self._start = corpus, settings, oracle, start
+        self._stop, self._mapper = stop or threading.Event(), mapper
+        self._saved: Checkpoint = checkpoint or {}
+        self._population: list[Genome] = []
+        self._hall = tools.HallOfFame(1)
+        self._statistics = tools.Statistics(lambda genome: genome.maxparse)
+        self._statistics.register("maxparse_best", min)
+        self._statistics.register("maxparse_mean", fmean)
+        self._generation = 0
+        self._ended: Ending = "time"
+
+    def prepare(self) -> None:
+        """Compile or load the kernels, and import what the search needs."""
+        warm_up(self._settings)
+
+    def __iter__(self) -> Iterator[Progress]:
+        self.prepare()
+        self._clock, settings = Clock(), self._settings
+        tokens = sum(len(self._corpus.symbols(example)) for example in self._corpus.examples)
+        reserve = min(FINISHING_SECONDS_PER_TOKEN * tokens, 0.4 * settings.seconds)
+        with (
+            ThreadPoolExecutor(settings.workers or os.cpu_count(), "evogram-island") as self._pool,
+            self._clock.until(settings.seconds - reserve, self._stop),
+        ):
+            self._material = prepare_material(
+                self._corpus, settings, self._start, self._oracle, self._clock.is_over, self._saved
+            )
+            self._preset = self._new_preset(self._material)
+            self._resume()
+            with suppress(Interrupted):
+                while not self._has_ended():
+                    yield self._step()
+        if self._ended == "time" and self._stop.is_set():
+            self._ended = "stopped"
+
+    def _step(self) -> Progress:
+        preset, generation = self._preset, self._generation + 1
+        with _seeded(f"{self._settings.seed} {generation}"):
+            offspring = preset.vary(self._population)
+            preset.score(offspring)
+            self._population = preset.survive(self._population, offspring, generation)
+        if self._settings.preset == "default":
+            self._hall.clear()  # new examples change what every grammar is worth
+        self._hall.update(self._population)
+        self._generation = generation
+        self._save()
+        return self._progress(offspring)
+
+    def _progress(self, offspring: list[Genome]) -> Progress:
+        preset, best = self._preset, self._best
+        metrics = {
+            "evaluations": float(preset.evaluations),
+            "control_overrides": float(preset.overrides),
+            **(self._statistics.compile(offspring) if offspring else {}),
+            **({"oracle_calls": self._oracle.calls} if self._oracle else {}),
+        }
+        if best is None:
+            return Progress(self._generation, metrics, "working through the shortest examples")
+        metrics |= {"best_fitness": best.cost, "rules": len(best.rules)}
+        unit = "bits" if self._settings.preset == "default" else "MAXPARSE fitness"
+        return Progress(
+            self._generation, metrics, f"{len(best.rules)} rules, {best.cost:,.1f} {unit}"
+        )
+
+    @property
+    def _best(self) -> Genome | None:
+        return self._hall[0] if len(self._hall) else None
+
+    def _has_ended(self) -> bool:
+        limit = self._settings.generations
+        if limit is not None and self._generation >= limit:
+            self._ended = "generations"
+        elif not self._material.course.valid or self._preset.is_done(self._best, self._generation):
+            self._ended = "converged"
+        return self._ended != "time" or self._clock.is_over()
+
+    def _new_preset(self, material: Material) -> Preset:
+        if self._settings.preset == "paper":
+            return PaperPreset(material.course, self._settings, self._clock.is_over)
+        pinned = material.beginning.numbered(material.course.lexicon)
+        return DefaultPreset(
+            material.course, self._settings, pinned, material.teacher, self._run, self._clock.halt
+        )
+
+    def _run(self, tasks: Sequence[Task]) -> list[Report]:
+        reports = list((self._mapper or self._pool.map)(develop, tasks))
+        if self._clock.is_over():
+            raise Interrupted
+        return reports
+
+    def _save(self) -> None:
+        self._champion = self._preset.champion(self._best)
+        self._evaluations = self._preset.evaluations
+        self._saved = {
+            "generation": self._generation,
+            "population": [genome_to_json(genome) for genome in self._population],
+            "hall": [genome_to_json(genome) for genome in self._hall],
+            "preset": self._preset.state(),
+            **self._material.state(),
+        }
+
+    def _resume(self) -> None:
+        if self._saved:
+            self._generation = self._saved["generation"]
+            self._population = [genome_from_json(stored) for stored in self._saved["population"]]
+            self._hall.update([genome_from_json(stored) for stored in self._saved["hall"]])
+            self._preset.restore(self._saved["preset"])
+        self._save()
+
+    def checkpoint(self) -> Checkpoint:
+        """The state after the last whole generation."""
+        return self._saved
+
+    def outcome(self) -> Outcome:
+        course, teacher, rules = self._material.course, self._material.teacher, self._champion
+        aside: set[int] = set()
+        metrics: dict[str, float] = {}
+        course.restore(self._saved["course"])
+        deadline = self._clock.elapsed if self._ended == "stopped" else self._settings.seconds
+        with self._clock.until(max(deadline, self._clock.elapsed) + GRACE):
+            if self._settings.preset == "default":
+                rules, aside = complete(rules, course, self._clock.halt)
+            grammar = presentable(rules, course, self._material.beginning)
+            if teacher:
+                metrics = teacher.examine(grammar)
+        mistakes = {(course.texts[s], s < len(course.all_valid)) for s in aside}
+        return Outcome(
+            grammar,
+            self._generation,
+            self._evaluations,
+            self._ended,
+            tuple(e for e in self._corpus.examples if (e.text, e.valid) in mistakes),
+            metrics | ({"best_fitness": self._best.cost} if self._best else {}),
+            self._preset.control.classifier,
+            self._preset.control.features,
+        )
+
+
+@contextmanager
+def _seeded(seed: str) -> Iterator[None]:
+    """DEAP draws from the global generator: borrow it, and give it back as it was."""
+    with _GLOBAL_RANDOM:
+        before = random.getstate()
+        random.seed(seed)
+        try:
+            yield
+        finally:
+            random.setstate(before)

@@ -1,0 +1,141 @@
+"""First questions to an oracle: does it work, is whitespace free, and which words are keywords."""
+
+from __future__ import annotations
+
+import re
+import string
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice, pairwise
+
+from evogram.corpus.examples import Corpus, excerpt
+from evogram.corpus.lexer import Lexer
+from evogram.corpus.lexicon import Findings
+from evogram.corpus.spacing import BLANKS, LINE_ENDS
+from evogram.errors import EvogramError, InputError
+from evogram.grammar.rules import joint
+from evogram.oracle.cache import CachedOracle
+
+Ask = Callable[[list[str]], list[bool | None]]
+
+MOST_SEEDS_CHECKED = 200
+JOINTS = 16  # kinds of joint at which whitespace is tried
+MOST_WORDS = 400
+COMMON_ESCAPES = "\\\"'/bfnrtv0"
+
+
+def check_oracle(corpus: Corpus, oracle: CachedOracle, ask: Ask, noise: float) -> None:
+    """Make sure that the oracle accepts the examples and rejects something."""
+    seeds = sorted({e.text for e in corpus.examples if e.valid}, key=lambda text: (len(text), text))
+    seeds = seeds[:: len(seeds) // MOST_SEEDS_CHECKED + 1]
+    refused = {text for text, valid in zip(seeds, ask(seeds), strict=True) if valid is False}
+    wrong = [e for e in corpus.examples if e.valid and e.text in refused]
+    if len(wrong) > noise * len(corpus.examples):
+        why = f" ({oracle.first_error!r})" if oracle.first_error else ""
+        how = {"crash": "crashes on", "hang": "hangs on"}.get(
+            oracle.failures.get(wrong[0].text, ""), "rejects"
+        )
+        cause = f"the oracle {how} {excerpt(wrong[0].text)}{why}; it refuses {len(refused)} of the examples"
+        raise InputError(wrong[0].source or corpus.name, wrong[0].line, cause)
+    if all(ask([text])[0] for text in _spoilt(seeds)):
+        raise EvogramError(
+            "the oracle accepts every text that was tried; it must exit with a status other than 0, or return False, for an invalid one"
+        )
+
+
+def _spoilt(seeds: Sequence[str]) -> Iterator[str]:
+    for text in (seeds[0], seeds[len(seeds) // 2], seeds[-1]):
+        middle = len(text) // 2
+        yield from (
+            f"){text}(",
+            text[:middle],
+            f'{text[:middle]}\x01"({text[middle:]}\\',
+            text[::-1],
+        )
+        yield from (text[:at] + text[at + 1 :] for at in range(min(len(text), 10)))
+
+
+def _mostly(answers: list[bool | None], share: float) -> bool:
+    return bool(answers) and sum(map(bool, answers)) >= share * len(answers)
+
+
+def probe_whitespace(lexer: Lexer, texts: Sequence[str], ask: Ask) -> str:
+    """The whitespace that may be put between most tokens, and is not itself content."""
+    lexer = replace(lexer, free=BLANKS + LINE_ENDS, whole_words=True)
+    places: dict[str, tuple[str, int]] = {}
+    words: dict[str, str] = {}
+    counts: Counter[str] = Counter()
+    for text in texts:
+        for (start, end), (following, last) in pairwise(lexer.spans(text)):
+            kind = joint(text[start:end], text[following:last]) + text[end:following][:1]
+            places.setdefault(kind, (text, end))
+            counts[kind] += 1
+            if end - start > 1 and text[start:end].isalpha():
+                words.setdefault(kind, f"{text[: start + 1]} {text[start + 1 :]}")
+    common = [places[kind] for kind, _ in counts.most_common(JOINTS)]
+
+    def fits(gap: str, tried: int, share: float) -> bool:
+        return _mostly(ask([text[:at] + gap + text[at:] for text, at in common[:tried]]), share)
+
+    if not fits(" ", JOINTS, 0.65):
+        return ""
+    seldom_spaced = 2 * sum(" " in text for text in texts) < len(texts)
+    if seldom_spaced and _mostly(ask(list(words.values())[:6]), 0.8):
+        return ""
+    tab = "\t" if fits("\t", 3, 0.6) or any("\t" in text for text in texts) else ""
+    if not fits("\n", JOINTS, 0.8):
+        return " " + tab
+    return " " + tab + (LINE_ENDS if fits("\r\n", 2, 0.5) else "\n")
+
+
+def probe_tokens(lexer: Lexer, texts: Sequence[str], ask: Ask) -> Findings:
+    """A word is a keyword if another of its shape will not do in its place."""
+    questions: dict[str, dict[tuple[str, str], str]] = {}
+    quoted: dict[str, tuple[str, str]] = {}
+    known = {token for text in texts for token in lexer.tokens(text)}
+    for text in texts:
+        for start, end in lexer.spans(text):
+            word, before, after = text[start:end], text[:start], text[end:]
+            if re.fullmatch(r"[^\W\d]\w*", word) and not lexer.single:
+                contexts = questions.setdefault(word, {})
+                context = joint(before.rstrip() or " ", after.lstrip() or " ")
+                if len(contexts) < 2:
+                    contexts.setdefault(
+                        (context[0], context[1]), before + _stranger(word, known) + after
+                    )
+            elif len(word) > 1 and any(q.escapes and word[0] == q.mark for q in lexer.quotes):
+                quoted.setdefault(word[0], (before + word[0], text[start + 1 :]))
+    keywords, names = set(), set()
+    for word, contexts in islice(questions.items(), MOST_WORDS):
+        answers = ask(list(contexts.values()))
+        if all(answers):
+            names.add(word)
+        elif answers.count(False) == len(answers):
+            keywords.add(word)
+    escapes = {mark: _escapes(before, after, ask) for mark, (before, after) in quoted.items()}
+    return Findings(frozenset(keywords), frozenset(names), escapes)
+
+
+def _stranger(word: str, known: set[str]) -> str:
+    """A word of the same length and case, if possible one that the examples lack."""
+    for letters in ("qzxj", "zqjx", *string.ascii_lowercase[::-1]):
+        other = "".join(
+            c
+            if not c.isalpha()
+            else letters[k % len(letters)].upper()
+            if c.isupper()
+            else letters[k % len(letters)]
+            for k, c in enumerate(word)
+        )
+        if other not in known:
+            return other
+    return other
+
+
+def _escapes(before: str, after: str, ask: Ask) -> str:
+    if not ask([f"{before}\\\\{after}"])[0]:
+        return ""
+    trials = {c: f"\\{c}" for c in COMMON_ESCAPES} | {"x": "\\x41", "u": "\\u0041"}
+    answers = ask([before + escape + after for escape in trials.values()])
+    return "".join(c for c, valid in zip(trials, answers, strict=True) if valid)

@@ -1,0 +1,169 @@
+"""Turns an oracle into labelled examples, a few between each two generations."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, pairwise
+from typing import Any
+
+import numpy as np
+
+from evogram.chart.packed import Rules, pack
+from evogram.chart.scoring import parses
+from evogram.corpus.lattice import LatticeBuilder
+from evogram.corpus.lexicon import Lexicon
+from evogram.corpus.numbering import to_grammar
+from evogram.grammar import Grammar
+from evogram.oracle import questions
+from evogram.oracle.cache import CachedOracle
+from evogram.oracle.probing import Ask
+from evogram.oracle.shrinking import Shrinker
+
+SHRINKS = 400  # questions in one round, to shorten the seeds
+MOST_SHRINKING_ROUNDS = 12
+QUESTIONS = 250  # in one round, to refute or to extend
+AT_ONCE = 4
+LESSONS = 8  # examples of each label in one round
+RANDOM_SAMPLES = 40
+EXAMINED = 50
+
+
+class Teacher:
+    """First shrinks the seeds. Then refutes the best grammar, and once that fails, extends it."""
+
+    def __init__(
+        self, oracle: CachedOracle, ask: Ask, lexicon: Lexicon, seeds: Sequence[str], seed: int
+    ) -> None:
+        self._oracle, self._ask, self._lexicon, self._seed = oracle, ask, lexicon, seed
+        self._writer = questions.Writer(lexicon)
+        self._texts = LatticeBuilder(lexicon, {})
+        self._numbers: dict[str, int] = {}
+        self._taught = set(seeds)
+        self._joints = {pair for text in seeds for pair in self._pairs(lexicon.tokens(text))}
+        self._shrinker = Shrinker(lexicon, seeds)
+        self._shrinking = self._shrinker.questions()
+        self._question = next(self._shrinking, None)
+        self._rounds = 0
+        self.is_satisfied = False
+        """The last grammar was shown to be neither too wide nor too narrow."""
+
+    def teach(self, rules: Rules | None) -> list[tuple[str, bool]]:
+        """New examples; those after the shrunk seeds are ones that the rules get wrong."""
+        self._rounds += 1
+        self._shrink()
+        lessons = [(text, True) for text in dict.fromkeys(self._shrinker.found)]
+        lessons = [lesson for lesson in lessons if lesson[0] not in self._taught]
+        self.is_satisfied = False
+        if rules is not None and not lessons:
+            lessons = self._mistakes(rules)
+            if len(lessons) < LESSONS:
+                finished = self._probe(rules)
+                lessons = self._mistakes(rules)
+                self.is_satisfied = (finished or self._oracle.exhausted) and not lessons
+        self._taught.update(text for text, _ in lessons)
+        return lessons
+
+    def _shrink(self) -> None:
+        for _ in range(SHRINKS if self._rounds <= MOST_SHRINKING_ROUNDS else 0):
+            if self._question is None or (valid := self._ask([self._question])[0]) is None:
+                return
+            try:
+                self._question = self._shrinking.send(valid)
+            except StopIteration:
+                self._question = None
+
+    def _probe(self, rules: Rules) -> bool:
+        """Ask what is worth asking about the rules. Says whether that was all."""
+        grammar, writer = questions.Derivations(rules), self._writer
+        claims = self._written(questions.claims(grammar, writer))
+        if not self._inquire(claims, surprise=False):
+            return False
+        guesses = chain(
+            self._plausible(chain(questions.edits(grammar), questions.transplants(grammar))),
+            questions.widenings(grammar),
+            questions.respellings(grammar, writer),
+        )
+        texts = self._written(guesses)
+        novel = [
+            text
+            for text, known in zip(texts, self._accepted(rules, texts), strict=True)
+            if not known
+        ]
+        if not self._inquire(novel, surprise=True):
+            return False
+        drawn = to_grammar(rules, self._lexicon).sample(4 * RANDOM_SAMPLES, seed=self._seed)
+        samples = [text for text in dict.fromkeys(drawn) if len(text) < 200][:RANDOM_SAMPLES]
+        return self._inquire(self._shortest_first(samples), surprise=False)
+
+    def _written(self, sentences: Iterable[questions.Tokens]) -> list[str]:
+        return self._shortest_first(
+            self._writer.text(tokens) for tokens in set(sentences) if tokens
+        )
+
+    def _shortest_first(self, texts: Iterable[str]) -> list[str]:
+        return sorted(set(texts) - self._oracle.answers.keys(), key=lambda text: (len(text), text))
+
+    def _inquire(self, texts: list[str], surprise: bool) -> bool:
+        """Ask until enough answers are surprises. True if all were asked and none was."""
+        surprises = 0
+        for at in range(0, min(len(texts), QUESTIONS), AT_ONCE):
+            surprises += self._ask(texts[at : at + AT_ONCE]).count(surprise)
+            if surprises >= LESSONS:
+                break
+        return not surprises and len(texts) <= QUESTIONS
+
+    def _plausible(
+        self, guesses: Iterable[tuple[questions.Context, questions.Tokens, bool]]
+    ) -> Iterator[questions.Tokens]:
+        """The guesses that are to be asked anyway, or in which all neighbours are known pairs."""
+        for (before, after), inside, anyway in guesses:
+            tokens = before + inside + after
+            if anyway or self._joints.issuperset(self._pairs(self._writer.words(tokens))):
+                yield tokens
+
+    def _pairs(self, words: Sequence[str]) -> Iterator[tuple[str, str]]:
+        return pairwise(["", *(self._lexicon.kind(word) for word in words), ""])
+
+    def _accepted(self, rules: Rules, texts: Sequence[str]) -> list[bool]:
+        for text in texts:
+            if text not in self._numbers:
+                self._numbers[text] = self._texts.add(text, valid=False)
+        numbers = np.array([self._numbers[text] for text in texts], np.int64)
+        return list(parses(pack(rules), self._texts.lattice(), numbers))
+
+    def _mistakes(self, rules: Rules) -> list[tuple[str, bool]]:
+        """The shortest few answers, of each label, that the rules contradict."""
+        answers = self._oracle.answers
+        texts = [t for t in answers if t not in self._taught and len(t) < 400 and t.strip()]
+        verdicts = zip(texts, self._accepted(rules, texts), strict=True)
+        wrong = sorted(
+            (len(text), text) for text, accepted in verdicts if accepted != answers[text]
+        )
+        return [
+            lesson
+            for label in (True, False)
+            for lesson in [(text, label) for _, text in wrong if answers[text] == label][:LESSONS]
+        ]
+
+    def examine(self, grammar: Grammar) -> dict[str, float]:
+        """Precision on samples that played no part in the search."""
+        drawn = grammar.sample(10 * EXAMINED, seed=self._seed + 1) if grammar.rules else []
+        fresh = [text for text in dict.fromkeys(drawn) if text not in self._oracle.answers]
+        answers = [answer for answer in self._ask(fresh[:EXAMINED]) if answer is not None]
+        precision = {"oracle_precision": sum(answers) / len(answers)} if answers else {}
+        return {**precision, "oracle_calls": self._oracle.calls}
+
+    def state(self) -> dict[str, Any]:
+        return {
+            "answers": dict(self._oracle.answers),
+            "taught": sorted(self._taught),
+            "rounds": self._rounds,
+            "satisfied": self.is_satisfied,
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        """The oracle must have the state's answers already: shrinking is replayed from them."""
+        self._taught, self.is_satisfied = set(state["taught"]), state["satisfied"]
+        while self._rounds < state["rounds"]:
+            self._rounds += 1
+            self._shrink()
