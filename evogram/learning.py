@@ -77,7 +77,7 @@ def learn(
     if not settings.noise:
         corpus.check_labels()
     start = as_grammar(start_from, corpus)
-    right = as_grammar(reference or bundled_reference(corpus), corpus)
+    right = as_grammar(reference or bundled_reference(corpus), corpus, complete=True)
     with (
         _opened(oracle, corpus, settings) as cached,
         Run(_subject(corpus, oracle, start), settings, options) as run,
@@ -105,12 +105,14 @@ def learn(
     return Result(outcome.grammar, receipt, outcome.set_aside, failures)
 
 
-def as_grammar(given: Grammar | PathLike | None, corpus: Corpus) -> Grammar | None:
+def as_grammar(
+    given: Grammar | PathLike | None, corpus: Corpus, complete: bool = False
+) -> Grammar | None:
     if given is None or isinstance(given, Grammar):
         return given
     if Path(given).suffix.lower() == ".json":
         return Grammar.load(given)
-    return read_lark(given, words=corpus.tokens == "words")
+    return read_lark(given, words=corpus.tokens == "words", complete=complete)
 
 
 def bundled_reference(corpus: Corpus) -> Path | None:
@@ -143,12 +145,12 @@ def _subject(corpus: Corpus, oracle: Check | str | None, start: Grammar | None) 
             oracle if isinstance(oracle, str) else getattr(oracle, "__name__", "function")
         )
     if start is not None:
-        params["start_from"] = hashlib.sha256(start.export("json").encode()).hexdigest()[:12]
+        params["start_from"] = hashlib.sha256(start.to_json().encode()).hexdigest()[:12]
     return Subject("cfg", corpus.name, corpus.digest, lambda: corpus, params)
 
 
 def _files(outcome: Outcome, failures: Mapping[str, str]) -> dict[str, str]:
-    files = {f"grammar.{kind}": outcome.grammar.export(kind) for kind in ("json", "lark")}
+    files = {"grammar.json": outcome.grammar.to_json(), "grammar.lark": outcome.grammar.export()}
     for text, kind in failures.items():
         files[f"oracle-failures/{kind}-{hashlib.sha256(text.encode()).hexdigest()[:12]}"] = text
     return files
@@ -177,5 +179,5 @@ def _previews(outcome: Outcome, start: Grammar | None) -> dict[str, str]:
     if outcome.control_tree is not None:
         previews["control_tree.svg"] = draw_tree(outcome.control_tree, outcome.control_features)
     if start is not None:
-        previews["start.json"] = start.export("json")
+        previews["start.json"] = start.to_json()
     return previews

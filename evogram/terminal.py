@@ -25,9 +25,15 @@ def printable(text: str) -> str:
     return text.translate(_ESCAPES)
 
 
+def one_line(text: str) -> str:
+    """A text as one field of one line of output."""
+    return text.translate(_ONE_LINE)
+
+
 _ESCAPES = {
     code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160)) if chr(code) not in "\t\n"
 }
+_ONE_LINE = _ESCAPES | {ord(char): ascii(char)[1:-1] for char in "\t\n\r\u2028\u2029"}
 
 
 @contextmanager

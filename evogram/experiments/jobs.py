@@ -65,20 +65,25 @@ def _job(config: Config, combination: Combination, loaded: dict[Inputs, _Loaded]
     values = dict(combination.values)
     refuse_unknown(values, [*model.model_fields, *inputs_model.model_fields])
     settings = validate(model, {k: values.pop(k) for k in model.model_fields if k in values})
-    inputs = validate(inputs_model, values).seeded(settings.seed)
-    if inputs not in loaded:
-        loaded[inputs] = _load(inputs, config)
-    source, extras, digests = loaded[inputs]
+    inputs = validate(inputs_model, values)
+    given = inputs.model_dump(exclude_defaults=True)
+    if generated := inputs.generated(settings.seed):
+        source, extras, digests = _Loaded(generated, {}, ())
+        given |= generated.params()
+    else:
+        if inputs not in loaded:
+            loaded[inputs] = _load(inputs, config)
+        source, extras, digests = loaded[inputs]
     if isinstance(source, Corpus) and not settings.noise:
         source.check_labels()
-    given = inputs.model_dump(exclude_defaults=True)
     identity = ascii((config.task, given, digests, settings.model_dump(exclude_defaults=True)))
     tags = {
         "job": hashlib.sha256(identity.encode()).hexdigest()[:32],
         "swept": ",".join(combination.labels),
     }
     labels = {k: v for k, v in combination.labels.items() if k not in model.model_fields}
-    params = {name: str(value) for name, value in given.items()} | labels
+    params = {name: str(value) for name, value in given.items()}
+    params = labels | params
     name = _name(combination, model, inputs_model) or config.name
     return Job(config.name, name, config.task, source, extras, settings, params, tags)
 
@@ -90,9 +95,6 @@ def _name(combination: Combination, model: type[SearchSettings], inputs: type[In
 
 
 def _load(inputs: Inputs, config: Config) -> _Loaded:
-    if generated := inputs.generated():
-        generated.check()
-        return _Loaded(generated, {}, ())
     paths = _Paths(config, inputs)
     corpus = _read(paths, inputs)
     digests = [corpus.digest, replace(corpus, examples=corpus.test).digest]
@@ -100,7 +102,9 @@ def _load(inputs: Inputs, config: Config) -> _Loaded:
         return _Loaded(corpus, {}, tuple(digests))
     grammars = {
         "start_from": as_grammar(paths.of("start_from"), corpus),
-        "reference": as_grammar(paths.of("reference") or bundled_reference(corpus), corpus),
+        "reference": as_grammar(
+            paths.of("reference") or bundled_reference(corpus), corpus, complete=True
+        ),
     }
     digests += [str(grammar) for grammar in grammars.values()]
     oracle = inputs.oracle and paths.in_command(inputs.oracle)

@@ -18,9 +18,9 @@ from pathlib import Path
 
 from evogram.errors import EvogramError
 from evogram.experiments.cluster import POLL_SECONDS, connect, count_workers, submit, wait_briefly
-from evogram.experiments.execution import execute, failure, warm_up
+from evogram.experiments.execution import execute, failure
 from evogram.experiments.jobs import Job
-from evogram.tracking.record import Record, Task
+from evogram.tracking.record import Record
 from evogram.tracking.signals import stopping_on_signals
 
 log = logging.getLogger("evogram")
@@ -32,15 +32,14 @@ SPARE_JOBS = 2
 class Lane:
     """A process that does one job after another. If it dies, it takes only its own job along."""
 
-    def __init__(self, task: Task) -> None:
-        self._task = task
+    def __init__(self) -> None:
         self.job: Job | None = None
         self._start()
 
     def _start(self) -> None:
         context = multiprocessing.get_context("spawn")
         self.connection, other_end = context.Pipe()
-        self.process = context.Process(target=_work, args=(other_end, self._task), daemon=True)
+        self.process = context.Process(target=_work, args=[other_end], daemon=True)
         self.process.start()
         other_end.close()
 
@@ -66,11 +65,10 @@ class Lane:
         self.connection.close()
 
 
-def _work(connection: Connection, task: Task) -> None:
+def _work(connection: Connection) -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     threading.Thread(target=_end_with_parent, daemon=True).start()
     with stopping_on_signals() as stop, suppress(EOFError, OSError, KeyboardInterrupt):
-        warm_up(task)
         while True:
             job, checkpoints = connection.recv()
             connection.send(execute(job, checkpoints, stop))

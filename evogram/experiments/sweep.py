@@ -59,7 +59,7 @@ def run_sweep(
                 records = run_on_cluster(scheduler, missing, stop)
             else:
                 count = min(workers or _lanes_that_fit(jobs), len(missing))
-                lanes = [stack.enter_context(closing(Lane(jobs[0].task))) for _ in range(count)]
+                lanes = [stack.enter_context(closing(Lane())) for _ in range(count)]
                 records = run_in_lanes(lanes, missing, ledger.folder, stop)
             statuses = _collect(records, ledger, len(missing), progress)
     finished, failed = statuses["FINISHED"], statuses["FAILED"]

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import psutil
 
+from evogram.errors import EvogramError
 from evogram.tracking.environment import chosen_uri, prepare_environment, tracking_uri
 
 prepare_environment()
@@ -91,6 +92,14 @@ class Store:
         run_id = self.open(record["opening"])
         self.close(run_id, record["steps"], record["closing"])
         return run_id
+
+    def find(self, run_id: str) -> Run:
+        try:
+            return self.client.get_run(run_id)
+        except MlflowException as error:
+            if error.error_code in ("RESOURCE_DOES_NOT_EXIST", "INVALID_PARAMETER_VALUE"):
+                raise EvogramError(f"no run has the id {run_id!r}") from None
+            raise
 
     def search(self, experiment_ids: list[str], status: str) -> list[Run]:
         runs: list[Run] = []

@@ -1,0 +1,86 @@
+"""`evogram evaluate`"""
+
+from __future__ import annotations
+
+import argparse
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from evogram import evaluation
+from evogram.cli.inputs import read_for
+from evogram.cli.options import add_model, add_reading, natural
+from evogram.cli.output import show, show_table
+from evogram.corpus import Example, find_bundled
+from evogram.errors import EvogramError
+from evogram.grammar import Grammar, read_lark
+from evogram.models import MODEL_FILES, load, reads_words
+
+if TYPE_CHECKING:
+    from evogram.dfa.automaton import Automaton
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_model(parser)
+    add = parser.add_argument
+    add("test", nargs="?", help="held-out examples, or a bundled corpus for its test and reference")
+    add("--invalid", metavar="FILE", help="more test examples, all invalid")
+    add("--reference", metavar="MODEL", help="a right grammar or automaton to compare with")
+    add("--train", metavar="FILE", help="the training examples; adds bits per token for words")
+    add("--seed", type=natural, default=0, help="seed of the samples (default: 0)")
+    add("--json", action="store_true", help="print the figures as JSON")
+    add_reading(parser)
+
+
+def main(args: argparse.Namespace) -> int:
+    model = load(args.model)
+    _resolve_test(args)
+    train = read_for(model, args.train, args).examples if args.train else ()
+    report = evaluation.Report()
+    if args.reference:
+        reference = _reference(args.reference, model)
+        report |= evaluation.compare_models(model, reference, args.seed, train)
+    if args.test:
+        report |= _on_examples(
+            model, read_for(model, args.test, args, args.invalid).examples, train
+        )
+    if args.json:
+        wrong = [disagreement._asdict() for disagreement in report.disagreements]
+        show(json.dumps({**report.metrics, "disagreements": wrong}, indent=2))
+    else:
+        show_table([(name, f"{value:.4g}") for name, value in report.metrics.items()])
+        for disagreement in report.disagreements:
+            show(str(disagreement))
+    return 0
+
+
+def _resolve_test(args: argparse.Namespace) -> None:
+    """The second argument may also be a reference, or a bundled corpus that has both."""
+    if args.test is None:
+        if args.invalid or not args.reference:
+            raise EvogramError("name a file of test examples, or a --reference grammar")
+    elif bundled := find_bundled(args.test):
+        args.test, args.reference = bundled.test, args.reference or bundled.reference
+    elif not args.reference and (
+        Path(args.test).suffix == ".lark" or Path(args.test).name in MODEL_FILES
+    ):
+        args.test, args.reference = None, args.test
+
+
+def _reference(name: str, model: Grammar | Automaton) -> Grammar | Automaton:
+    bundled = find_bundled(name)
+    path = Path(bundled.reference if bundled and bundled.reference else name)
+    if path.suffix.lower() == ".lark":
+        return read_lark(path, words=reads_words(model), complete=True)
+    return load(path)
+
+
+def _on_examples(
+    model: Grammar | Automaton, test: tuple[Example, ...], train: tuple[Example, ...]
+) -> evaluation.Report:
+    report = evaluation.score_examples(model, test)
+    if isinstance(model, Grammar) and model.words:
+        report |= evaluation.score_brackets(model, test)
+        if train:
+            report |= evaluation.score_language_model(model, test, train)
+    return report

@@ -1,0 +1,73 @@
+"""`evogram parse`"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+from typing import TYPE_CHECKING
+
+from evogram.cli.inputs import as_read, read_inputs
+from evogram.cli.options import add_model, add_reading
+from evogram.cli.output import note, show
+from evogram.corpus import Example
+from evogram.errors import EvogramError
+from evogram.grammar import Grammar
+from evogram.models import load
+
+if TYPE_CHECKING:
+    from lark import Token, Tree
+
+DEEPEST_INDENT = 40
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_model(parser)
+    add = parser.add_argument
+    add("text", nargs="*", help="the inputs themselves, each in quotes")
+    add("--file", help="read the inputs from a file or folder (default: stdin)")
+    add("--whole", action="store_true", help="the whole file is one input")
+    add("--partial", action="store_true", help="show the fragments of a rejected input")
+    add_reading(parser)
+
+
+def main(args: argparse.Namespace) -> int:
+    if args.text and args.file:
+        raise EvogramError("give either texts or --file")
+    args.file = args.file or "-"
+    model = load(args.model)
+    grammar = model if isinstance(model, Grammar) else model.to_grammar()
+    examples = [Example(as_read(model, text)) for text in args.text] or read_inputs(model, args)
+    status = 0
+    for example in examples:
+        if rejection := grammar.rejection(example.text):
+            status = 1
+            note(f"{example.place or 'rejected'}: {rejection}\n{rejection.context()}")
+            if args.text and os.path.lexists(example.text):
+                note("To parse what that file holds, use --file.")
+        if args.partial or not rejection:
+            show(outline(grammar.parse(example.text, partial=args.partial)))
+    return status
+
+
+def outline(root: Tree[Token]) -> str:
+    """A tree as indented lines. Lark's own `pretty` recurses, and fails on deep trees."""
+    lines = []
+    stack: list[tuple[Tree[Token] | Token, int]] = [(root, 0)]
+    while stack:
+        node, depth = stack.pop()
+        indent = "  " * min(depth, DEEPEST_INDENT) + (
+            f"[{depth}] " if depth > DEEPEST_INDENT else ""
+        )
+        if isinstance(node, str):
+            lines.append(indent + _quoted(node))
+        elif all(isinstance(child, str) for child in node.children):
+            lines.append(indent + " ".join([node.data, *map(_quoted, node.children)]))
+        else:
+            lines.append(indent + node.data)
+            stack += [(child, depth + 1) for child in reversed(node.children)]
+    return "\n".join(lines)
+
+
+def _quoted(token: object) -> str:
+    return json.dumps(str(token), ensure_ascii=False)
