@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from evogram.errors import InputError
 from evogram.files import PathLike, read_text
@@ -40,3 +41,25 @@ def reads_words(model: Grammar | Automaton) -> bool:
 
 def accepts(model: Grammar | Automaton, text: str) -> bool:
     return model.accepts(text) if isinstance(model, Grammar) else model.accepts(text.split())
+
+
+class Acceptor:
+    """What `mlflow.pyfunc.load_model` gives: `predict` says which inputs are accepted."""
+
+    def __init__(self, path: str) -> None:
+        self.model = load(path)
+
+    def predict(self, model_input: Any, params: object = None) -> list[bool]:
+        """Take one text, several, or a data frame whose first column holds them."""
+        texts: Iterable[str] = [model_input] if isinstance(model_input, str) else model_input
+        if hasattr(model_input, "columns"):
+            texts = model_input.iloc[:, 0]
+        return [accepts(self.model, text) for text in texts]
+
+    def get_raw_model(self) -> object:
+        return self.model
+
+
+def _load_pyfunc(path: str) -> Acceptor:
+    """MLflow calls this by name."""
+    return Acceptor(path)

@@ -16,7 +16,7 @@ def _no_team_server(monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def _empty_store(tmp_path_factory):
+def empty_store(tmp_path_factory):
     from evogram.tracking.database import prepare_database
 
     folder = tmp_path_factory.mktemp("store")
@@ -25,9 +25,9 @@ def _empty_store(tmp_path_factory):
 
 
 @pytest.fixture
-def runs(_empty_store, tmp_path):
+def runs(empty_store, tmp_path):
     """A runs folder with an empty MLflow store: copying one is quicker than creating it."""
-    return shutil.copytree(_empty_store, tmp_path / "runs")
+    return shutil.copytree(empty_store, tmp_path / "runs")
 
 
 class Ran(NamedTuple):
@@ -51,7 +51,7 @@ def command(capsys, monkeypatch, tmp_path):
     return run
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def eventually():
     """Waits for a condition that another process brings about, and returns its value."""
 

@@ -24,10 +24,10 @@ START_SECONDS = 180
 LEAN = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", "MLFLOW_ENABLE_AI_GATEWAY": "false"}
 
 
-def runs_link(server: str, experiment_id: str, charts: bool = False) -> str:
+def runs_link(server: str, experiment_id: str) -> str:
     """A link to an experiment's runs. MLflow's front page opens on a view that hides them."""
     page = f"{server.rstrip('/')}/#/experiments/{experiment_id}/runs"
-    return f"{page}?workflowType=machine_learning" + ("&compareRunsMode=CHART" if charts else "")
+    return f"{page}?workflowType=machine_learning&compareRunsMode=CHART"
 
 
 def free_port(wanted: int | None) -> int:
