@@ -98,6 +98,7 @@ class Notation:
     enclosure: tuple[str, str] = ("", "")
     """What goes around a right-hand side that takes several lines."""
     ending: str = ""
+    wraps: bool = True
     continuation: str = ""
     """What ends a line in the middle of an alternative."""
 
@@ -108,7 +109,7 @@ class Notation:
         head = self.symbol(Nonterminal(name)) + self.defines
         options = self._options(layout.grouped[name], layout)
         line = head + " | ".join(map(" ".join, options)) + self.ending
-        if len(line) <= WIDTH:
+        if len(line) <= WIDTH or not self.wraps:
             return line.rstrip()
         before, after = self.enclosure
         indent = " " * min(len(head + before) - 2, 20)

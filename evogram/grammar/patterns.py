@@ -141,6 +141,8 @@ def repeat(part: Pattern, least: int, most: int | None) -> Pattern:
         return part
     if isinstance(part, Repeat) and part.least <= 1 and part.most is None:
         return repeat(part.part, part.least * least, None)
+    if most is None and matches_empty(part):  # some tools never leave such a loop
+        return repeat(starting_with(part, ANY), 0, None)
     return Repeat(part, least, most)
 
 

@@ -27,8 +27,8 @@ def regex(pattern: Pattern) -> str:
 
 
 def bracketed(members: Chars, write: Callable[[str], str], negation: str = "[^") -> str:
-    """As `[a-z_]`, or negated where that is shorter."""
-    negated = 0 < len((~members).ranges) < len(members.ranges)
+    """As `[a-z_]`, or negated if it holds most characters."""
+    negated = 0 < len(~members) < len(members)
     spans = []
     for low, high in (~members if negated else members).ranges:
         joiner = "-" if high > low + 1 else ""

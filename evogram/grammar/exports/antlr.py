@@ -50,7 +50,7 @@ def write(rules: Sequence[Rule], gaps: Gaps | None) -> str:
     layout, names = Layout(rules), Names(["start", *_RESERVED_TOKENS.split()])
     written: dict[Symbol, str] = {}
     for head in layout.shown:
-        stem = "content" if head == "start" else identifier(head)
+        stem = "whole_text" if head == "start" else identifier(head)
         name = names.like(stem)  # a single word might be a keyword of the target language
         written[Nonterminal(head)] = name if "_" in name else f"{name}_"
     lexer = []

@@ -27,7 +27,8 @@ def write(rules: Sequence[Rule], gaps: Gaps | None) -> str:
             return names[one.name]
         return _string(one.text) if isinstance(one, Literal) else _set(members_of(one))
 
-    return "\n".join(Notation(symbol, " ::= ", empty='""').definitions(layout)) + "\n"
+    notation = Notation(symbol, " ::= ", empty='""', wraps=False)  # some readers go by lines
+    return "\n".join(notation.definitions(layout)) + "\n"
 
 
 def _string(text: str) -> str:

@@ -145,7 +145,10 @@ class _Writer:
             pattern = starting_with(terminal.pattern, self._sets[first])
             return TokenClass(terminal.name + suffix, ending_with(pattern, self._sets[last]))
         stem = self._plain.names.get(symbol, "_")
-        name = self._names.fresh(("content" if stem == "start" else stem) + suffix)
+        if stem == "start":
+            recursive = any(symbol in body for _, body, _ in self._plain.productions)
+            stem = "content" if recursive else "_content"
+        name = self._names.fresh(stem + suffix)
         self._pending.append((name, (symbol, first, last)))
         return Nonterminal(name)
 

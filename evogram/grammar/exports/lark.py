@@ -139,6 +139,9 @@ def _text(
 
 def _needs_a_wrapper(rules: Sequence[Rule], gap_starts: Chars) -> bool:
     """Lark fails if `start` can finish by one rule before ignored text and by another after it."""
+    (body, *others) = (rule.body for rule in rules if rule.head == rules[0].head)
+    if not others and len(body) == 1 and not body[0].skip and not body[0].repeat:
+        return False
     patterns = [pattern_of(terminal) for terminal in terminals_of(rules)]
     overlap = any(within(pattern, ~gap_starts) != pattern for pattern in patterns)
     return overlap or rules[0].head in names_in(items_of(rules))

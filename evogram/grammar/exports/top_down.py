@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from evogram.grammar.graphs import cycles, reachable
@@ -18,8 +18,7 @@ Body = tuple[Item, ...]
 def top_down(rules: Sequence[Rule]) -> tuple[Rule, ...]:
     """The same language; the probabilities are lost. The rules must be pruned."""
     nullable = nullable_names(rules)
-    marked = names_in(item for item in items_of(rules) if item.skip or item.repeat)
-    if nullable.isdisjoint(marked) and not _left_recursive(rules, nullable):
+    if not _skips_nullable(rules, nullable) and not _left_recursive(rules, nullable):
         return tuple(rules)
     names = Names(rule.head for rule in rules)
     rules = pruned(_without_empty(rules, nullable, names) if nullable else rules)
@@ -27,6 +26,19 @@ def top_down(rules: Sequence[Rule]) -> tuple[Rule, ...]:
     for heads in _left_recursive(rules, set()):
         grouped |= by_head(_by_left_corner({head: grouped[head] for head in heads}, names))
     return compacted(pruned([rule for own in grouped.values() for rule in own]))
+
+
+def _skips_nullable(rules: Sequence[Rule], nullable: set[str]) -> bool:
+    """Whether what can match nothing is under a mark. An empty rule is written as `(others)?`."""
+    vanishing = Counter(
+        rule.head
+        for rule in rules
+        if all(item.skip or not nullable.isdisjoint(names_in([item])) for item in rule.body)
+    )
+    marked = names_in(item for item in items_of(rules) if item.skip or item.repeat)
+    return not nullable.isdisjoint(marked) or any(
+        vanishing[r.head] > 1 for r in rules if not r.body
+    )
 
 
 def _left_recursive(rules: Sequence[Rule], nullable: set[str]) -> list[list[str]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from evogram.grammar.tidy.draft import (
+    ONCE,
     REPEAT,
     SKIP,
     Alternatives,
@@ -79,13 +80,26 @@ def find_doubling(draft: Draft) -> bool:
 
 
 def join_repeats(draft: Draft) -> bool:
-    """`x x*` and `x* x` are `x+`, and `x* x*` is `x*`."""
+    """`x x*` and `x* x` are `x+`, `x* x*` is `x*`, and `x y (x y)*` is `(x y)+`."""
     changed = False
     for head, own in draft.heads.items():
         if any(code & REPEAT for shape in own for code in shape):
-            draft.heads[head] = gathered(_joined(*rule) for rule in own.items())
+            draft.heads[head] = gathered(_joined(*_folded(draft, head, *r)) for r in own.items())
             changed |= draft.heads[head].keys() != own.keys()
     return changed
+
+
+def _folded(draft: Draft, head: int, shape: Shape, odds: Odds) -> tuple[Shape, Odds]:
+    """Where the one body of a starred nonterminal stands beside it, puts the nonterminal there."""
+    for at, code in enumerate(shape):
+        if code >= 0 and code & SKIP and code & REPEAT and code >> 2 != head:
+            body, *others = draft.heads[code >> 2]
+            for start in (at - len(body), at + 1) if body and not others else ():
+                if start >= 0 and shape[start : (end := start + len(body))] == body:
+                    chances = (*odds.chances[:start], ONCE, *odds.chances[end:])
+                    folded = (*shape[:start], code_of(code >> 2), *shape[end:])
+                    return folded, Odds(odds.weight, chances)
+    return shape, odds
 
 
 def _joined(shape: Shape, odds: Odds) -> tuple[Shape, Odds]:
