@@ -6,7 +6,7 @@ import random
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 from statistics import harmonic_mean
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from evogram.corpus.examples import Example
 from evogram.errors import EvogramError
@@ -18,7 +18,7 @@ from evogram.models import accepts, reads_words
 if TYPE_CHECKING:
     from evogram.dfa.automaton import Automaton
 
-    Model = Grammar | Automaton
+    Model: TypeAlias = Grammar | Automaton
 
 SOLVED = 0.98
 DRAWS = (2000, 20_000)
