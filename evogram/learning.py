@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from evogram.corpus import Corpus, Example, bundled_corpora, read_corpus
 from evogram.evolve.settings import Settings
@@ -32,6 +32,16 @@ class LearningSettings(Settings):
 
     oracle_timeout: float = Field(5, gt=0, description="seconds after which the oracle has hung")
     oracle_budget: int | None = Field(None, ge=1, description="most calls of the oracle")
+    oracle_encoding: str = Field("utf-8", description="of the command's input, as of the samples")
+
+    @field_validator("oracle_encoding")
+    @classmethod
+    def _is_known(cls, encoding: str) -> str:
+        try:
+            "a".encode(encoding)
+        except LookupError:
+            raise ValueError("it is not a known text encoding") from None
+        return encoding
 
 
 @dataclass(frozen=True)
@@ -134,7 +144,9 @@ def _opened(
     # Parsers often tell the language by the file's extension, so pass on that of the samples.
     suffixes = {Path(e.source).suffix for e in corpus.examples if e.line is None}
     suffix = suffixes.pop() if len(suffixes) == 1 else ""
-    with CommandOracle(oracle, timeout=settings.oracle_timeout, suffix=suffix) as check:
+    with CommandOracle(
+        oracle, timeout=settings.oracle_timeout, suffix=suffix, encoding=settings.oracle_encoding
+    ) as check:
         yield cached(check)
 
 

@@ -12,6 +12,7 @@ from evogram.cli.output import note, show_table
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("experiment", help="the name in its config")
+    add("--where", action="append", default=[], metavar="KEY=VALUE", help="only such runs")
     add("--by", type=_names, metavar="A,B", help="settings to group by (default: all that vary)")
     add("--metrics", type=_names, metavar="A,B", help="the table's metrics")
     add("--curve", metavar="METRIC", help="the metric to plot by generation")
@@ -30,6 +31,7 @@ def main(args: argparse.Namespace) -> int:
     report = compare(
         args.experiment,
         runs=args.runs,
+        where=dict(condition.partition("=")[::2] for condition in args.where),
         by=args.by,
         metrics=args.metrics,
         curve=args.curve,

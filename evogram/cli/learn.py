@@ -43,6 +43,8 @@ def main(args: argparse.Namespace) -> int:
         test=args.test,
         **options.reading(args),
     )
+    if args.oracle:
+        settings.setdefault("oracle_encoding", args.encoding)
     _introduce(corpus, detected=args.tokens is None)
     with options.run_options(args) as run_options:
         result = learn(

@@ -30,7 +30,8 @@ def _described(field: FieldInfo) -> dict[str, Any]:
     if field.default is not None:
         words += f" (default: {field.default})"
     choices = [str(c) for kind in kinds if get_origin(kind) is Literal for c in get_args(kind)]
-    return {"help": words, "metavar": "{" + ",".join(choices) + "}" if choices else "N"}
+    plain = "NAME" if str in kinds else "N"
+    return {"help": words, "metavar": "{" + ",".join(choices) + "}" if choices else plain}
 
 
 def given_settings(args: argparse.Namespace, model: type[BaseModel]) -> dict[str, Any]:

@@ -33,6 +33,7 @@ def compare(
     experiment: str,
     *,
     runs: Path = Path("runs"),
+    where: Mapping[str, str] | None = None,
     by: Sequence[str] | None = None,
     metrics: Sequence[str] | None = None,
     curve: str | None = None,
@@ -42,8 +43,9 @@ def compare(
     """Compare the finished runs of an experiment, grouped by the settings that vary."""
     with reading_runs(runs) as reader:
         recorded = reader.finished(find_experiment(reader, experiment))
+        recorded = _having(recorded, where or {})
         if not recorded:
-            raise EvogramError(f"{experiment} has no finished runs")
+            raise EvogramError(f"{experiment} has no finished runs{' like that' if where else ''}")
         _check_names(recorded, by or [], [*(metrics or []), *filter(None, [curve])])
         curve = curve or _usual_curve(recorded)
         curves = reader.curves([run.run_id for run in recorded], curve) if curve else {}
@@ -62,6 +64,16 @@ def compare(
     end = Step(step=0, time=time.time(), metrics={})
     closing = Closing(status="FINISHED", last=end, tags={}, files={}, previews=files)
     return Comparison(table, files, folder, recorder.close(closing) if track else None)
+
+
+def _having(runs: list[Recorded], wanted: Mapping[str, str]) -> list[Recorded]:
+    def plain(value: str) -> str:
+        return value.lower().removesuffix(".0")
+
+    _check_names(runs, list(wanted), [])
+    return [
+        r for r in runs if all(plain(r.params.get(k, "")) == plain(v) for k, v in wanted.items())
+    ]
 
 
 def _check_names(runs: Sequence[Recorded], settings: Sequence[str], metrics: Sequence[str]) -> None:

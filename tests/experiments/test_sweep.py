@@ -48,6 +48,8 @@ def test_after_a_kill_only_what_is_missing_is_done(command, config, runs, eventu
     assert recorded(runs, "FINISHED") == [f"seed={seed}" for seed in range(4)]
     assert recorded(runs, "RUNNING") == []
 
+    one = command("compare", "trial", "--where", "seed=2", "--no-track")
+    assert one.out.splitlines()[1].startswith("1 ")
     compared = command("compare", "trial", "--runs", runs, "--out", "report")
     assert compared.out.splitlines()[1].startswith("4 ")
     run_id = compared.err.split()[-1]
