@@ -1,6 +1,6 @@
 """Gives sentences outside a grammar's language some probability, for scoring only.
 
-The smoothed model mixes three distributions: the grammar; the grammar with words left out and put
+The smoothed model mixes three distributions: the grammar; the grammar with stray words put
 in at random; and single words in any order. None of them knows more of word order than the grammar.
 """
 
@@ -16,9 +16,8 @@ from evogram.grammar import Grammar, Item, Literal, Nonterminal, Rule
 UNKNOWN = "\0"
 """Stands for every word that the training sentences lack."""
 STRAY = "_stray word"
-EDIT_CHANCE = 0.05
-LONGEST_EDITED = 40
-"""Parsing with edits is cubic. Leaving longer sentences out can only add bits."""
+STRAY_CHANCE = 0.05
+LONGEST_TOLERATED = 40
 
 
 class Smoothing:
@@ -29,19 +28,25 @@ class Smoothing:
         self._chances = {word: count / total for word, count in counts.items()}
         self._ending = (len(train) + 1) / (len(train) + 1 + total)
         self._grammar = grammar
-        self._edited = replace(grammar, rules=tuple(self._edited_rules()))
+        self.tolerant = replace(grammar, rules=tuple(self._tolerant_rules()))
 
     def bits(self, words: Sequence[str]) -> tuple[float, float, float]:
-        """The sentence's bits under each of the three distributions."""
-        known = [word if word in self._chances else UNKNOWN for word in words]
-        edited = self._edited.bits(" ".join(known)) if len(words) <= LONGEST_EDITED else inf
-        each = (log2((1 - self._ending) * self._chances[word]) for word in known)
-        return self._grammar.bits(" ".join(words)), edited, -log2(self._ending) - sum(each)
+        """The sentence's bits under each of the three distributions.
 
-    def _edited_rules(self) -> Iterator[Rule]:
-        strays = Item(Nonterminal(STRAY), skip=1 - EDIT_CHANCE, repeat=EDIT_CHANCE)
+        Parsing with stray words is slow, so it is left out for long sentences and for those that the
+        grammar accepts. That drops probability, and so never flatters the grammar.
+        """
+        known = [word if word in self._chances else UNKNOWN for word in words]
+        exact = self._grammar.bits(" ".join(words))
+        worth_parsing = exact == inf and len(words) <= LONGEST_TOLERATED
+        tolerant = self.tolerant.bits(" ".join(known)) if worth_parsing else inf
+        each = (log2((1 - self._ending) * self._chances[word]) for word in known)
+        return exact, tolerant, -log2(self._ending) - sum(each)
+
+    def _tolerant_rules(self) -> Iterator[Rule]:
+        strays = Item(Nonterminal(STRAY), skip=1 - STRAY_CHANCE, repeat=STRAY_CHANCE)
         for rule in self._grammar.rules[:1]:
-            yield Rule("_edited sentence", (strays, Item(Nonterminal(rule.head))))
+            yield Rule("_tolerant sentence", (strays, Item(Nonterminal(rule.head))))
         wrapped: dict[object, Nonterminal] = {}
         for rule in self._grammar.rules:
             body = []
@@ -49,8 +54,8 @@ class Smoothing:
                 symbol = item.symbol
                 if not isinstance(symbol, Nonterminal):
                     if symbol not in wrapped:
-                        wrapped[symbol] = Nonterminal(f"_edited {len(wrapped)}")
-                        yield Rule(wrapped[symbol].name, (Item(symbol, skip=EDIT_CHANCE), strays))
+                        wrapped[symbol] = Nonterminal(f"_tolerant {len(wrapped)}")
+                        yield Rule(wrapped[symbol].name, (Item(symbol), strays))
                     symbol = wrapped[symbol]
                 body.append(replace(item, symbol=symbol))
             yield replace(rule, body=tuple(body))

@@ -4,7 +4,7 @@ import pytest
 
 from evogram.corpus import Example
 from evogram.evaluation import score_language_model
-from evogram.evaluation.smoothing import Smoothing
+from evogram.evaluation.smoothing import UNKNOWN, Smoothing
 from evogram.evaluation.trigrams import EDGE, TrigramModel
 from evogram.grammar import Grammar
 
@@ -28,12 +28,13 @@ def test_lower_orders_count_contexts_not_occurrences():
 
 def test_each_part_of_the_smoothed_grammar_sums_to_one(grammar_of):
     smoothing = Smoothing(grammar_of('start: "a" "b"? | "b"'), TRAIN)
-    sentences = [words for size in range(6) for words in product(("a", "b", "new"), repeat=size)]
-    exact, edited, single = (
+    sentences = [words for size in range(6) for words in product(("a", "b", UNKNOWN), repeat=size)]
+    exact, tolerant, single = (
         sum(2**-bits for bits in part) for part in zip(*map(smoothing.bits, sentences), strict=True)
     )
     assert exact == pytest.approx(1)
-    assert 0.999 < edited <= 1
+    assert 0 < tolerant < 1
+    assert 0.999 < sum(2 ** -smoothing.tolerant.bits(" ".join(words)) for words in sentences) <= 1
     assert single == pytest.approx(1 - (8 / 14) ** 6)
 
 
