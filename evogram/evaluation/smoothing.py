@@ -33,8 +33,8 @@ class Smoothing:
     def bits(self, words: Sequence[str]) -> tuple[float, float, float]:
         """The sentence's bits under each of the three distributions.
 
-        Parsing with stray words is slow, so it is left out for long sentences and for those that the
-        grammar accepts. That drops probability, and so never flatters the grammar.
+        Parsing with stray words is slow, so it is left out for long sentences and for those that
+        the grammar accepts. That drops probability, and so never flatters the grammar.
         """
         known = [word if word in self._chances else UNKNOWN for word in words]
         exact = self._grammar.bits(" ".join(words))
