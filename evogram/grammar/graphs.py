@@ -8,6 +8,7 @@ from heapq import heapify, heappop, heappush
 from typing import TypeVar
 
 Node = TypeVar("Node", bound=Hashable)
+Masks = TypeVar("Masks", list[int], dict[int, int])
 
 
 def reachable(roots: Iterable[Node], neighbours: Callable[[Node], Iterable[Node]]) -> list[Node]:
@@ -22,7 +23,7 @@ def reachable(roots: Iterable[Node], neighbours: Callable[[Node], Iterable[Node]
     return order
 
 
-def spread(masks: list[int], flows: Mapping[int, Iterable[int]]) -> list[int]:
+def spread(masks: Masks, flows: Mapping[int, Iterable[int]]) -> Masks:
     """Lets the bits of each mask flow to the masks listed for it, until nothing changes."""
     queue = deque(node for node in flows if masks[node])
     queued = set(queue)

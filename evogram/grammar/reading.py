@@ -3,17 +3,26 @@
 from __future__ import annotations
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, TypeVar
 
+from evogram.grammar.dense import DenseColumn, DenseRecogniser
 from evogram.grammar.matching import Matcher, State
 from evogram.grammar.patterns import NOTHING
-from evogram.grammar.recogniser import Column, Recogniser
+from evogram.grammar.recogniser import Column, Overgrown, Recogniser
 from evogram.grammar.rules import Gaps, Literal, Terminal, TokenClass, pattern_of
 from evogram.grammar.trie import Trie
 
 WORD = re.compile(r"\S+")
+C = TypeVar("C", Column, DenseColumn)
+
+
+class Engine(Protocol[C]):
+    def begin(self) -> C: ...
+    def shift(self, column: C, terminals: int) -> C: ...
+    def merge(self, one: C, other: C) -> C: ...
 
 
 class Stop(NamedTuple):
@@ -38,44 +47,55 @@ class Vocabulary:
         return literal | self._classes.whole(word)
 
 
-class WordReader:
+class Reader(ABC):
     def __init__(self, trie: Trie) -> None:
-        self._recogniser, self._end = Recogniser(trie, trie.plain.start), trie.plain.end
-        self.vocabulary = Vocabulary(trie.plain.terminals)
+        self._trie, self._plain = trie, trie.plain
+        self._shared = Recogniser(trie, trie.plain.start)
 
     def read(self, text: str) -> Stop | None:
         """None if the text is accepted."""
-        column, mask_of = self._recogniser.begin(), self.vocabulary.mask
+        try:
+            return self._feed(text, self._shared)
+        except Overgrown:
+            return self._feed(text, DenseRecogniser(self._trie))
+
+    @abstractmethod
+    def _feed(self, text: str, recogniser: Engine[C]) -> Stop | None: ...
+
+
+class WordReader(Reader):
+    @cached_property
+    def _vocabulary(self) -> Vocabulary:
+        return Vocabulary(self._plain.terminals)
+
+    def _feed(self, text: str, recogniser: Engine[C]) -> Stop | None:
+        column, mask_of = recogniser.begin(), self._vocabulary.mask
         for word in WORD.finditer(text):
             mask = mask_of(word[0]) & column.expected
             if not mask:
                 return Stop(word.start(), column.expected)
-            column = column.shifts.get(mask) or self._recogniser.shift(column, mask)
-        return None if column.expected & self._end else Stop(len(text), column.expected)
+            column = column.shifts.get(mask) or recogniser.shift(column, mask)
+        return None if column.expected & self._plain.end else Stop(len(text), column.expected)
 
 
-class TextReader:
+class TextReader(Reader):
     """Follows every way to cut the text at once, with one thread for each state of the matcher.
 
     To the matcher, filler is one more pattern, with the bit that elsewhere means the text's end.
     """
 
     def __init__(self, trie: Trie, gaps: Gaps | None) -> None:
-        self._recogniser, self._plain = Recogniser(trie, trie.plain.start), trie.plain
+        super().__init__(trie)
         self._gaps = gaps or Gaps(NOTHING, NOTHING)
         self._is_word = lru_cache(1 << 16)(self._gaps.word_chars.__contains__)
+        self._matcher = Matcher([*map(pattern_of, self._plain.terminals), self._gaps.filler])
 
-    @cached_property
-    def _matcher(self) -> Matcher:
-        return Matcher([*map(pattern_of, self._plain.terminals), self._gaps.filler])
-
-    def read(self, text: str) -> Stop | None:
-        """None if the text is accepted."""
-        matcher, filler, merge = self._matcher, self._plain.end, self._recogniser.merge
+    def _feed(self, text: str, recogniser: Engine[C]) -> Stop | None:
+        matcher, filler, merge = self._matcher, self._plain.end, recogniser.merge
         is_word, dead = self._is_word, matcher.dead
-        threads: dict[State, Column] = {}
-        after_token: Column | None = None
-        free: Column | None = self._recogniser.begin()
+        threads: dict[State, C] = {}
+        after_token: C | None = None
+        free: C | None = recogniser.begin()
         offset, expected = 0, 0
         for at, char in enumerate(text):
             running = list(threads.items())
@@ -98,7 +118,7 @@ class TextReader:
                 if state.mask & filler:
                     free = merge(free, column) if free else column
                 if mask := state.mask & ~filler:
-                    column = column.shifts.get(mask) or self._recogniser.shift(column, mask)
+                    column = column.shifts.get(mask) or recogniser.shift(column, mask)
                     after_token = merge(after_token, column) if after_token else column
         if free or after_token:
             offset = len(text)

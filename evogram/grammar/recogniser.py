@@ -7,7 +7,7 @@ prefix of the text. Frames and columns are known by their content, not by their 
 - right recursion and nested lists come back to the same frame, and take linear time;
 - a step that was taken before, in this text or an earlier one, is one dictionary look-up.
 
-At worst this is Earley's cubic time, with the innermost loop a union of sets.
+Where ambiguity leaves too little to share, it gives up by raising `Overgrown`.
 """
 
 from __future__ import annotations
@@ -20,6 +20,11 @@ from evogram.grammar.matching import bits_of
 from evogram.grammar.trie import Trie
 
 REMEMBERED_ITEMS = 500_000
+WIDEST_COLUMN = 100
+
+
+class Overgrown(Exception):
+    """A column has too many items."""
 
 
 @dataclass(eq=False, slots=True)
@@ -61,6 +66,8 @@ class Recogniser:
         self._trie, self._plain = trie, trie.plain
         self._places: dict[tuple[int, frozenset[int]], Place] = {}
         self._finishes: dict[int, Move] = {}
+        self.work = 0
+        """How many trie nodes have been visited."""
         self._forget()
 
     def begin(self) -> Column:
@@ -142,6 +149,7 @@ class Recogniser:
                 if node in trie.ending and trie.head[node] not in finished:
                     finished.add(trie.head[node])
                     nodes += self._opened(goal, trie.head[node])
+        self.work += len(nodes) + 1
         return self._place(goal, frozenset(waiting)) if waiting else None, goal in finished
 
     def _place(self, goal: int, nodes: frozenset[int]) -> Place:
@@ -162,6 +170,8 @@ class Recogniser:
 
     def _column(self, items: frozenset[Entry]) -> Column:
         if (column := self._columns.get(items)) is None:
+            if len(items) > WIDEST_COLUMN:
+                raise Overgrown
             self._remembered += len(items)
             expected = 0
             for place, _ in items:

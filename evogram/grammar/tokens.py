@@ -23,7 +23,7 @@ class Lexicon:
         self.end = 1 << len(terminals)
         self.vocabulary = Vocabulary(terminals) if words else None
         self.filler = Matcher([gaps.filler if gaps else NOTHING])
-        self.word_chars = gaps.word_chars if gaps else NOTHING
+        self.is_word = lru_cache(1 << 16)((gaps.word_chars if gaps else NOTHING).__contains__)
         self.spellers = {
             i: Matcher([t.pattern]) for i, t in enumerate(terminals) if isinstance(t, TokenClass)
         }
@@ -43,6 +43,7 @@ class Lexicon:
 class Lattice:
     def __init__(self, lexicon: Lexicon, text: str) -> None:
         self.lexicon, self.text = lexicon, text
+        self._starts = lru_cache(64)(self._find_starts)
 
     def ahead(self, position: int) -> int:
         """A mask with every terminal that can come next, and the end bit if nothing need come."""
@@ -52,7 +53,8 @@ class Lattice:
             mask |= lexicon.end if at_end else lexicon.beginning_with(self.text[start])
         return mask
 
-    def tokens(self, position: int, wanted: int) -> Iterator[Found]:
+    def tokens(self, position: int, wanted: int, follow: Sequence[int]) -> Iterator[Found]:
+        """The `wanted` terminals. A class's match is left out if nothing of `follow` comes next."""
         lexicon, text = self.lexicon, self.text
         for start in self._starts(position):
             if start == len(text):
@@ -61,7 +63,7 @@ class Lattice:
                 terminal = lexicon.terminals[index]
                 if isinstance(terminal, TokenClass):
                     for end, bits in lexicon.spellers[index].spellings(text, start):
-                        if self._starts(end):
+                        if self.ahead(end) & follow[index]:
                             yield index, start, end, bits
                 elif text.startswith(terminal.text, start):
                     yield index, start, start + len(terminal.text), 0.0
@@ -74,7 +76,7 @@ class Lattice:
             end += 1
         return (start, end) if start < len(self.text) else None
 
-    def _starts(self, position: int) -> list[int]:
+    def _find_starts(self, position: int) -> list[int]:
         """Where the next token can begin."""
         filler = self.lexicon.filler
         starts = [position]
@@ -83,8 +85,8 @@ class Lattice:
         return starts[1:] if self._joined(position) else starts
 
     def _joined(self, at: int) -> bool:
-        text, word_chars = self.text, self.lexicon.word_chars
-        return 0 < at < len(text) and text[at] in word_chars and text[at - 1] in word_chars
+        text, is_word = self.text, self.lexicon.is_word
+        return 0 < at < len(text) and is_word(text[at]) and is_word(text[at - 1])
 
 
 class WordLattice(Lattice):
@@ -96,7 +98,7 @@ class WordLattice(Lattice):
         word = WORD.search(self.text, position)
         return self._vocabulary.mask(word[0]) if word else self.lexicon.end
 
-    def tokens(self, position: int, wanted: int) -> Iterator[Found]:
+    def tokens(self, position: int, wanted: int, follow: Sequence[int]) -> Iterator[Found]:
         if word := WORD.search(self.text, position):
             for index in bits_of(self._vocabulary.mask(word[0]) & wanted):
                 speller = self.lexicon.spellers.get(index)

@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from math import inf
 from typing import Any
 
 from lark import Token, Tree
 
-from evogram.grammar.chart import Chart, Leaf, Node, Path, Weights
+from evogram.grammar.chart import Chart, Leaf, Node
 from evogram.grammar.plain import Plain
 from evogram.grammar.rules import TokenClass, is_group
 from evogram.grammar.tokens import Lattice
+from evogram.grammar.weights import Path, Weights
 
 FRAGMENT_BITS = 1e6
 """More than any derivation costs: the cheapest cover has the fewest fragments."""
 LEAF_BITS = 1e3
 """More than a rule for one token costs: a known word appears under its nonterminal."""
-COVER_WORK = 1_000_000
-"""A text's length times its longest fragment, in characters: this bounds a cover's time."""
-SHORTEST_FRAGMENT_LIMIT = 100
+COVER_WORK = 100_000
+"""A text's length times the starts of fragments kept open at once: this bounds a cover's time."""
+FEWEST_STARTS = 8
 
 
 def best_tree(weights: Weights, lattice: Lattice) -> Tree[Token]:
@@ -31,7 +33,9 @@ def best_tree(weights: Weights, lattice: Lattice) -> Tree[Token]:
 def cover_tree(weights: Weights, lattice: Lattice) -> Tree[Token]:
     """The fewest fragments that cover the text, and among such covers the most probable."""
     plain, size = weights.plain, len(lattice.text)
-    chart = Chart(weights, lattice, max(COVER_WORK // (size + 1), SHORTEST_FRAGMENT_LIMIT))
+    chart = Chart(weights, lattice, max(COVER_WORK // (size + 1), FEWEST_STARTS))
+    anything = [-1] * plain.start
+    reach: dict[int, int] = {}  # a long match is not tried again from each of its characters
     covers: dict[int, list[Path]] = {0: [(0.0, None, None)]}
     best: dict[int, Path] = {}
     for position, spans in chart.columns():
@@ -40,10 +44,15 @@ def cover_tree(weights: Weights, lattice: Lattice) -> Tree[Token]:
             (best[origin][0] + FRAGMENT_BITS + path[0], best[origin], Node(~key, path))
             for origin, span in spans.items()
             for key, path in span.items()
-            if ~key in plain.names and not is_group(plain.names[~key])
+            if ~key in weights.fragment_goals
         ]
-        here = best[position] = min(options, key=_bits)
-        leaves = [(Leaf(*found[:3]), LEAF_BITS) for found in lattice.tokens(position, -1)]
+        here = best[position] = min(options, key=_bits, default=(inf, None, None))
+        reach = {terminal: end for terminal, end in reach.items() if end > position}
+        inside = sum(1 << terminal for terminal in reach)
+        leaves = [
+            (Leaf(*found[:3]), LEAF_BITS) for found in lattice.tokens(position, ~inside, anything)
+        ]
+        reach |= {leaf.terminal: leaf.end for leaf, _ in leaves if leaf.terminal is not None}
         if unknown := lattice.unknown(position):
             leaves.append((Leaf(None, *unknown), 2 * LEAF_BITS))
         for leaf, bits in leaves:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from functools import cache
 from math import log2
 from typing import NamedTuple
 
@@ -34,6 +35,8 @@ class Trie:
         """By the first symbol that matches something."""
         self._openers: dict[int, set[int]] = defaultdict(set)
         self._corners: dict[int, frozenset[int]] = {}
+        self.awaited = cache(self._awaited)
+        self.next_terminals = cache(self._next_terminals)
         for head, productions in enumerate(plain.alternatives):
             if productions:
                 root = self.roots[head] = self._node(head)
@@ -46,6 +49,18 @@ class Trie:
         if goal not in self._corners:
             self._corners[goal] = frozenset(reachable([goal], self._openers.__getitem__))
         return self._corners[goal]
+
+    def _awaited(self, node: int) -> list[tuple[int, int]]:
+        """The edges of a node that read a nonterminal."""
+        return [edge for edge in self.edges[node].items() if edge[0] >= self.plain.start]
+
+    def _next_terminals(self, node: int) -> int:
+        """What the rest of a rule can begin with."""
+        mask = 0
+        for reached in self.skipping(node):
+            for symbol in self.edges[reached]:
+                mask |= self.plain.first[symbol]
+        return mask
 
     def skipping(self, node: int) -> list[int]:
         """The node, and those reached from it without reading anything."""

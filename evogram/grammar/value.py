@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING
 from evogram.errors import EvogramError
 from evogram.files import PathLike, read_text, source_name, write_atomically
 from evogram.grammar import exports, storage
-from evogram.grammar.chart import Chart, Weights
+from evogram.grammar.chart import Chart
 from evogram.grammar.coverage import cover
 from evogram.grammar.matching import bits_of
 from evogram.grammar.notation import printed
 from evogram.grammar.patterns import SURROGATES
 from evogram.grammar.plain import Plain
 from evogram.grammar.pruning import alphabet_of, pruned
-from evogram.grammar.reading import TextReader, WordReader
+from evogram.grammar.reading import Reader, TextReader, WordReader
 from evogram.grammar.regex import quoted
 from evogram.grammar.rejection import Rejection
 from evogram.grammar.rules import Gaps, Literal, Rule
@@ -27,6 +27,7 @@ from evogram.grammar.sampling import Sampler
 from evogram.grammar.tidy import tidied
 from evogram.grammar.tokens import Lexicon
 from evogram.grammar.trie import Trie
+from evogram.grammar.weights import Weights
 from evogram.limits import MAX_INPUT_LENGTH
 
 if TYPE_CHECKING:
@@ -118,7 +119,7 @@ class Grammar:
         return Trie(Plain(pruned(self.rules, alphabet_of(self.words))))
 
     @cached_property
-    def _reader(self) -> WordReader | TextReader:
+    def _reader(self) -> Reader:
         return WordReader(self._trie) if self.words else TextReader(self._trie, self.gaps)
 
     @cached_property

@@ -95,10 +95,11 @@ def _by_left_corner(cycle: dict[str, list[Rule]], names: Names) -> Iterator[Rule
                 units[first.symbol.name].append(head)
     for goal in cycle:
         after = {head: Nonterminal(names.fresh(f"_{goal}_after_{head}")) for head in cycle}
+        onward = {head: Nonterminal(names.fresh(f"_{goal}_from_{head}")) for head in cycle}
         yield from (Rule(goal, (*rule.body, Item(after[rule.head]))) for rule in exits)
-        for head, rest_of_goal in after.items():
-            for reached in reachable([head], units.__getitem__):
-                if reached == goal:
-                    yield Rule(rest_of_goal.name, ())
-                for body, parent in climbs[reached]:
-                    yield Rule(rest_of_goal.name, (*body, Item(after[parent])))
+        for head in cycle:
+            reached = reachable([head], units.__getitem__)
+            yield from (Rule(after[head].name, (Item(onward[other]),)) for other in reached)
+            yield from [Rule(after[head].name, ())] if goal in reached else []
+            for body, parent in climbs[head]:
+                yield Rule(onward[head].name, (*body, Item(after[parent])))

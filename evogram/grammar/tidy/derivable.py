@@ -11,14 +11,14 @@ from itertools import product
 
 from evogram.grammar.matching import Matcher
 from evogram.grammar.plain import Plain
-from evogram.grammar.recogniser import Recogniser
+from evogram.grammar.recogniser import Overgrown, Recogniser
 from evogram.grammar.rules import Item, Literal, Nonterminal, Rule, TokenClass
 from evogram.grammar.tidy.draft import REPEAT, SKIP, Draft, Odds, Shape, gathered
 from evogram.grammar.trie import Trie
 
 LARGEST_GRAMMAR = 60_000
 """In symbols. Like the two limits below, it bounds the time, and at worst leaves a rule in."""
-MOST_TOKENS_READ = 20_000
+MOST_WORK = 300_000
 MOST_OPTIONS = 4
 
 
@@ -27,9 +27,9 @@ def drop_derivable(draft: Draft) -> bool:
     draft.drop_unused()
     if draft.size() > LARGEST_GRAMMAR:
         return False
-    forms, uses, budget, changed = _Forms(draft), draft.uses(), MOST_TOKENS_READ, False
+    forms, uses = _Forms(draft), draft.uses()
     rules = [(head, shape) for head, own in draft.heads.items() if len(own) > 1 for shape in own]
-    heirs: list[tuple[int, Shape]] = []
+    dropped: list[tuple[int, Shape]] = []
     for head, shape in sorted(rules, key=lambda rule: len(rule[1])):
         if any(
             uses[code >> 2] == 1 and not forms.wider.get(code >> 2) for code in shape if code < 0
@@ -37,13 +37,12 @@ def drop_derivable(draft: Draft) -> bool:
             continue
         if sum(code & SKIP for code in shape) > MOST_OPTIONS:
             continue
-        if (budget := budget - len(shape)) < 0:
+        if forms.work > MOST_WORK:
             break
         if not forms.unhooks_a_name(shape, uses) and forms.drop(head, shape):
-            heirs.append((head, shape))
-            changed = True
-    _bequeath(draft, forms, heirs)
-    return changed
+            dropped.append((head, shape))
+    _bequeath(draft, forms, dropped)
+    return bool(dropped)
 
 
 def _bequeath(draft: Draft, forms: _Forms, dropped: list[tuple[int, Shape]]) -> None:
@@ -62,7 +61,7 @@ class _Forms:
     """Here a code's name is the code without `SKIP`: `x+` is a nonterminal of its own."""
 
     def __init__(self, draft: Draft) -> None:
-        self._kept = draft.kept
+        self._kept, self.work = draft.kept, 0
         self.wider = _wider_classes(draft)
         codes = {code & ~SKIP for own in draft.heads.values() for shape in own for code in shape}
         codes |= {code & ~REPEAT for code in codes} | {head << 2 for head in draft.heads}
@@ -104,10 +103,14 @@ class _Forms:
             node = self._trie.edges[node][symbol]
         bits = self._trie.ending.pop(node)
         recogniser = Recogniser(self._trie, goal)
-        if all(self._derives(recogniser, form) for form in _forms(shape)):
-            return True
-        self._trie.ending[node] = bits
-        return False
+        try:
+            derived = all(self._derives(recogniser, form) for form in _forms(shape))
+        except Overgrown:
+            derived = False
+        self.work += recogniser.work
+        if not derived:
+            self._trie.ending[node] = bits
+        return derived
 
     def _derives(self, recogniser: Recogniser, form: Sequence[int]) -> bool:
         column = recogniser.begin()
