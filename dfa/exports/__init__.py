@@ -1,0 +1,1 @@
+"""An automaton in other tools' formats."""
