@@ -41,7 +41,7 @@ class Chart:
         self._waiting: dict[int, dict[int, list[tuple[int, int, Path, int]]]] = {}
         """By position and nonterminal: an origin, the node after it, the path, and what follows."""
         self._follow: dict[int, dict[int, int]] = {}
-        """By position: the nonterminals that may begin there, with the terminals that may follow."""
+        """By position: the nonterminals that may begin there, and what may follow each."""
         self._agendas: dict[int, Agenda] = {0: {}}
         self._positions = [0]
 
@@ -84,7 +84,8 @@ class Chart:
         return True
 
     def _close(self, position: int, ahead: int) -> Agenda:
-        agenda, spans = self._agendas.pop(position), {}
+        agenda = self._agendas.pop(position)
+        spans: Agenda = {}
         origins = [-origin for origin in agenda]
         heapify(origins)
         summing = self._weights.summing

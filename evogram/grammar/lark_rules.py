@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from copy import deepcopy
 from typing import Any
 
@@ -24,14 +23,24 @@ from evogram.grammar.patterns import (
     concat,
     first_chars,
 )
+from evogram.grammar.plain import RAREST
 from evogram.grammar.pruning import items_of, names_in
 from evogram.grammar.regex_reader import read_regex
-from evogram.grammar.rules import Gaps, Item, Literal, Nonterminal, Rule, Terminal, TokenClass
+from evogram.grammar.rules import (
+    Gaps,
+    Item,
+    Literal,
+    Nonterminal,
+    Rule,
+    Terminal,
+    TokenClass,
+    pattern_of,
+)
 
 EVEN = 0.5
 MOST_COPIES = 1000
 _MARKS = {"?": (EVEN, 0.0), "*": (EVEN, EVEN), "+": (0.0, EVEN)}
-_NEWLINE = chars("\n")
+_LINE_ENDS = chars("\r\n")
 _WORD_JOINTS = frozenset(["aa", "a0", "0a", "00"])
 
 
@@ -40,6 +49,14 @@ class Unsupported(Exception):
 
     def __init__(self, name: str, cause: str) -> None:
         self.name, self.cause = name, cause
+
+
+def _line_ends(terminal: Terminal) -> Chars:
+    """For a terminal that runs to the end of the line, the characters that stop it."""
+    match pattern_of(terminal):
+        case Concat((*_, Repeat(Chars() as rest, 0, None))) if not ~rest - _LINE_ENDS:
+            return ~rest
+    return NOTHING
 
 
 class _Builder(GrammarBuilder):
@@ -76,9 +93,15 @@ class LarkRules:
             rules += [Rule(name, body) for body in self._bodies(tree)]
         rules += self._groups
         defined = {rule.head for rule in rules}
-        for name in names_in(items_of(rules)) if complete else ():
-            if name not in defined:
-                raise Unsupported(name, f"the rule {name} is used but not defined")
+        undefined = [name for name in names_in(items_of(rules)) if name not in defined]
+        if undefined and complete:
+            raise Unsupported(undefined[0], f"the rule {undefined[0]} is used but not defined")
+        comments = [pattern_of(t) for t in map(self._named, self._ignored) if _line_ends(t)]
+        if comments and not undefined:  # on the last line, a comment needs no line end
+            last = Item(TokenClass("LAST_COMMENT", choice(comments)), skip=1 - RAREST)
+            rules.insert(
+                0, Rule(self._names.fresh("_text"), (Item(Nonterminal(rules[0].head)), last))
+            )
         return tuple(rules)
 
     def spacing(self, words: bool | None) -> tuple[bool, Gaps | None]:
@@ -97,15 +120,10 @@ class LarkRules:
 
     def _filler(self, name: str) -> Pattern:
         terminal = self._named(name)
-        if isinstance(terminal, Literal):
-            return read_regex(re.escape(terminal.text))[0]
-        match terminal.pattern:
-            case Repeat(part, 0 | 1, None):
-                return part
-            case Concat((*_, Repeat(Chars() as rest, 0, None))) if not (rest & _NEWLINE):
-                if not ~rest - chars("\r\n"):  # Lark's greedy match takes all of a comment's line
-                    return concat([terminal.pattern, ~rest])
-        return terminal.pattern
+        pattern = pattern_of(terminal)
+        if ends := _line_ends(terminal):  # Lark's greedy match takes all of a comment's line
+            return concat([pattern, ends])
+        return pattern.part if isinstance(pattern, Repeat) and pattern.least <= 1 else pattern
 
     def _bodies(self, tree: Tree[Any]) -> list[tuple[Item, ...]]:
         options = [o.children[0] if o.data == "alias" else o for o in tree.children]

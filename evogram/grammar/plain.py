@@ -121,7 +121,8 @@ class Plain:
     @cached_property
     def follow(self) -> list[int]:
         """The terminals that can come right after each symbol."""
-        masks, flows = [0] * self.size, defaultdict(set)
+        masks = [0] * self.size
+        flows: dict[int, set[int]] = defaultdict(set)
         masks[self.start] = self.end
         for head, body, _ in self.productions:
             after = 0

@@ -67,7 +67,7 @@ class Recogniser:
         self._places: dict[tuple[int, frozenset[int]], Place] = {}
         self._finishes: dict[int, Move] = {}
         self.work = 0
-        """How many trie nodes have been visited."""
+        """A measure of the time spent, the same on every machine."""
         self._forget()
 
     def begin(self) -> Column:
@@ -136,8 +136,9 @@ class Recogniser:
         return self._finishes[goal]
 
     def _opened(self, goal: int, symbol: int) -> list[int]:
-        corners = self._trie.left_corners(goal)
-        return [node for head, node, _ in self._trie.openings.get(symbol, ()) if head in corners]
+        corners, openings = self._trie.left_corners(goal), self._trie.openings.get(symbol, ())
+        self.work += len(openings) // 10
+        return [node for head, node, _ in openings if head in corners]
 
     def _settle(self, goal: int, nodes: list[int]) -> Move:
         """Finishes every rule that can end at the nodes, and opens the rules that it begins."""

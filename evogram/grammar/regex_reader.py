@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import sys
 from functools import cache
-from re import _parser  # type: ignore[attr-defined]
+from re import _parser
 from typing import Any
 
 from evogram.grammar.patterns import (
@@ -65,7 +65,7 @@ def _without_lazy_end(nodes: list[Any], flags: int) -> list[Any]:
     if len(nodes) < 2 or nodes[-2][0] is not _parser.MIN_REPEAT or nodes[-2][1][0]:
         return nodes
     _, most, inner = nodes[-2][1]
-    part, end = _sequence(inner, flags), _node(*nodes[-1], flags)
+    part, end = _sequence(inner, flags), _sequence(nodes[-1:], flags)
     if not isinstance(part, Chars) or not isinstance(end, Chars):
         return nodes
     others = [(_parser.IN, [(_parser.RANGE, span) for span in (part - end).ranges])]

@@ -116,7 +116,7 @@ def _of(kind: type[T], value: object) -> T:
 
 
 def _between(low: float, value: T, high: float) -> T:
-    if not isinstance(value, int | float) or not low <= value <= high:
+    if not isinstance(value, (int, float)) or not low <= value <= high:
         raise ValueError(f"expected a number from {low} to {high}, found {json.dumps(value)[:40]}")
     return value
 
@@ -134,7 +134,11 @@ def _item(data: dict[str, Any], classes: list[TokenClass]) -> Item:
         symbol = classes[_between(0, _of(int, data["class"]), len(classes) - 1)]
     else:
         symbol = Literal(_of(str, data["text"]))
-    return Item(symbol, *(_between(0, data.get(key, 0.0), 1) for key in ("skip", "repeat")))
+    if len(data) == 1:
+        return Item(symbol)
+    return Item(
+        symbol, _between(0, data.get("skip", 0.0), 1), _between(0, data.get("repeat", 0.0), 1)
+    )
 
 
 def _gaps(data: Any) -> Gaps:

@@ -46,7 +46,7 @@ class Weights:
     def _following(self, goals: tuple[tuple[int, int], ...]) -> dict[int, int]:
         heads = frozenset().union(*(self.trie.left_corners(goal) for goal, _ in goals))
         masks = dict.fromkeys(heads, 0) | dict(goals)
-        flows = defaultdict(list)
+        flows: dict[int, list[int]] = defaultdict(list)
         for symbol in heads:
             for head, (mask, ends) in self._passes_on(symbol).items():
                 if head in heads:
@@ -70,7 +70,8 @@ class Weights:
         trie = self.trie
         found: tuple[list[WeightedOpening], list[WeightedOpening]] = [], []
         for head, node, vanished in trie.openings.get(symbol, ()):
-            bits, path = 0.0, None
+            bits = 0.0
+            path: Path | None = None
             for absent in vanished:
                 bits += self.vanishing[absent]
                 path = bits, path, absent

@@ -22,7 +22,7 @@ def lalr_obstacle(text: str, following: Mapping[Pattern, Chars]) -> str | None:
     parser = Lark(text)
     analyzer = LALR_Analyzer(ParserConf(parser.rules, {}, ["start"]), strict=True)
     try:
-        analyzer.compute_lalr()
+        analyzer.compute_lalr()  # type: ignore[no-untyped-call]
     except GrammarError:
         return "the rules have conflicts"
     terminals = {t.name: read_regex(t.pattern.to_regexp()) for t in parser.terminals}

@@ -48,10 +48,11 @@ def write(rules: Sequence[Rule], gaps: Gaps | None) -> str:
         height += TITLE_HEIGHT
         parts.append(_caption(note, "note", height))
         width = max(width, railroad.CHAR_WIDTH * len(note) + 40)
+    body = "".join(parts).replace("]]>", "]]&gt;")  # not allowed in XML, and railroad lets it by
     size = f'width="{width:.0f}" height="{height + TITLE_HEIGHT:.0f}"'
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" {size}>\n<style>{_STYLE}</style>\n'
-        f'<rect {size} style="stroke: none"/>\n{"".join(parts)}\n</svg>\n'
+        f'<rect {size} style="stroke: none"/>\n{body}\n</svg>\n'
     )
 
 

@@ -13,8 +13,10 @@ from evogram.grammar.tidy.naming import content_names
 from evogram.grammar.tidy.options import find_options
 from evogram.grammar.tidy.ordering import merge_equal, put_in_order
 
+LARGEST_REWRITTEN = 200_000
+"""In symbols. Nobody reads a larger grammar, so it is only named and put in order."""
 MOST_ROUNDS = 12
-SYMBOL_VISITS = 1_500_000
+SYMBOL_VISITS = 1_000_000
 """Bounds the rounds on a large grammar."""
 
 _EXACT = (inline, find_lists, join_repeats, lift_empty_rules, find_options)
@@ -27,7 +29,7 @@ def tidied(rules: Sequence[Rule], keep_names: Set[str], keep_trees: bool) -> tup
         return ()
     draft = Draft(rules, {name for name in keep_names if not is_group(name)})
     put_in_order(draft)
-    if keep_trees:
+    if keep_trees or draft.size() > LARGEST_REWRITTEN:
         return draft.rules(content_names(draft, groups="none"))
     merge_equal(draft)
     drop_derivable(draft)

@@ -17,9 +17,11 @@ from evogram.grammar.tidy.draft import REPEAT, SKIP, Draft, Odds, Shape, gathere
 from evogram.grammar.trie import Trie
 
 LARGEST_GRAMMAR = 60_000
-"""In symbols. Like the two limits below, it bounds the time, and at worst leaves a rule in."""
-MOST_WORK = 300_000
+"""In symbols. Like the next two limits, it bounds the time, and at worst leaves a rule in."""
+MOST_WORK = 200_000
 MOST_OPTIONS = 4
+SETTING_UP = 20
+"""The work of making a recogniser."""
 
 
 def drop_derivable(draft: Draft) -> bool:
@@ -107,7 +109,7 @@ class _Forms:
             derived = all(self._derives(recogniser, form) for form in _forms(shape))
         except Overgrown:
             derived = False
-        self.work += recogniser.work
+        self.work += recogniser.work + SETTING_UP
         if not derived:
             self._trie.ending[node] = bits
         return derived

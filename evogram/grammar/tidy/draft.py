@@ -143,8 +143,14 @@ def nested(code: int, inner: Chances, outer: Chances) -> tuple[int, Chances]:
 
 
 def _encoded(rule: Rule, numbers: Mapping[Symbol, int]) -> tuple[Shape, Odds]:
-    chances = tuple((min(i.skip, 1 - RAREST), min(i.repeat, 1 - RAREST)) for i in rule.body)
-    shape = tuple(map(code_of, (numbers[item.symbol] for item in rule.body), chances))
+    most = 1 - RAREST
+    chances = tuple(
+        [
+            (min(i.skip, most), min(i.repeat, most)) if i.skip or i.repeat else ONCE
+            for i in rule.body
+        ]
+    )
+    shape = tuple(map(code_of, [numbers[item.symbol] for item in rule.body], chances))
     return shape, Odds(max(rule.weight, RAREST), chances)
 
 

@@ -64,9 +64,10 @@ class _Namer:
 
     def is_small(self, head: int) -> bool:
         own = self._draft.heads[head]
-        if len(own) > 1 and any(code >> 2 in self._stems and code < 0 for s in own for code in s):
+        words = [s for s in own if len(s) == 1 and s[0] < 0 and s[0] >> 2 in self._stems]
+        if len(own) > 1 and (words or max(map(len, own)) > 2):  # a class of words deserves a name
             return False
-        return sum(map(len, own)) <= LARGEST_GROUP and (len(own) == 1 or max(map(len, own)) == 1)
+        return sum(map(len, own)) <= LARGEST_GROUP
 
     def _describe(self, head: int) -> str:
         own = self._draft.heads[head]
@@ -127,7 +128,11 @@ class _Namer:
         )
 
     def _by_infix(self, shapes: list[Shape]) -> str | None:
-        infixes = [shape[1] for shape in shapes if len(shape) >= 3 and not self._enclosure(shape)]
+        infixes = [
+            shape[1]
+            for shape in shapes
+            if len(shape) >= 3 and not shape[0] & REPEAT and not self._enclosure(shape)
+        ]
         named = {_INFIXES.get(self._text(code)) for code in infixes}
         if len(named) == 1 and None not in named and len(infixes) == len(shapes):
             return named.pop()

@@ -17,7 +17,7 @@ def find_options(draft: Draft) -> bool:
         lengths = {len(shape) for shape in own}
         if len(lengths) == 1:
             continue
-        for shape in list(own):
+        for shape in filter(own.__contains__, list(own)):
             for start, end in _spans(shape, lengths, len(own) <= MOST_RULES_FOR_SPANS):
                 if shape[:start] + shape[end:] in own and _is_natural(head, shape, start, end):
                     _merge(draft, own, shape, start, end)
@@ -37,16 +37,11 @@ def _spans(shape: Shape, lengths: set[int], several: bool) -> Iterator[tuple[int
 
 def _is_natural(head: int, shape: Shape, start: int, end: int) -> bool:
     """`sum: term | sum "+" term | sum "-" term` reads better as it is."""
-    return (
-        end - start == 1
-        or all(code >> 2 != head for code in (shape[0], shape[-1]))
-        or (len(shape) - (end - start) > 2)
-    )
+    recursive = head in (shape[0] >> 2, shape[-1] >> 2)
+    return end - start == 1 or not recursive or len(shape) - (end - start) > 2
 
 
 def _merge(draft: Draft, own: Alternatives, shape: Shape, start: int, end: int) -> None:
-    if shape not in own:
-        return
     short = shape[:start] + shape[end:]
     weight, chances = own.pop(shape)
     rest = {short: own.pop(short)}

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 
 from evogram.grammar.tidy.draft import START, Draft, Shape, gathered
 
-FEWEST_REFINEMENTS = 3
-SYMBOL_VISITS = 500_000
+FEWEST_REFINEMENTS = 2
+SYMBOL_VISITS = 100_000
 
 
 def _colours(draft: Draft) -> tuple[dict[int, int], bool]:
@@ -16,6 +16,8 @@ def _colours(draft: Draft) -> tuple[dict[int, int], bool]:
     A colour is a rank among the sorted descriptions, so it owes nothing to names or rule order.
     """
     colours = dict.fromkeys(draft.heads, 0)
+    if len(colours) == 1:
+        return colours, True
     for _ in range(max(FEWEST_REFINEMENTS, SYMBOL_VISITS // draft.size())):
         descriptions = {
             head: (

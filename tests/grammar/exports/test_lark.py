@@ -1,0 +1,55 @@
+import pytest
+from lark import Lark, UnexpectedInput
+
+from evogram.errors import EvogramError
+from evogram.grammar import Grammar
+
+
+def verdicts_of(parser, texts):
+    def parses(text):
+        try:
+            parser.parse(text)
+        except UnexpectedInput:
+            return False
+        return True
+
+    return [parses(text) for text in texts]
+
+
+def test_lark_gives_the_same_verdicts_and_so_does_lalr_where_the_export_says_so(cases):
+    lalr = 0
+    for grammar, texts, verdicts in cases(90):
+        exported = grammar.export("lark")
+        assert verdicts_of(Lark(exported), texts) == verdicts, exported
+        if 'parser="lalr" also works' in exported:
+            lalr += 1
+            assert verdicts_of(Lark(exported, parser="lalr"), texts) == verdicts, exported
+    assert lalr > 10
+
+
+def test_the_empty_language_loads():
+    assert verdicts_of(Lark(Grammar((), True).export("lark")), ["", "a"]) == [False, False]
+
+
+def test_classes_are_regular_expressions_where_that_is_exact(json_grammar):
+    exported = json_grammar.export("lark")
+    assert "\nNUMBER: /" in exported
+    assert "%ignore" in exported
+    assert 'parser="lalr" also works' in exported
+
+
+def test_a_class_that_what_follows_could_continue_is_spelled_out(lark_grammar):
+    exported = lark_grammar('start: NAME "s"\nNAME: /[a-z]+/').export("lark")
+    assert "name: /[a-z]/+" in exported
+    assert verdicts_of(Lark(exported), ["dogs", "dog"]) == [True, False]
+    assert 'Do not use parser="lalr"' in exported
+
+
+def test_many_options_in_one_rule_do_not_multiply(lark_grammar):
+    rule = " ".join(f'"w{n}"?' for n in range(30))
+    assert len(Lark(lark_grammar(f"start: {rule}", words=True).export("lark")).rules) < 100
+
+
+def test_an_unknown_format_is_refused_with_the_known_ones(json_grammar):
+    with pytest.raises(EvogramError, match="lark, antlr"):
+        json_grammar.export("yacc")

@@ -1,0 +1,47 @@
+import pytest
+from nltk import CFG, PCFG, BottomUpLeftCornerChartParser, ViterbiParser
+
+from evogram.errors import EvogramError
+from evogram.grammar import Grammar, Item, Literal, Nonterminal, Rule
+
+
+def tokens_of(text, exported):
+    return text.split() if "are words" in exported else [c.replace("\n", r"\n") for c in text]
+
+
+def test_nltk_gives_the_same_verdicts(cases):
+    for grammar, texts, verdicts in cases(30):
+        exported = grammar.export("nltk")
+        loaded = CFG.fromstring(exported)
+        assert len(PCFG.fromstring(grammar.export("nltk-pcfg")).productions()) == len(
+            loaded.productions()
+        )
+        if len(loaded.productions()) > 150 and grammar.rules[0].head == "start" and len(texts) > 10:
+            continue  # NLTK is slow on large, ambiguous grammars
+        for text, verdict in zip(texts, verdicts, strict=True):
+            tokens = tokens_of(text, exported)
+            try:
+                chart = BottomUpLeftCornerChartParser(loaded).chart_parse(tokens)
+                whole = chart.select(start=0, end=len(tokens), lhs=loaded.start(), is_complete=True)
+            except ValueError:  # an unknown token
+                whole = ()
+            assert any(True for _ in whole) == verdict, (exported, text)
+
+
+def test_probabilities_carry_over_to_nltks_viterbi_parser():
+    options = tuple(Item(Literal(word), skip=0.1 + at / 10) for at, word in enumerate("bcdef"))
+    rules = (
+        Rule("s", (Item(Nonterminal("x")), *options)),
+        Rule("x", (Item(Literal("a"), repeat=0.25),), 3),
+        Rule("x", ()),
+    )
+    grammar = Grammar(rules, True)
+    parser = ViterbiParser(PCFG.fromstring(grammar.export("nltk-pcfg")))
+    for text in ("a a c f", "b", "a b c d e f"):
+        (tree,) = parser.parse(text.split())
+        assert tree.prob() == pytest.approx(2 ** -grammar.bits(text))
+
+
+def test_the_empty_language_is_refused():
+    with pytest.raises(EvogramError, match="accepts no text"):
+        Grammar((), True).export("nltk")

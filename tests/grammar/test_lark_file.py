@@ -1,0 +1,79 @@
+import pytest
+from lark import Lark, UnexpectedInput
+
+from evogram.errors import InputError
+from evogram.grammar import Nonterminal, read_lark
+
+CONFIG = r"""
+?start: entry+ -> entries
+entry: "set"i CNAME ["=" value] ";" | "pin" "0".."9"~2..3 ";"
+value: ESCAPED_STRING | SIGNED_NUMBER | /'.*?'/ | "[" (value ("," value)*)? "]"
+%import common (CNAME, ESCAPED_STRING, SIGNED_NUMBER, WS, C_COMMENT, SH_COMMENT)
+%ignore WS
+%ignore C_COMMENT
+%ignore SH_COMMENT
+"""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'SET a = "x\\"y" ;',
+        'set a = "x"y";',
+        "set a = ['b', -1.5e3];pin 123; # end",
+        "set a = 'b'c';",
+        "pin 1;",
+        "pin 1234;",
+        "set /* * / */ a # ;\n;",
+        "set a # ;",
+        "set a; /* */ */",
+    ],
+)
+def test_a_file_means_what_it_means_to_lark(lark_grammar, text):
+    try:
+        expected = bool(Lark(CONFIG).parse(text))
+    except UnexpectedInput:
+        expected = False
+    assert lark_grammar(CONFIG).accepts(text) == expected
+
+
+def test_our_own_export_reads_back(random_cases, awkward, lark_grammar):
+    for grammar, texts in [*random_cases(45), *((g, g.cover()) for g in awkward)]:
+        back = lark_grammar(grammar.export("lark"))
+        assert [back.accepts(t) for t in texts] == [grammar.accepts(t) for t in texts], grammar
+
+
+def test_a_partial_grammar_keeps_its_names_and_its_gaps_to_be_filled(lark_grammar):
+    grammar = lark_grammar('greeting: "hello" name\nstart: greeting+', words=True)
+    assert [rule.head for rule in grammar.rules] == ["start", "greeting"]
+    assert grammar.rules[1].body[1].symbol == Nonterminal("name")
+    assert not grammar.accepts("hello")
+
+
+def test_windows_line_ends_and_a_byte_order_mark_change_nothing(tmp_path, lark_grammar):
+    (tmp_path / "saved.lark").write_bytes(b'\xef\xbb\xbfstart: "a" \\\r\n x\r\n\r\nx: "b"')
+    assert read_lark(tmp_path / "saved.lark") == lark_grammar('start: "a" x\nx: "b"\n')
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('start: "a"\nx: ("b"\n', "line 2: not a Lark grammar"),
+        ('start: "a"\n | x', "line 2: the rule x is used but not defined"),
+        ("start: x\nx: NAME", "line 2: the terminal NAME is used but not defined"),
+        ("start: A\nA: /(a)\\1/", "line 2: A: .*back-references"),
+        ("start: A\nA: /a(/", "line 2: A: .*not a regular expression"),
+        ("start: A\nA: /a{999999}/", "line 2: A: .*limit"),
+        ('start: "a"~99999', "line 1: start: a count"),
+        ('start: two{"a"}\ntwo{x}: x x', "line 1: start: templates"),
+        ("start: /a(?!b)/", "line 1: start: look-aheads"),
+        ("start: A\n%import nowhere.A", "not a Lark grammar"),
+        ("start: A\nA: A", "not a Lark grammar"),
+        ("// nothing", "defines no rule"),
+        ("start: " + "(" * 2000 + '"a"' + ")" * 2000, "nested too deeply"),
+    ],
+    ids=range(13),
+)
+def test_a_bad_file_gets_a_message_with_its_line(lark_grammar, text, message):
+    with pytest.raises(InputError, match=f"grammar.lark.*{message}"):
+        lark_grammar(text, complete=True)

@@ -1,0 +1,79 @@
+import random
+from dataclasses import replace
+
+import pytest
+
+from evogram.grammar import Grammar, Item, Literal, Nonterminal, Rule, readable
+from evogram.grammar.pruning import replaced
+
+
+def test_the_language_stays_the_same(random_cases):
+    for grammar, texts in random_cases(200):
+        verdicts = [grammar.accepts(text) for text in texts]
+        for tidy in (readable(grammar), readable(grammar, {"x"})):
+            assert [tidy.accepts(text) for text in texts] == verdicts, grammar
+
+
+def test_the_result_owes_nothing_to_names_or_rule_order(random_cases):
+    names = {"start": "n3", "x": "start", "y": "_n1", "_z": "n0"}
+    for grammar, _ in random_cases(100):
+        rules = replaced(grammar.rules, {Nonterminal(k): Nonterminal(v) for k, v in names.items()})
+        rules = [replace(rule, head=names[rule.head]) for rule in rules]
+        random.Random(0).shuffle(rules)
+        rules.sort(key=lambda rule: rule.head != "n3")
+        assert readable(replace(grammar, rules=tuple(rules))) == readable(grammar)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ('s: "a" | "a" | dead | s\ndead: dead "b"\nunused: "c"', 'start: "a"'),
+        ('s: s "a" | "a"', 'start: "a"+'),
+        ('s: s s | "a"', 'start: "a"+'),
+        ('s: "a" "," s | "a"', 'start: "a" ("," "a")*'),
+        ('s: "[" x "]"\nx: x "a" |', 'start: "[" "a"* "]"'),
+        ('s: "a" s "b" | "a" "b"', 'start: "a" start? "b"'),
+        ('s: "a" | "a" "b" | "a" "c" | "a" "b" "c"', 'start: "a" "b"? "c"?'),
+        ('s: "(" s ")" | "x" | "(" "(" "x" ")" ")"', 'start: "x" | "(" start ")"'),
+        ('s: "x" | A | B\nA: /[a-z]+/\nB: /[a-c]/', "start: A\n\nA: /[a-z]+/"),
+        ('s: x "=" y\nx: "0" | "1"\ny: "1" | "0"', 'start: digit "=" digit\ndigit: "0" | "1"'),
+        ('s: p p\np: "(" s? ")"', 'start: parens parens\nparens: "(" start? ")"'),
+        ('s: p p\np: "if" "x"', 'start: if_clause if_clause\nif_clause: "if" "x"'),
+    ],
+)
+def test_rules_are_written_as_a_person_would(lark_grammar, before, after):
+    assert str(readable(lark_grammar(before, words=True))) == after
+
+
+def test_lists_and_options_keep_the_probabilities(lark_grammar):
+    grammar = lark_grammar('s: x "b" | x | "c"\nx: "a" "," x | "a"', words=True)
+    weighted = replace(
+        grammar, rules=tuple(replace(r, weight=i + 1) for i, r in enumerate(grammar.rules))
+    )
+    tidy = readable(weighted)
+    assert "*" in str(tidy) and "?" in str(tidy)
+    for text in ("a", "a , a , a b", "c"):
+        assert tidy.bits(text) == pytest.approx(weighted.bits(text))
+
+
+def test_a_dropped_rule_leaves_its_weight_to_the_rule_that_derives_it(lark_grammar):
+    grammar = lark_grammar('s: "a" | "b" | "c" | "(" s ")" | W\nW: /[a-c]/', words=True)
+    assert sorted(rule.weight for rule in readable(grammar).rules) == [0.2, 0.8]
+
+
+def test_names_can_be_kept(lark_grammar):
+    grammar = lark_grammar('query: "get" table x\ntable: "t"\nx: "y"', words=True)
+    assert str(readable(grammar, {"query", "table"})) == 'query: "get" table "y"\ntable: "t"'
+
+
+def test_trees_can_be_kept(lark_grammar):
+    grammar = lark_grammar('s: "a" s | "a" | "a" "a"', words=True)
+    assert str(readable(grammar, keep_trees=True)) == 'start: "a" | "a" "a" | "a" start'
+
+
+def test_a_very_deep_grammar_is_tidied_without_recursion():
+    rules = [
+        Rule(f"n{i}", (Item(Literal(f"w{i}")), Item(Nonterminal(f"n{i + 1}")))) for i in range(3000)
+    ]
+    tidy = readable(Grammar((*rules, Rule("n3000", ())), True))
+    assert [len(rule.body) for rule in tidy.rules] == [3000]
