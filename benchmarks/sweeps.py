@@ -74,7 +74,7 @@ def compare(folder: Path, count: int) -> None:
             recorder.record["opening"]["params"]["seed"] = str(seed)
             store.write(recorder.record)
     cost = measure([*EVOGRAM, "compare", "many"], folder)
-    print(f"compare on {10 * count:,} runs: {cost.seconds:.1f} s, {cost.megabytes:.0f} MB")
+    print(f"compare on {10 * count:,} runs: {cost.seconds:.1f} s, {cost.cpu:.1f} s of CPU")
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ from evogram.files import PathLike
 from evogram.grammar import Grammar, read_lark
 from evogram.oracle.cache import CachedOracle
 from evogram.oracle.command import CommandOracle
-from evogram.tracking import Receipt, Run, Subject, configure
+from evogram.tracking import Receipt, Receipted, Run, Subject, configure
 from evogram.tracking.tree_picture import draw_tree
 
 if TYPE_CHECKING:
@@ -45,26 +45,13 @@ class LearningSettings(Settings):
 
 
 @dataclass(frozen=True)
-class Result:
+class Result(Receipted):
     grammar: Grammar
     receipt: Receipt
     set_aside: tuple[Example, ...] = ()
     """The examples that `noise` allowed to be treated as mistakes."""
     failures: Mapping[str, str] = field(default_factory=dict)
     """The inputs that made the oracle "crash" or "hang"."""
-
-    @property
-    def metrics(self) -> Mapping[str, float]:
-        return self.receipt.metrics
-
-    @property
-    def generations(self) -> int:
-        """Pass this as `generations` to repeat a run that the clock cut short."""
-        return self.receipt.generations
-
-    @property
-    def run_id(self) -> str | None:
-        return self.receipt.run_id
 
 
 def learn(

@@ -36,11 +36,13 @@ def load(path: PathLike) -> Grammar | Automaton:
 
 
 def reads_words(model: Grammar | Automaton) -> bool:
-    return model.words if isinstance(model, Grammar) else True
+    return model.words
 
 
 def accepts(model: Grammar | Automaton, text: str) -> bool:
-    return model.accepts(text) if isinstance(model, Grammar) else model.accepts(text.split())
+    if isinstance(model, Grammar):
+        return model.accepts(text)
+    return model.accepts(text.split() if model.words else text)
 
 
 class Acceptor:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from evogram.cli.options import add_model
 from evogram.cli.output import show
+from evogram.dfa import automaton
 from evogram.files import write_atomically
 from evogram.grammar import FORMATS
 from evogram.models import load
@@ -18,7 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--to",
         required=True,
         metavar="FORMAT",
-        help=f"{', '.join(FORMATS)}; for an automaton also dot and regex",
+        help=f"{', '.join(FORMATS)}; for an automaton also {', '.join(automaton.FORMATS)}",
     )
     parser.add_argument("--out", type=Path, metavar="FILE", help="default: standard output")
 

@@ -6,9 +6,8 @@ import argparse
 from collections import Counter
 
 from evogram.cli import options
-from evogram.cli.output import conclude, note, show
+from evogram.cli.output import conclude, note, note_set_aside, show
 from evogram.corpus import TOKENS, Corpus, read_corpus
-from evogram.corpus.examples import excerpt
 from evogram.learning import LearningSettings, Result, learn
 from evogram.tracking.options import validate
 
@@ -74,10 +73,7 @@ def _introduce(corpus: Corpus, detected: bool) -> None:
 
 def _report(result: Result) -> None:
     metrics = result.metrics
-    if result.set_aside:
-        note(f"Set aside as mistakes: {len(result.set_aside)}")
-    for example in result.set_aside:
-        note(f"  {example.place}: {excerpt(example.text)}")
+    note_set_aside(result.set_aside)
     scores = [f"{k[5:]} {value:.3f}" for k, value in metrics.items() if k.startswith("test_")]
     if scores:
         note(f"Held out: {', '.join(scores)}")

@@ -8,12 +8,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from evogram.corpus.examples import Example, excerpt
 from evogram.terminal import note, printable
 
 if TYPE_CHECKING:
     from evogram.tracking import Receipt
 
-__all__ = ["conclude", "note", "show", "show_table", "showing_log"]
+__all__ = ["conclude", "note", "note_set_aside", "show", "show_table", "showing_log"]
 
 STOPPED = 130
 ENDINGS = {
@@ -39,6 +40,13 @@ def show(text: str) -> None:
 def show_table(rows: Sequence[Sequence[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     show("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
+
+
+def note_set_aside(examples: Sequence[Example]) -> None:
+    if examples:
+        note(f"Set aside as mistakes: {len(examples)}")
+    for example in examples:
+        note(f"  {example.place}: {excerpt(example.text)}")
 
 
 def conclude(receipt: Receipt) -> int:

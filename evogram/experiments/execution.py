@@ -32,7 +32,7 @@ def learn_from(
         return evolved.grammar, evolved.receipt
     from evogram import dfa
 
-    merged = dfa.learn(source if isinstance(source, Corpus) else source.make(), **keywords)
+    merged = dfa.learn(source if isinstance(source, Corpus) else dfa.problem(*source), **keywords)
     return merged.automaton, merged.receipt
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from evogram.corpus import Corpus, bundled_corpora, read_corpus
+from evogram.dfa.sample import read_sample
 from evogram.errors import InputError
 from evogram.experiments.config import Combination, Config
 from evogram.experiments.sources import INPUTS, Generated, GrammarInputs, Inputs, settings_model
@@ -69,7 +70,7 @@ def _job(config: Config, combination: Combination, loaded: dict[Inputs, _Loaded]
     given = inputs.model_dump(exclude_defaults=True)
     if generated := inputs.generated(settings.seed):
         source, extras, digests = _Loaded(generated, {}, ())
-        given |= generated.params()
+        given = generated.params() | given
     else:
         if inputs not in loaded:
             loaded[inputs] = _load(inputs, config)
@@ -117,7 +118,8 @@ def _read(paths: _Paths, inputs: Inputs) -> Corpus:
     given = paths.of("corpus")
     # A file of the same name in the working folder must not stand in for a bundled corpus.
     bundled = bundled_corpora()[given] if isinstance(given, str) else None
-    corpus = read_corpus(
+    read = read_corpus if isinstance(inputs, GrammarInputs) else read_sample
+    corpus = read(
         bundled.train if bundled else given or "",
         invalid=paths.of("invalid"),
         test=paths.of("test") or (bundled.test if bundled else None),

@@ -13,7 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from evogram.experiments.statistics import estimate_rate, margins
-from evogram.experiments.table import PROBLEM, Key, group
+from evogram.experiments.table import Key, group, split_columns
 from evogram.terminal import printable
 from evogram.tracking.reading import Curve, Recorded
 
@@ -34,14 +34,13 @@ def plot_convergence(
     runs: Sequence[Recorded], columns: Key, curves: Mapping[str, Curve], metric: str
 ) -> str:
     """The mean of a metric by generation, in its 95% band. A run that has ended keeps its value."""
-    panels = [name for name in columns if name in PROBLEM]
-    lines = [name for name in columns if name not in PROBLEM]
+    panels, lines = split_columns(runs, columns)
     return _figure(runs, panels, lines, partial(_band, curves), ("generation", metric))
 
 
 def plot_density(runs: Sequence[Recorded], columns: Key) -> str:
     """The share of generated problems that were solved, with 95% intervals."""
-    lines = [name for name in columns if name not in (*PROBLEM, "size")]
+    lines = split_columns(runs, columns)[1]
     labels = ("density: the share of all strings that are labelled", "share solved")
     return _figure(runs, ["states"], lines, _rates, labels)
 

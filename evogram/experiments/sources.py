@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from evogram.corpus import Tokens
+from evogram.dfa.problems import MOST_STATES, count_strings
 from evogram.search import SearchSettings
 from evogram.tracking.record import Task
 
@@ -18,9 +19,10 @@ class Generated(NamedTuple):
     strings: int
     seed: int
 
-    @property
-    def density(self) -> float:
-        return self.strings / strings_in_all(self.states)
+    def params(self) -> dict[str, object]:
+        density = f"{self.strings / count_strings(self.states):.3g}"
+        sizes = {"states": self.states, "strings": self.strings, "density": density}
+        return {"corpus": "generated", **sizes, "problem": self.seed}
 
 
 class Inputs(BaseModel):
@@ -47,7 +49,7 @@ class GrammarInputs(Inputs):
 
 
 class AutomatonInputs(Inputs):
-    states: int | None = Field(None, ge=2)
+    states: int | None = Field(None, ge=2, le=MOST_STATES)
     strings: int | None = Field(None, ge=1)
     density: float | None = Field(None, gt=0, lt=1)
     problem: int | None = Field(None, ge=0)
@@ -58,12 +60,14 @@ class AutomatonInputs(Inputs):
         given = {name for name in ("corpus", "states", "strings", "density") if getattr(self, name)}
         if given not in ({"corpus"}, {"states", "strings"}, {"states", "density"}):
             raise ValueError("name either a corpus, or states with one of strings and density")
+        if (made := self.generated(0)) and made.strings >= count_strings(made.states):
+            raise ValueError(f"{made.strings:,} strings leave none to test {made.states} states on")
         return self
 
     def generated(self, seed: int) -> Generated | None:
         if self.states is None:
             return None
-        strings = self.strings or max(1, round((self.density or 0) * strings_in_all(self.states)))
+        strings = self.strings or max(1, round((self.density or 0) * count_strings(self.states)))
         return Generated(self.states, strings, seed if self.problem is None else self.problem)
 
 

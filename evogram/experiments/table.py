@@ -70,7 +70,7 @@ def tabulate(
     columns = tuple(by or varying)
     shown = tuple(metrics or [name for name in USUAL_METRICS if name in logged])
     groups = group(runs, columns)
-    block = [name for name in columns if name in PROBLEM]
+    block = split_columns(runs, columns)[0]
     if len(block) == len(columns):
         block = []
     pairing = [name for name in (*varying, *REPLICATES) if name not in columns]
@@ -96,7 +96,20 @@ def distinguishing(runs: Sequence[Recorded]) -> list[str]:
             count = len({values_of(run, [*chosen, *beside]) for run in runs})
             if len({values_of(run, [*chosen, *beside, name]) for run in runs}) > count:
                 chosen.append(name)
-    return sorted(chosen, key=lambda name: name not in PROBLEM)
+    problem, learner = split_columns(runs, chosen)
+    return problem + learner
+
+
+def split_columns(runs: Sequence[Recorded], columns: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Those that say what is learned, such as a sweep's tables of sizes; and those that say how."""
+    named = [name for name in PROBLEM if name != "digest"]
+    count = len({values_of(run, named) for run in runs})
+    problem = [
+        name
+        for name in columns
+        if name in PROBLEM or len({values_of(run, [*named, name]) for run in runs}) == count
+    ]
+    return problem, [name for name in columns if name not in problem]
 
 
 def values_of(run: Recorded, names: Iterable[str]) -> Key:

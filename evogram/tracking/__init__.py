@@ -1,6 +1,7 @@
 """The backbone that drives any search: signals, progress, checkpoints, result files and MLflow."""
 
 from evogram.tracking.options import Options, configure
-from evogram.tracking.run import Receipt, Run, Subject
+from evogram.tracking.receipt import Receipt, Receipted
+from evogram.tracking.run import Run, Subject
 
-__all__ = ["Options", "Receipt", "Run", "Subject", "configure"]
+__all__ = ["Options", "Receipt", "Receipted", "Run", "Subject", "configure"]

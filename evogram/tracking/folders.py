@@ -42,7 +42,7 @@ def new_folder(parent: Path, name: str) -> Path:
         return folder
 
 
-def write_files(folder: Path, files: Mapping[str, str]) -> Path:
+def _write_files(folder: Path, files: Mapping[str, str]) -> Path:
     for name, text in files.items():
         write_atomically(folder / name, text)
     return folder
@@ -51,11 +51,11 @@ def write_files(folder: Path, files: Mapping[str, str]) -> Path:
 def save_result(files: Mapping[str, str], out: Path | None, runs: Path, name: str) -> Path | None:
     """Write the files to `out` or a new folder, else to a temporary one, and say where they are."""
     try:
-        return write_files(out or new_folder(runs / "results", name), files)
+        return _write_files(out or new_folder(runs / "results", name), files)
     except (OSError, EvogramError) as error:
         log.warning("cannot save the result where it belongs: %s", error)
     try:
-        return write_files(Path(tempfile.mkdtemp(prefix="evogram-")), files)
+        return _write_files(Path(tempfile.mkdtemp(prefix="evogram-")), files)
     except (OSError, EvogramError) as error:
         log.warning("cannot save it in a temporary folder either: %s", error)
         return None

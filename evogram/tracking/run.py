@@ -23,6 +23,7 @@ from evogram.tracking.folders import require_writable, save_result
 from evogram.tracking.inputs import keep_examples
 from evogram.tracking.live import LiveRecorder
 from evogram.tracking.options import Options
+from evogram.tracking.receipt import Receipt
 from evogram.tracking.record import Closing, Opening, Recorder, Step, Task
 from evogram.tracking.signals import Stop, stopping_on_signals
 
@@ -53,20 +54,6 @@ class Subject:
     corpus: Callable[[], Corpus]
     params: Mapping[str, object] = field(default_factory=dict)
     """Whatever decides the result beside the examples and the settings."""
-
-
-@dataclass(frozen=True)
-class Receipt:
-    """How a run ended, and where it is kept."""
-
-    ended: str
-    generations: int
-    seconds: float
-    metrics: Mapping[str, float]
-    folder: Path | None = None
-    run_id: str | None = None
-    misplaced: bool = False
-    """The files could not be written where they were wanted."""
 
 
 class Run(Generic[Settings]):

@@ -22,7 +22,6 @@ from mlflow.entities import Dataset, DatasetInput, InputTag, Metric, Param, Run,
 from mlflow.exceptions import MlflowException
 
 from evogram.tracking.database import prepare_database
-from evogram.tracking.folders import write_files
 from evogram.tracking.pyfunc import describe_model
 from evogram.tracking.record import Closing, Opening, Record, Step
 
@@ -141,12 +140,15 @@ class Store:
         return str(found.experiment_id)
 
     def _log_files(self, run_id: str, closing: Closing) -> None:
+        files = closing["files"] | closing["previews"]
+        if closing["files"]:
+            name, text = next(iter(closing["files"].items()))
+            model = {name: text, **describe_model(name, run_id)}
+            files |= {f"model/{name}": text for name, text in model.items()}
         with tempfile.TemporaryDirectory() as staging:
-            folder = write_files(Path(staging), {**closing["files"], **closing["previews"]})
-            if closing["files"]:
-                name, text = next(iter(closing["files"].items()))
-                (folder / "model").mkdir()
-                write_files(folder / "model", {name: text, **describe_model(name, run_id)})
+            for name, text in files.items():
+                Path(staging, name).parent.mkdir(exist_ok=True)
+                Path(staging, name).write_bytes(text.encode(errors="backslashreplace"))
             self.client.log_artifacts(run_id, staging)
 
 

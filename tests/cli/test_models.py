@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from lark import Lark
 
-from evogram import read_lark
+from evogram import dfa, read_lark
 
 
 @pytest.fixture(autouse=True)
@@ -102,3 +102,13 @@ def test_using_a_model_loads_no_heavy_library():
     )
     ran = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert ran.stdout.endswith("set()\n")
+
+
+@pytest.mark.parametrize(("words", "even", "odd"), [(True, "a a", "a"), (False, "aa", "a")])
+def test_automata_are_models_too(command, words, even, odd):
+    dfa.Automaton(("a",), ({"a": 1}, {"a": 0}), frozenset([0]), words).save("dfa/automaton.json")
+    Path("in.txt").write_text(f"{even}\n{odd}\n")
+    assert command("check", "dfa", "in.txt").out == f"1\t{even}\n0\t{odd}\n"
+    assert all(line.count("a") % 2 == 0 for line in command("generate", "dfa").out.splitlines())
+    assert command("export", "dfa", "--to", "dot").out.startswith("digraph")
+    assert json.loads(command("evaluate", "dfa", "in.txt", "--json").out)["recall"] == 0.5

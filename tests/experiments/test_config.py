@@ -2,7 +2,10 @@ import pytest
 
 from evogram.errors import EvogramError
 from evogram.experiments.config import read_config
+from evogram.experiments.execution import execute
 from evogram.experiments.jobs import plan
+from evogram.experiments.replay import replay
+from evogram.tracking.store import Store
 
 CONFIG = """
 name = "trial"
@@ -90,3 +93,14 @@ def test_an_oracle_script_is_found_beside_the_config(jobs, tmp_path):
 def test_a_mistake_is_named_before_anything_runs(jobs, old, new, message):
     with pytest.raises(EvogramError, match=message):
         jobs(CONFIG.replace(old, new))
+
+
+def test_generated_problems_follow_the_seed_and_are_solved_and_replayed(jobs, runs):
+    sweep = 'task = "dfa"\n[sweep]\nstates = 8\ndensity = 0.5\nmethod = "edsm"\nseed = [4, 5]'
+    planned = jobs(sweep)
+    assert [job.source for job in planned] == [(8, 512, 4), (8, 512, 5)]
+    record = execute(planned[0])
+    assert record["closing"]["last"]["metrics"]["solved"] == 1
+    assert replay(Store(runs).write(record), runs=runs, track=False).same
+    with pytest.raises(EvogramError, match="states with one of"):
+        jobs(sweep, "strings=100")
