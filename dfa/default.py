@@ -1,0 +1,157 @@
+"""The default method: one quick beam, then wider openings or rebuilding, as the sample needs."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from functools import cached_property
+
+import numpy as np
+
+from evogram.dfa.beam import Prior
+from evogram.dfa.choosing import Choice, choose_evidence, first_prior, label_information
+from evogram.dfa.evidence import weigh
+from evogram.dfa.graph import NO_HINT, Graph, automaton_bits, extract
+from evogram.dfa.material import Material
+from evogram.dfa.methods import Job
+from evogram.dfa.opening import Opening
+from evogram.dfa.rebuilding import Candidate, Climb, build, climb
+from evogram.search import Checkpoint
+
+CLIMBS = 4
+"""Side by side in each generation. It does not depend on the workers, nor does the result."""
+NODES_PER_CLIMB = 400_000
+"""A climb's steps, times the size of the prefix tree."""
+FOUND = 0.5
+"""An automaton with this share of the labels' bits, or less, is no accident."""
+MOST_WIDTH = 2**15
+MOST_OPENING_CELLS = 2**27
+
+
+@dataclass
+class Course:
+    """How far the search has come."""
+
+    generation: int = 0
+    evaluations: int = 0
+    width: int = 0
+    """Of the last opening."""
+    rebuilt: int = 0
+    stalled: int = 0
+    """Generations of rebuilding, in all and since the last gain."""
+
+
+class Default:
+    def __init__(self, job: Job) -> None:
+        self._job, self._course = job, Course()
+        self._best: Candidate | None = None
+        self._chains: list[Candidate] = []
+
+    @cached_property
+    def choice(self) -> Choice:
+        job = self._job
+        if job.settings.evidence != "auto":
+            return Choice(job.settings.evidence)
+        return choose_evidence(job.strings, job.settings.noise, job.halt)
+
+    @cached_property
+    def _material(self) -> Material:
+        job = self._job
+        return Material(*weigh(job.strings, self.choice.kind, job.settings.noise), job.halt)
+
+    @cached_property
+    def _opening(self) -> Opening:
+        return Opening(self._material.strings, self._job.halt, self._job.threads, self._job.workers)
+
+    @property
+    def finished(self) -> bool:
+        return bool(self._course.generation) and not self._can_widen() and self._has_stalled()
+
+    def step(self) -> Mapping[str, float]:
+        course = self._course
+        if not course.generation:
+            self._best = None
+            self._offer(self._build(NO_HINT, first_prior(self._job.strings, self.choice.kind), 1))
+        elif self._can_widen() and (self._share() > 0.9 or self._has_stalled()):
+            self._widen()
+        else:
+            self._rebuild()
+        course.generation += 1
+        assert self._best is not None
+        return {
+            "states": self._best.graph.states,
+            "score": -self._best.bits,
+            "width": max(course.width, 1),
+            "evaluations": course.evaluations,
+        }
+
+    def _build(self, hint: Graph, prior: Prior, width: int) -> Candidate:
+        self._course.evaluations += width
+        most = self._best.graph.states + 8 if self._best else self._job.strings.nodes + 1
+        return build(self._material, hint, prior, width, most)
+
+    def _offer(self, found: Candidate) -> None:
+        if self._best is None or found.bits < self._best.bits:
+            self._best, self._chains, self._course.stalled = found, [found] * CLIMBS, 0
+
+    def _share(self) -> float:
+        """The best automaton's bits, as a share of those of the labels."""
+        return automaton_bits(self.graph()) / max(label_information(self._job.strings), 1)
+
+    def _can_widen(self) -> bool:
+        strings = self._job.strings
+        cells = strings.alphabet * first_prior(strings, "labels").states
+        most = min(MOST_WIDTH, strings.size**2 / 64, MOST_OPENING_CELLS / cells)
+        return self.choice.kind == "labels" and self._course.width < most and self._share() > FOUND
+
+    def _has_stalled(self) -> bool:
+        course = self._course
+        if self.choice.kind == "frequencies":
+            return course.stalled >= min(2 + self.graph().states, 20) + course.rebuilt // 2
+        return course.stalled >= (1 if self._share() < 0.15 or self._share() > FOUND else 2)
+
+    def _widen(self) -> None:
+        course, job = self._course, self._job
+        course.width = max(2, 3 * course.width)
+        rng = np.random.default_rng([job.settings.seed, course.generation])
+        usual = first_prior(job.strings, "labels")
+        prior = Prior(usual.states * rng.uniform(0.7, 1), usual.trust + rng.uniform(0, 0.1))
+        if job.settings.noise:  # an opening takes one unlike label as proof
+            self._offer(self._build(NO_HINT, prior, min(2 * course.width, 4096)))
+            return
+        hint, convincing, evaluations = self._opening.search(prior, course.width)
+        course.evaluations += evaluations
+        self._offer(self._build(hint, prior, 8 if convincing else 1))
+
+    def _rebuild(self) -> None:
+        course, material = self._course, self._material
+        steps = min(max(NODES_PER_CLIMB // material.strings.nodes, 2), 60)
+        tasks = [
+            Climb(material, start, (self._job.settings.seed, course.generation, i), steps, 2.0**i)
+            for i, start in enumerate(self._chains)
+        ]
+        ends, bests = zip(*self._job.mapper(climb, tasks), strict=True)
+        course.evaluations += CLIMBS * steps
+        course.rebuilt += 1
+        course.stalled += 1
+        assert self._best is not None
+        best = min([self._best, *bests], key=lambda candidate: candidate.bits)
+        if best.bits < self._best.bits - 1:
+            course.stalled = 0
+        self._best, self._chains = best, [best, *ends[1:]]
+
+    def checkpoint(self) -> Checkpoint:
+        kept = [self._best, *self._chains] if self._best and self._course.generation else []
+        return {
+            "course": asdict(self._course),
+            "candidates": [[found.bits, *found.graph.plain()] for found in kept],
+        }
+
+    def resume(self, saved: Checkpoint) -> None:
+        self._course = Course(**saved["course"])
+        kept = [Candidate(bits, Graph.of(*graph)) for bits, *graph in saved["candidates"]]
+        if kept:
+            self._best, *self._chains = kept
+
+    def graph(self) -> Graph:
+        return self._best.graph if self._best else extract(self._material.engine)

@@ -1,0 +1,125 @@
+"""What a merge is worth, in bits.
+
+Labels: two labels that fall on one state and agree need only be told once.
+
+Frequencies: the valid strings are walks through the automaton, and two nodes whose walks go on
+alike are cheaper to describe as one. The choices made at a state (a symbol, or stopping) are coded
+by Gnedin's species-sampling model: a state has an unknown, mostly small number of options.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from evogram.compiled import inlined
+from evogram.dfa.strings import Array, Strings
+
+Kind = Literal["labels", "frequencies"]
+FEW_OPTIONS = 0.5
+"""The prior probability that a state has only one option."""
+TYPICAL_NOISE = 2 / 3
+"""The share of wrong labels that is expected, relative to the largest that is allowed."""
+
+
+class Evidence(NamedTuple):
+    accept_bits: float
+    reject_bits: float
+    mistake_bits: float
+    """The cost of a wrong label; 0 if there are none, and merging unlike labels is impossible."""
+    frequencies: bool
+    symbol_bits: Array
+    """For naming each symbol, and last, stopping, as an option of a state."""
+    by_options: Array
+    by_repeats: Array
+    by_visits: Array
+    by_uses: Array
+    """The factors of the probability of a state's choices, as log2, by the count that they take."""
+
+
+def counting_labels() -> Evidence:
+    """One point for each pair of labels that agree."""
+    none = np.zeros(0)
+    return Evidence(1.0, 1.0, 0.0, False, none, none, none, none, none)
+
+
+def weigh(strings: Strings, kind: Kind, noise: float) -> tuple[Strings, Evidence]:
+    """The strings with the counts that this kind of evidence uses, and its costs."""
+    wrong = TYPICAL_NOISE * noise
+    costs = counting_labels()._replace(
+        mistake_bits=math.log2((1 - wrong) / wrong) if wrong else 0.0
+    )
+    if not noise:
+        strings = strings._replace(
+            accepted=_damped(strings.accepted)
+            if kind == "frequencies"
+            else np.sign(strings.accepted),
+            rejected=np.sign(strings.rejected),
+        )
+    if kind == "labels":
+        accept_bits, reject_bits = surprises(strings)
+        return strings, costs._replace(accept_bits=accept_bits, reject_bits=reject_bits)
+    visits = int(strings.accepted @ (np.diff(strings.starts) + 1)) + 2
+    factorial = _rising(1, visits)
+    before = np.maximum(np.arange(visits) - 1, 0)
+    return strings, costs._replace(
+        accept_bits=0.0,
+        reject_bits=0.0,
+        frequencies=True,
+        symbol_bits=_symbol_bits(strings),
+        by_options=(factorial + _rising(1 - FEW_OPTIONS, visits))[before],
+        by_repeats=_rising(FEW_OPTIONS, visits),
+        by_visits=-(factorial + _rising(1 + FEW_OPTIONS, visits))[before],
+        by_uses=factorial,
+    )
+
+
+def surprises(strings: Strings) -> tuple[float, float]:
+    """The bits of one valid and of one invalid label, to someone who knows only their shares."""
+    yes, no = np.count_nonzero(strings.accepted) + 1, np.count_nonzero(strings.rejected) + 1
+    return math.log2((yes + no) / yes), math.log2((yes + no) / no)
+
+
+def _damped(counts: Array) -> Array:
+    """Repeats of a whole string are seldom independent walks."""
+    return np.ceil(np.log2(counts + 1)).astype(np.int64)
+
+
+def _rising(base: float, count: int) -> Array:
+    """log2 of base (base + 1) ... (base + n - 1), for each n below `count`."""
+    return np.concatenate([[0.0], np.cumsum(np.log2(base + np.arange(count - 1)))])
+
+
+def _symbol_bits(strings: Strings) -> Array:
+    valid = strings.accepted > 0
+    used = strings.symbols[np.repeat(valid, np.diff(strings.starts))]
+    counts = np.append(np.bincount(used, minlength=strings.alphabet), valid.sum()) + 1.0
+    weights = np.sqrt(counts)  # one busy state can account for most uses of a symbol
+    return np.asarray(np.log2(weights.sum() / weights))
+
+
+@inlined
+def label_bits(evidence: Evidence, accepted: int, rejected: int) -> float:
+    """The cost of a state's label, and of the labels that go against it."""
+    if accepted + rejected == 0:
+        return 0.0
+    return min(
+        evidence.accept_bits + rejected * evidence.mistake_bits,
+        evidence.reject_bits + accepted * evidence.mistake_bits,
+    )
+
+
+@inlined
+def state_bits(evidence: Evidence, visits: int, options: int) -> float:
+    """The part of the cost of a state's choices that does not depend on which they are."""
+    repeats = evidence.by_repeats[visits - options]
+    return -float(evidence.by_options[options] + repeats + evidence.by_visits[visits])
+
+
+@inlined
+def shared_option_bits(evidence: Evidence, symbol: int, uses: int, more: int) -> float:
+    """What is saved when two nodes have the same option."""
+    joined = evidence.by_uses[uses + more] - evidence.by_uses[uses] - evidence.by_uses[more]
+    return float(evidence.symbol_bits[symbol] + joined)

@@ -1,0 +1,302 @@
+"""The red-blue merging engine. A method only chooses its next move.
+
+It starts as the prefix tree. Red nodes are the states found so far. An edge from a red node to
+another kind is blue, and has a tree below it. A move decides a blue edge: it either promotes the
+tree's root to red, or points the edge at a red node and folds the tree into the automaton.
+
+Everything that a move changes is in `cells`, and each change is logged so that it can be undone.
+A node and the tree edge into it share one record there, and are named by its offset; 0 is none.
+After the records come the red nodes' rows, which give their edge for each symbol.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from evogram.compiled import inlined, inner, kernel
+from evogram.dfa.evidence import Evidence, label_bits, shared_option_bits, state_bits
+from evogram.dfa.strings import Array, Strings
+
+SYMBOL, SIBLING, TARGET, USES = range(4)
+"""An edge's fields. USES counts the strings on it; for frequencies, only the valid ones."""
+FIRST_EDGE, ROW, ACCEPTED, REJECTED, VISITS, OPTIONS = range(4, 10)
+"""A node's fields. ROW is 0 unless it is red. The last two are kept for frequencies only."""
+RECORD = 10
+RED_COUNT, ROOT = 0, RECORD
+LOGGED, PAIRS, RANDOM = range(3)
+"""Registers: the length of the log, that of the last fold's queue, and the generator's state."""
+PROMOTE = -1
+"""The destination of a move that makes a new state. Otherwise it is a red node's rank."""
+IMPOSSIBLE = -math.inf
+HOPELESS_BITS = -24.0
+"""A trial merge is given up once its evidence has sunk this low."""
+MOST_ROW_CELLS = 2**26
+
+
+class Engine(NamedTuple):
+    cells: Array
+    log: Array
+    """Offsets in `cells`, each followed by the value that it had."""
+    queue: Array
+    """Pairs of nodes to fold: one that stays, then one that goes."""
+    reds: Array
+    blues: Array
+    registers: Array
+    halt: Array
+    """Set from outside, to make a method return early."""
+    rows: int
+    alphabet: int
+    evidence: Evidence
+
+
+def new_engine(strings: Strings, evidence: Evidence, halt: Array) -> Engine:
+    """Arrays are sized for the worst case; the memory is only taken where they are written."""
+    nodes, alphabet = strings.nodes, strings.alphabet
+    reds, rows = min(nodes, MOST_ROW_CELLS // alphabet), (nodes + 1) * RECORD
+    engine = Engine(
+        cells=np.zeros(rows + reds * alphabet, np.uint32),
+        log=np.empty(48 * nodes + 16 * alphabet + 64, np.uint32),
+        queue=np.empty(2 * nodes + 2, np.uint32),
+        reds=np.empty(reds, np.int64),
+        blues=np.empty(nodes, np.int64),
+        registers=np.zeros(3, np.int64),
+        halt=halt,
+        rows=rows,
+        alphabet=alphabet,
+        evidence=evidence,
+    )
+    _plant(engine, strings, np.empty(int(np.diff(strings.starts).max(initial=0)) + 1, np.int64))
+    return engine
+
+
+@kernel
+def _plant(engine: Engine, strings: Strings, path: Array) -> None:
+    cells, free = engine.cells, ROOT + RECORD
+    path[0] = ROOT
+    for i in range(len(strings.shared)):
+        start, length = strings.starts[i], strings.starts[i + 1] - strings.starts[i]
+        for depth in range(strings.shared[i], length):
+            cells[free + SYMBOL] = strings.symbols[start + depth]
+            cells[free + TARGET] = free
+            cells[free + SIBLING] = cells[path[depth] + FIRST_EDGE]
+            cells[path[depth] + FIRST_EDGE] = free
+            path[depth + 1] = free
+            free += RECORD
+        cells[path[length] + ACCEPTED] = strings.accepted[i]
+        cells[path[length] + REJECTED] = strings.rejected[i]
+        weight = strings.accepted[i] + (0 if engine.evidence.frequencies else strings.rejected[i])
+        for depth in range(length + 1 if weight else 0):
+            node = path[depth]
+            if depth and cells[node + USES] == 0:
+                cells[path[depth - 1] + OPTIONS] += 1
+            cells[node + USES] += weight
+            cells[node + VISITS] += weight
+        cells[path[length] + OPTIONS] += strings.accepted[i] > 0
+    _promote(engine, ROOT)
+    engine.registers[LOGGED] = 0
+
+
+@inlined
+def get(engine: Engine, offset: int) -> int:
+    return np.int64(engine.cells[np.uint64(offset)])  # type: ignore[return-value]
+
+
+@inlined
+def _put(engine: Engine, offset: int, value: int) -> None:
+    top = engine.registers[LOGGED]
+    engine.log[np.uint64(top)] = offset
+    engine.log[np.uint64(top + 1)] = get(engine, offset)
+    engine.registers[LOGGED] = top + 2
+    engine.cells[np.uint64(offset)] = value
+
+
+@inlined
+def undo(engine: Engine, mark: int) -> None:
+    """Go back to when the log had this length."""
+    top = engine.registers[LOGGED]
+    while top > mark:
+        top -= 2
+        engine.cells[engine.log[np.uint64(top)]] = engine.log[np.uint64(top + 1)]
+    engine.registers[LOGGED] = mark
+
+
+@inlined
+def edge_of(engine: Engine, node: int, symbol: int) -> int:
+    row = get(engine, node + ROW)
+    if row:
+        return get(engine, row + symbol)
+    edge = get(engine, node + FIRST_EDGE)
+    while edge and get(engine, edge + SYMBOL) != symbol:
+        edge = get(engine, edge + SIBLING)
+    return edge
+
+
+@inlined
+def is_blue(engine: Engine, edge: int) -> bool:
+    """For an edge of a red node. One that no counted string uses needs no decision."""
+    return get(engine, edge + USES) > 0 and get(engine, get(engine, edge + TARGET) + ROW) == 0
+
+
+@inlined
+def rank_of(engine: Engine, red: int) -> int:
+    return (get(engine, red + ROW) - engine.rows) // engine.alphabet
+
+
+@inlined
+def has_room(engine: Engine) -> bool:
+    """Whether another state can be made."""
+    spare = len(engine.log) - engine.registers[LOGGED]
+    return bool(get(engine, RED_COUNT) < len(engine.reds) and spare > 2 * engine.alphabet + 8)
+
+
+@inner
+def list_blues(engine: Engine) -> int:
+    """Fill `blues`, those of older states first, and return their number."""
+    count = 0
+    for rank in range(get(engine, RED_COUNT)):
+        edge = get(engine, engine.reds[rank] + FIRST_EDGE)
+        while edge:
+            if is_blue(engine, edge):
+                engine.blues[count] = edge
+                count += 1
+            edge = get(engine, edge + SIBLING)
+    return count
+
+
+@inner
+def heaviest_blue(engine: Engine) -> int:
+    best, most = 0, 0
+    for edge in engine.blues[: list_blues(engine)]:
+        if get(engine, edge + USES) > most:
+            best, most = edge, get(engine, edge + USES)
+    return best
+
+
+@inner
+def move(engine: Engine, edge: int, destination: int) -> float:
+    """Decide a blue edge, and return the evidence. An impossible move changes nothing."""
+    if destination == PROMOTE:
+        _promote(engine, get(engine, edge + TARGET))
+        return 0.0
+    mark = engine.registers[LOGGED]
+    gain = _fold(engine, edge, engine.reds[destination], False)
+    if gain == IMPOSSIBLE:
+        undo(engine, mark)
+    return gain
+
+
+@inlined
+def try_merge(engine: Engine, edge: int, rank: int) -> float:
+    mark = engine.registers[LOGGED]
+    gain = _fold(engine, edge, engine.reds[rank], True)
+    undo(engine, mark)
+    return gain
+
+
+@inner
+def _promote(engine: Engine, node: int) -> None:
+    rank = get(engine, RED_COUNT)
+    row = engine.rows + rank * engine.alphabet
+    engine.reds[rank] = node
+    _put(engine, RED_COUNT, rank + 1)
+    _put(engine, node + ROW, row)
+    edge = get(engine, node + FIRST_EDGE)
+    while edge:
+        _put(engine, row + get(engine, edge + SYMBOL), edge)
+        edge = get(engine, edge + SIBLING)
+
+
+@inner
+def _fold(engine: Engine, blue: int, red: int, trial: bool) -> float:
+    """Breadth first, since short strings are the likeliest to be known on both sides."""
+    queue, evidence = engine.queue, engine.evidence
+    queue[0], queue[1] = red, get(engine, blue + TARGET)
+    _put(engine, blue + TARGET, red)
+    done, queued, gain = 0, 2, 0.0
+    while done < queued:
+        stays, goes = np.int64(queue[np.uint64(done)]), np.int64(queue[np.uint64(done + 1)])
+        done += 2
+        if engine.registers[LOGGED] + 8 * engine.alphabet + 24 > len(engine.log):
+            return IMPOSSIBLE
+        if evidence.frequencies and get(engine, goes + VISITS):
+            gain += _join_choices(engine, stays, goes)
+        if get(engine, goes + ACCEPTED) | get(engine, goes + REJECTED):
+            gain += _join_labels(engine, stays, goes)
+        if gain < HOPELESS_BITS and (trial or gain == IMPOSSIBLE):
+            return IMPOSSIBLE
+        edge = get(engine, goes + FIRST_EDGE)
+        while edge:
+            following = get(engine, edge + SIBLING)
+            twin = edge_of(engine, stays, get(engine, edge + SYMBOL))
+            if twin:
+                queue[np.uint64(queued)] = get(engine, twin + TARGET)
+                queue[np.uint64(queued + 1)] = get(engine, edge + TARGET)
+                queued += 2
+                if evidence.frequencies or not trial:
+                    _put(engine, twin + USES, get(engine, twin + USES) + get(engine, edge + USES))
+            else:
+                _attach(engine, stays, edge)
+            edge = following
+    engine.registers[PAIRS] = queued
+    return gain
+
+
+@inlined
+def _attach(engine: Engine, node: int, edge: int) -> None:
+    _put(engine, edge + SIBLING, get(engine, node + FIRST_EDGE))
+    _put(engine, node + FIRST_EDGE, edge)
+    if get(engine, node + ROW):
+        _put(engine, get(engine, node + ROW) + get(engine, edge + SYMBOL), edge)
+
+
+@inlined
+def _join_labels(engine: Engine, stays: int, goes: int) -> float:
+    evidence = engine.evidence
+    yes, no = get(engine, stays + ACCEPTED), get(engine, stays + REJECTED)
+    more_yes, more_no = get(engine, goes + ACCEPTED), get(engine, goes + REJECTED)
+    if evidence.mistake_bits == 0:
+        if yes + more_yes and no + more_no:
+            return IMPOSSIBLE
+        gain = evidence.accept_bits if yes else evidence.reject_bits if no else 0.0
+    else:
+        apart = label_bits(evidence, yes, no) + label_bits(evidence, more_yes, more_no)
+        gain = apart - label_bits(evidence, yes + more_yes, no + more_no)
+    if more_yes:
+        _put(engine, stays + ACCEPTED, yes + more_yes)
+    if more_no:
+        _put(engine, stays + REJECTED, no + more_no)
+    return gain
+
+
+@inlined
+def _join_choices(engine: Engine, stays: int, goes: int) -> float:
+    evidence, gain, shared = engine.evidence, 0.0, 0
+    stops, more_stops = get(engine, stays + ACCEPTED), get(engine, goes + ACCEPTED)
+    if stops and more_stops:
+        gain, shared = shared_option_bits(evidence, engine.alphabet, stops, more_stops), 1
+    edge = get(engine, goes + FIRST_EDGE)
+    while edge:
+        symbol, more = get(engine, edge + SYMBOL), get(engine, edge + USES)
+        twin = edge_of(engine, stays, symbol) if more else 0
+        if twin and get(engine, twin + USES):
+            gain += shared_option_bits(evidence, symbol, get(engine, twin + USES), more)
+            shared += 1
+        edge = get(engine, edge + SIBLING)
+    visits, more_visits = get(engine, stays + VISITS), get(engine, goes + VISITS)
+    options, more_options = get(engine, stays + OPTIONS), get(engine, goes + OPTIONS)
+    gain += state_bits(evidence, visits, options) + state_bits(evidence, more_visits, more_options)
+    _put(engine, stays + VISITS, visits + more_visits)
+    _put(engine, stays + OPTIONS, options + more_options - shared)
+    return gain - state_bits(evidence, visits + more_visits, options + more_options - shared)
+
+
+@inlined
+def random_below(engine: Engine, bound: int) -> int:
+    """The high bits of a linear congruential generator, with Knuth's constants."""
+    state = np.uint64(engine.registers[RANDOM]) * np.uint64(6364136223846793005)
+    state += np.uint64(1442695040888963407)
+    engine.registers[RANDOM] = np.int64(state)
+    return (np.int64(state >> np.uint64(33)) * bound) >> 31  # type: ignore[return-value]

@@ -1,0 +1,89 @@
+"""A wide beam for the first moves on a sparse sample, where each has little evidence.
+
+Once enough early moves are right, evidence snowballs and any method can finish. So this beam runs
+only until its best member has far more evidence than chance gives. Members are bare transition
+tables, ranked by their moves' log posterior plus the evidence in sight at their open edges.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from evogram.dfa.beam import BEHIND_BITS, LEAST_NOVELTY, Prior
+from evogram.dfa.evidence import surprises
+from evogram.dfa.graph import Graph
+from evogram.dfa.outlook import OPEN, UNITS, Odds, Outlooks, new_scratch, survey
+from evogram.dfa.strings import Array, Strings
+from evogram.dfa.suffixes import number_suffixes
+from evogram.search import Mapper
+
+MOST_STATES = 256
+REACH = 0.7
+"""The share of the expected states by which a right opening shows itself."""
+CONVINCING_BITS = 150.0
+LEAST_SHARE = 8
+"""The fewest members that are worth handing to another thread."""
+
+
+class Opening:
+    def __init__(self, strings: Strings, halt: Array, spread: Mapper, workers: int) -> None:
+        self._strings, self._halt, self._spread = strings, halt, spread
+        self._suffixes = number_suffixes(strings)
+        self._scratch = [new_scratch(strings, self._suffixes, MOST_STATES) for _ in range(workers)]
+
+    def search(self, prior: Prior, width: int) -> tuple[Graph, bool, int]:
+        """The most promising partial automaton, whether it convinces, and how many were tried."""
+        units = np.rint(UNITS * prior.trust * np.array(surprises(self._strings)[::-1]))
+        odds, alphabet = Odds(prior.states, units.astype(np.int64)), self._strings.alphabet
+        most = int(min(REACH * prior.states + 8, MOST_STATES - 1))
+        tables = np.full((1, (most + 1) * alphabet), OPEN, np.int16)
+        sizes, priors = np.ones(1, np.int64), np.zeros(1)
+        best_bits, best, evaluations = -np.inf, tables[0], 0
+        while len(tables) and not self._halt[0]:
+            outlooks = self._survey(odds, tables, sizes)
+            evaluations += len(tables)
+            posteriors = priors + outlooks.evidence
+            if posteriors.max() > best_bits or sizes.max() < most // 2:
+                best_bits, best = posteriors.max(), tables[posteriors.argmax()].copy()
+            if best_bits > CONVINCING_BITS:
+                break
+            new = np.maximum(prior.states - sizes, LEAST_NOVELTY)
+            moves = np.tile((priors - np.log2(new + sizes))[:, None], outlooks.prospects.shape[1])
+            moves[np.arange(len(sizes)), sizes] += np.log2(new)
+            scores = moves + outlooks.prospects
+            scores[sizes >= most] = -np.inf
+            parents, destinations = _best_of(scores, width)
+            tables, priors = tables[parents], moves[parents, destinations]
+            tables[np.arange(len(parents)), outlooks.edges[parents]] = destinations
+            sizes = np.maximum(sizes[parents], destinations + 1)
+        return _as_graph(best, alphabet), bool(best_bits > CONVINCING_BITS), evaluations
+
+    def _survey(self, odds: Odds, tables: Array, sizes: Array) -> Outlooks:
+        count = len(tables)
+        prospects = np.full((count, sizes.max() + 1), -np.inf)
+        outlooks = Outlooks(np.full(count, -np.inf), np.full(count, OPEN), prospects)
+        shares = max(1, min(len(self._scratch), count // LEAST_SHARE))
+
+        def work(share: int) -> None:
+            part = slice(share * count // shares, (share + 1) * count // shares)
+            given = self._strings, self._suffixes, odds, self._scratch[share]
+            found = Outlooks(*(array[part] for array in outlooks))
+            survey(*given, tables[part], sizes[part], found, self._halt)
+
+        list((self._spread if shares > 1 else map)(work, range(shares)))
+        return outlooks
+
+
+def _best_of(scores: Array, width: int) -> tuple[Array, Array]:
+    flat = scores.ravel()
+    kept = np.flatnonzero(flat > flat.max() - BEHIND_BITS)
+    if len(kept) > width:
+        kept = kept[flat[kept] >= np.partition(flat[kept], -width)[-width]]
+        kept = np.sort(kept[np.argsort(-flat[kept], kind="stable")[:width]])
+    return np.divmod(kept, scores.shape[1])
+
+
+def _as_graph(table: Array, alphabet: int) -> Graph:
+    (edges,) = np.nonzero(table != OPEN)
+    rows = np.column_stack([*np.divmod(edges, alphabet), table[edges], np.ones_like(edges)])
+    return Graph(rows.astype(np.int32), np.zeros(len(table) // alphabet, np.bool_))

@@ -1,0 +1,250 @@
+"""What the labels say about every merge that a partial automaton allows, all in one pass.
+
+Each string runs through the known transitions until it waits at an open one with a suffix left.
+For each such suffix, two sets of states are found: those from which it is known to be accepted,
+and those from which it is known to be rejected. They follow from the sets of the suffix that is
+one shorter, as bit masks. One look-up for each string then weighs its edge against all states.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from evogram.compiled import inlined, inner, kernel
+from evogram.dfa.beam import novelty
+from evogram.dfa.strings import Array, Strings
+from evogram.dfa.suffixes import Suffixes
+
+OPEN = -1
+UNITS = 8
+"""Evidence is counted in whole eighths of a bit, so that powers can be looked up."""
+POWERS = np.exp2(np.arange(UNITS * 256) / UNITS)
+OUTLOOK_WEIGHT = 0.75
+"""The worth of evidence for merges not yet made: that of different edges overlaps."""
+HEAVINESS = 1.0
+"""The next edge is one whose choice is clear and that has many strings. This trades the two."""
+EDGE, SUFFIX, VALID = range(3)
+
+
+class Odds(NamedTuple):
+    states: float
+    """How many states the target is thought to have."""
+    units: Array
+    """The evidence of an invalid and of a valid label that agrees with another."""
+
+
+class Scratch(NamedTuple):
+    known: Array
+    """By word of the mask, suffix and label: a set of states."""
+    needed: Array
+    order: Array
+    """Which suffixes have sets, as flags and as a list."""
+    sources: Array
+    """By word, symbol and state: the states that lead to it."""
+    waiting: Array
+    """EDGE, SUFFIX and VALID for each string at an open edge."""
+    path: Array
+    load: Array
+    refuted: Array
+    support: Array
+    """By edge (state * alphabet + symbol): its strings, states ruled out, evidence by state."""
+
+
+class Outlooks(NamedTuple):
+    """For each automaton: its evidence so far, its next edge, and that edge's moves."""
+
+    evidence: Array
+    edges: Array
+    prospects: Array
+    """By destination, a new state last: the evidence with that move made, and that in sight."""
+
+
+def new_scratch(strings: Strings, suffixes: Suffixes, most_states: int) -> Scratch:
+    words, edges = (most_states + 63) // 64, most_states * strings.alphabet
+    count = len(suffixes.shorter)
+    return Scratch(
+        known=np.zeros((words, count, 2), np.uint64),
+        needed=np.zeros(count, np.uint8),
+        order=np.empty(count + 1, np.uint32),
+        sources=np.empty((words, strings.alphabet, most_states), np.uint64),
+        waiting=np.empty((strings.size + 1, 3), np.uint32),
+        path=np.zeros(int(np.diff(strings.starts).max()) + 1, np.int64),
+        load=np.empty(edges, np.int64),
+        refuted=np.empty((words, edges), np.uint64),
+        support=np.empty((edges, most_states), np.int32),
+    )
+
+
+@kernel
+def survey(
+    strings: Strings,
+    suffixes: Suffixes,
+    odds: Odds,
+    scratch: Scratch,
+    tables: Array,
+    sizes: Array,
+    outlooks: Outlooks,
+    halt: Array,
+) -> None:
+    """Fill in the outlooks. The edge stays OPEN for an automaton that is complete or wrong."""
+    for i in range(len(tables)):
+        if halt[0]:
+            return
+        words = (sizes[i] + 63) // 64
+        count, agreed, last = _place(strings, suffixes, odds, scratch, tables[i])
+        needed = _list_needed(suffixes, scratch, last)
+        if agreed >= 0:
+            _clear(scratch, tables[i], sizes[i], strings.alphabet)
+            _propagate(suffixes, scratch, needed, words)
+            _tally(odds, scratch, count, words)
+            outlooks.evidence[i] = agreed / UNITS
+            edge, outlook = _choose(odds, scratch, sizes[i], strings.alphabet)
+            outlooks.edges[i] = edge
+            if edge != OPEN:
+                _list_moves(
+                    scratch, edge, sizes[i], agreed / UNITS + outlook, outlooks.prospects[i]
+                )
+        for word in range(words):
+            for suffix in scratch.order[:needed]:
+                scratch.known[word, suffix, 0] = scratch.known[word, suffix, 1] = 0
+
+
+@inlined
+def _bit(state: int) -> np.uint64:
+    return np.uint64(1) << np.uint64(state & 63)
+
+
+@inner
+def _place(
+    strings: Strings, suffixes: Suffixes, odds: Odds, scratch: Scratch, table: Array
+) -> tuple[int, int, int]:
+    """Returns how many strings wait, the evidence (-1 if labels clash), and the last suffix."""
+    known, waiting, path = scratch.known, scratch.waiting, scratch.path
+    count = agreed = last = depth = state = edge = 0
+    clash = np.uint64(0)
+    for i in range(len(strings.shared)):
+        start, length = strings.starts[i], strings.starts[i + 1] - strings.starts[i]
+        if strings.shared[i] <= depth:  # otherwise it waits where the one before does
+            depth = strings.shared[i]
+            state = path[depth]
+            while depth < length:
+                edge = state * strings.alphabet + strings.symbols[start + depth]
+                if table[edge] == OPEN:
+                    break
+                depth += 1
+                path[depth] = state = table[edge]
+        suffix, valid = suffixes.at[np.uint64(start + i + depth)], np.uint64(strings.accepted[i])
+        word, bit = np.uint64(state >> 6), _bit(state)
+        clash |= known[word, suffix, valid ^ np.uint64(1)] & bit
+        repeated = (known[word, suffix, valid] & bit) != 0
+        agreed += repeated * odds.units[valid]
+        known[word, suffix, valid] |= bit
+        scratch.needed[suffix], last = 1, max(last, np.int64(suffix))
+        row = waiting[np.uint64(count)]
+        row[EDGE], row[SUFFIX], row[VALID] = edge, suffixes.shorter[suffix], valid
+        count += (depth < length) & (not repeated)
+    return count, -1 if clash else agreed, last
+
+
+@inner
+def _list_needed(suffixes: Suffixes, scratch: Scratch, last: int) -> int:
+    """List the flagged suffixes and their own suffixes, longest first, and lower the flags."""
+    needed, count = scratch.needed, 0
+    for signed in range(last, -1, -1):
+        suffix = np.uint64(signed)
+        flag = needed[suffix]
+        needed[suffixes.shorter[suffix]] |= flag
+        needed[suffix], scratch.order[np.uint64(count)] = 0, suffix
+        count += np.int64(flag)
+    return count
+
+
+@inner
+def _clear(scratch: Scratch, table: Array, states: int, alphabet: int) -> None:
+    for word in range((states + 63) // 64):
+        scratch.sources[word, :, :states] = 0
+        scratch.refuted[word, : states * alphabet] = 0
+    for state in range(states):
+        for symbol in range(alphabet):
+            edge = state * alphabet + symbol
+            scratch.load[edge] = 0
+            if table[edge] == OPEN:
+                scratch.support[edge, :states] = 0
+            else:
+                scratch.sources[state >> 6, symbol, table[edge]] |= _bit(state)
+
+
+@inner
+def _propagate(suffixes: Suffixes, scratch: Scratch, needed: int, words: int) -> None:
+    known = scratch.known
+    for at in range(needed - 2, -1, -1):
+        suffix = scratch.order[np.uint64(at)]
+        shorter, symbol = suffixes.shorter[suffix], suffixes.first[suffix]
+        for word in range(words):
+            rejecting, accepting = known[word, shorter, 0], known[word, shorter, 1]
+            states = rejecting | accepting
+            while states:
+                low = trailing_zeros(states)
+                valid, state = (accepting >> low) & np.uint64(1), np.uint64(64 * word) + low
+                for into in range(words):
+                    known[into, suffix, valid] |= scratch.sources[into, symbol, state]
+                states &= states - np.uint64(1)
+
+
+@inner
+def _tally(odds: Odds, scratch: Scratch, count: int, words: int) -> None:
+    known, refuted, waiting = scratch.known, scratch.refuted, scratch.waiting
+    for i in range(count):
+        edge, suffix = waiting[i, EDGE], waiting[i, SUFFIX]
+        scratch.load[edge] += 1
+        for word in range(words):
+            refuted[word, edge] |= known[word, suffix, np.uint64(waiting[i, VALID] ^ 1)]
+    for word in range(words):
+        for i in range(count):
+            edge, suffix, valid = waiting[i, EDGE], waiting[i, SUFFIX], waiting[i, VALID]
+            states = known[word, suffix, valid] & ~refuted[word, edge]
+            while states:
+                state = np.uint64(64 * word) + trailing_zeros(states)
+                scratch.support[edge, state] += odds.units[valid]
+                states &= states - np.uint64(1)
+
+
+@inner
+def _choose(odds: Odds, scratch: Scratch, states: int, alphabet: int) -> tuple[int, float]:
+    """The edge to decide next, and the evidence in sight at the others."""
+    new = novelty(odds.states, states)
+    new_bits, prior_bits = math.log2(new), math.log2(new + states)
+    chosen, best, own, outlook = OPEN, -math.inf, 0.0, 0.0
+    for edge in range(states * alphabet):
+        if not scratch.load[edge]:
+            continue
+        total, weighted = new, new * new_bits * UNITS
+        for word in range((states + 63) // 64):
+            left = ~scratch.refuted[word, edge] & (_bit(states) - np.uint64(1))
+            if states >= 64 * word + 64:
+                left = ~scratch.refuted[word, edge]
+            while left:
+                state = np.uint64(64 * word) + trailing_zeros(left)
+                units = min(scratch.support[edge, state], len(POWERS) - 1)
+                total += POWERS[units]
+                weighted += POWERS[units] * units
+                left &= left - np.uint64(1)
+        bits = math.log2(total)
+        outlook += bits - prior_bits
+        entropy = bits - weighted / (UNITS * total)
+        urgency = HEAVINESS * math.log2(scratch.load[edge]) - entropy
+        if urgency > best:
+            chosen, best, own = edge, urgency, bits - prior_bits
+    return chosen, OUTLOOK_WEIGHT * (outlook - own)
+
+
+@inner
+def _list_moves(scratch: Scratch, edge: int, states: int, base: float, prospects: Array) -> None:
+    for state in range(states):
+        if not scratch.refuted[state >> 6, edge] & _bit(state):
+            prospects[state] = base + scratch.support[edge, state] / UNITS
+    prospects[states] = base

@@ -1,0 +1,86 @@
+"""Improves an automaton: forget some of its transitions, and let the beam decide them again.
+
+This is the paper's restart from a good prefix, where the prefix may be any part of the automaton.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from evogram.dfa import beam
+from evogram.dfa.graph import DESTINATION, SOURCE, TRAFFIC, Graph, extract, follow, structure_bits
+from evogram.dfa.material import Material
+
+
+class Candidate(NamedTuple):
+    bits: float
+    """Its description length, less that of the sample without any merge."""
+    graph: Graph
+
+
+def build(
+    material: Material, hint: Graph, prior: beam.Prior, width: int, most_states: int
+) -> Candidate:
+    engine = material.engine
+    gain = follow(engine, hint) + beam.complete(engine, prior, width, most_states)
+    graph = extract(engine)
+    return Candidate(round(structure_bits(graph.states, len(graph.edges)) - gain, 4), graph)
+
+
+class Climb(NamedTuple):
+    material: Material
+    start: Candidate
+    seed: tuple[int, ...]
+    steps: int
+    temperature: float
+
+
+def climb(task: Climb) -> tuple[Candidate, Candidate]:
+    """Anneal for some steps. Returns where it ended, and the best that it saw."""
+    rng = np.random.default_rng(task.seed)
+    current = best = task.start
+    for _ in range(task.steps):
+        states = current.graph.states
+        prior = beam.Prior(rng.uniform(0.9, 1.3) * states + 1, rng.uniform(0.3, 1))
+        width = int(rng.choice([1, 1, 2, 4]))
+        hint = _forget(current.graph, rng)
+        rebuilt = build(task.material, hint, prior, width, states + states // 4 + 8)
+        if task.material.halt[0]:
+            break
+        if rebuilt.bits < current.bits + task.temperature * rng.exponential():
+            current = rebuilt
+        if current.bits < best.bits:
+            best = current
+    return current, best
+
+
+def _forget(graph: Graph, rng: np.random.Generator) -> Graph:
+    edges, kind = graph.edges, rng.integers(5)
+    if not len(edges):
+        return graph
+    some = edges[rng.integers(len(edges), size=rng.integers(1, 4))]
+    if kind == 0:  # a random share
+        lost = rng.random(len(edges)) < 0.4 * rng.random() ** 2
+    elif kind == 1:  # those that few strings support
+        traffic = edges[:, TRAFFIC] * rng.lognormal(0, 0.7, len(edges))
+        lost = traffic <= np.quantile(traffic, 0.7 * rng.random())
+    elif kind == 2:  # whole states
+        lost = np.isin(edges[:, DESTINATION], rng.integers(graph.states, size=len(some)))
+    elif kind == 3:  # the surroundings of an edge
+        ends = some[0, [SOURCE, DESTINATION]]
+        lost = np.isin(edges[:, SOURCE], ends) | np.isin(edges[:, DESTINATION], ends)
+    else:
+        return _split(graph, int(some[0, DESTINATION]), rng)
+    return Graph(edges[~lost], graph.accepting)
+
+
+def _split(graph: Graph, state: int, rng: np.random.Generator) -> Graph:
+    """Send some of the edges into a state to a new one, and forget the edges out of both."""
+    edges = graph.edges.copy()
+    entering = np.flatnonzero(edges[:, DESTINATION] == state)
+    edges[rng.choice(entering, rng.integers(1, 3)), DESTINATION] = graph.states
+    if rng.random() < 0.5:
+        edges = edges[edges[:, SOURCE] != state]
+    return Graph(edges, np.append(graph.accepting, False))

@@ -1,0 +1,181 @@
+"""The search for an automaton, in the shape that the tracking backbone drives."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Literal
+
+from evogram.clock import Clock
+from evogram.corpus import Corpus, Example
+from evogram.dfa import verdict
+from evogram.dfa.automaton import Automaton
+from evogram.dfa.choosing import label_information
+from evogram.dfa.custom import Score, merge_by
+from evogram.dfa.default import Default
+from evogram.dfa.edsm import edsm
+from evogram.dfa.graph import automaton_bits, covered_share
+from evogram.dfa.material import release_engine
+from evogram.dfa.methods import Greedy, Job, Method, SageMethod
+from evogram.dfa.minimising import minimise, to_automaton
+from evogram.dfa.mistakes import allowed_mistakes, unavoidable_mistakes, within_noise
+from evogram.dfa.sample import sample_of
+from evogram.dfa.settings import Settings
+from evogram.dfa.strings import Strings, encode
+from evogram.dfa.tb import trakhtenbrot_barzdin
+from evogram.errors import EvogramError
+from evogram.search import Answer, Checkpoint, Mapper, Progress, Task
+
+Ending = Literal["converged", "generations", "time", "stopped"]
+FINISHING_SECONDS_PER_NODE = 4e-7
+"""Kept back from the time limit, to minimise an automaton that is still mostly a tree."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    automaton: Automaton
+    generations: int
+    evaluations: int
+    ended: Ending
+    set_aside: tuple[Example, ...]
+    verdict: verdict.Verdict
+    metrics: dict[str, float]
+
+
+class Search:
+    """Iterate over it to run it. It knows nothing of MLflow, terminals or files."""
+
+    def __init__(
+        self,
+        sample: Corpus,
+        settings: Settings,
+        *,
+        score: Score | None = None,
+        stop: threading.Event | None = None,
+        mapper: Mapper | None = None,
+        checkpoint: Checkpoint | None = None,
+    ) -> None:
+        labels = {example.valid for example in sample.examples}
+        if not labels - {None}:
+            raise EvogramError(f"{sample.name} has no labelled string to learn from")
+        if False not in labels and (
+            settings.method != "default" or settings.evidence == "labels" or score
+        ):
+            raise EvogramError(
+                f"{sample.name} has only valid strings, so merging by labels would accept "
+                "everything; leave the method and the evidence at their defaults"
+            )
+        if score and (settings.noise or settings.method not in ("default", "edsm")):
+            raise EvogramError("a merge score of your own takes no noise and no other method")
+        self._sample, self._settings, self._score = sample, settings, score
+        self._stop, self._mapper = stop or threading.Event(), mapper
+        self._saved: Checkpoint = checkpoint or {"generation": 0, "evaluations": 0, "method": None}
+
+    def prepare(self) -> None:
+        """Compile or load the kernels."""
+        _warm_up("score" if self._score else self._settings.method)
+
+    def __iter__(self) -> Iterator[Progress]:
+        settings, clock = self._settings, Clock()
+        strings, alphabet = encode(self._sample)
+        self._check_labels(strings)
+        reserve = min(FINISHING_SECONDS_PER_NODE * strings.nodes, settings.seconds / 2)
+        workers = settings.workers or os.cpu_count() or 1
+        with ThreadPoolExecutor(workers, "evogram-dfa") as pool:
+
+            def threads(work: Callable[[Task], Answer], tasks: Sequence[Task]) -> list[Answer]:
+                return list((pool.map if workers > 1 else map)(work, tasks))  # type: ignore[operator]
+
+            job = Job(strings, settings, clock.halt, self._mapper or threads, threads, workers)
+            method = self._new_method(job)
+            try:
+                with clock.until(settings.seconds - reserve, self._stop):
+                    ended = yield from self._generations(method, clock)
+                self._outcome = self._conclude(method, strings, alphabet, ended)
+            finally:
+                release_engine()
+
+    def checkpoint(self) -> Checkpoint:
+        return self._saved
+
+    def outcome(self) -> Outcome:
+        return self._outcome
+
+    def _check_labels(self, strings: Strings) -> None:
+        noise, clashes = self._settings.noise, unavoidable_mistakes(strings)
+        if clashes and not noise:
+            self._sample.check_labels()
+        if clashes > allowed_mistakes(strings, noise):
+            raise EvogramError(
+                f"{self._sample.name}: {clashes:,} lines contradict others, which is more than "
+                f"a noise of {noise} allows"
+            )
+
+    def _new_method(self, job: Job) -> Method:
+        if self._score:
+            return Greedy(job, partial(merge_by, score=self._score))
+        if job.settings.method in ("tb", "edsm"):
+            return Greedy(job, edsm if job.settings.method == "edsm" else trakhtenbrot_barzdin)
+        return SageMethod(job) if job.settings.method == "sage" else Default(job)
+
+    def _generations(self, method: Method, clock: Clock) -> Generator[Progress, None, Ending]:
+        """A generation that is cut short is discarded, so that their number replays the run."""
+        if self._saved["method"] is not None:
+            method.resume(self._saved["method"])
+        while not method.finished:
+            generation = self._saved["generation"]
+            if generation == self._settings.generations:
+                return "generations"
+            metrics = {} if clock.is_over() else method.step()
+            if clock.is_over():
+                if generation:
+                    method.resume(self._saved["method"])
+                return "stopped" if self._stop.is_set() else "time"
+            self._saved = {
+                "generation": generation + 1,
+                "evaluations": metrics["evaluations"],
+                "method": method.checkpoint(),
+            }
+            yield Progress(generation + 1, metrics, f"{metrics['states']:,.0f} states")
+        return "converged"
+
+    def _conclude(
+        self, method: Method, strings: Strings, alphabet: tuple[str, ...], ended: Ending
+    ) -> Outcome:
+        sample, noise, graph = self._sample, self._settings.noise, method.graph()
+        smallest = minimise(within_noise(graph, strings, noise) if noise else graph)
+        automaton = to_automaton(smallest, alphabet, sample.tokens == "words")
+        set_aside = tuple(
+            example
+            for example in (sample.examples if noise else ())
+            if example.valid is not None
+            and automaton.accepts(sample.symbols(example)) != example.valid
+        )
+        bits = automaton_bits(smallest, strings.size, len(set_aside))
+        label_bits = label_information(strings)
+        judged = verdict.by_size(bits, label_bits)
+        trial = method.choice.held_out if isinstance(method, Default) else None
+        if not strings.rejected.any():
+            judged = verdict.by_coverage(covered_share(smallest, strings))
+        elif trial is not None and judged.word != "generalises" and self._saved["generation"]:
+            judged = verdict.by_trial(trial)
+        metrics = {"bits": bits, "label_bits": label_bits, "set_aside": len(set_aside)}
+        counts = self._saved["generation"], self._saved["evaluations"]
+        return Outcome(automaton, *counts, ended, set_aside, judged, metrics)
+
+
+@cache
+def _warm_up(method: str) -> None:
+    """Run a tiny search that reaches every kernel of the method."""
+    texts = [format(number, "b") for number in range(2, 20)]
+    settings = Settings.model_validate(
+        {"method": "edsm" if method == "score" else method, "population": 2, "workers": 1}
+    ).model_copy(update={"generations": 3})
+    score = (lambda merge: 0.0) if method == "score" else None
+    list(Search(sample_of(texts[::3], texts[1::3] + texts[2::3]), settings, score=score))
+    if method == "default":
+        list(Search(sample_of(texts), settings))

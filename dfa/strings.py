@@ -1,0 +1,90 @@
+"""A sample as arrays: its distinct strings, in an order that does not depend on the file's."""
+
+from __future__ import annotations
+
+from collections import Counter
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evogram.compiled import kernel
+from evogram.corpus import Corpus
+
+Array = NDArray[Any]
+BATCH = 20_000
+
+
+class Strings(NamedTuple):
+    """String i is `symbols[starts[i] : starts[i + 1]]`. Those with one prefix are neighbours."""
+
+    symbols: Array
+    starts: Array
+    shared: Array
+    """The length of the prefix that each has in common with the one before."""
+    accepted: Array
+    rejected: Array
+    """How many lines give each that label."""
+    alphabet: int
+
+    @property
+    def size(self) -> int:
+        return len(self.accepted)
+
+    @property
+    def nodes(self) -> int:
+        """The size of the prefix tree."""
+        return 1 + len(self.symbols) - int(self.shared.sum())
+
+    def subset(self, chosen: Array) -> Strings:
+        lengths = np.diff(self.starts)
+        symbols = self.symbols[np.repeat(chosen, lengths)]
+        labels = self.accepted[chosen], self.rejected[chosen]
+        return pack(symbols, lengths[chosen], *labels, self.alphabet)
+
+
+def encode(sample: Corpus) -> tuple[Strings, tuple[str, ...]]:
+    """The labelled strings, and the sorted alphabet that numbers their symbols."""
+    words = sample.tokens == "words"
+    end = " " if words else ""  # so that no other word sorts between `a` and `a b`
+    yes = Counter([example.text + end for example in sample.examples if example.valid])
+    no = Counter([example.text + end for example in sample.examples if example.valid is False])
+    texts = sorted(yes.keys() | no.keys())
+    numbers = _Numbers()
+    parts = []
+    for first in range(0, len(texts), BATCH):
+        joined = "".join(texts[first : first + BATCH])
+        symbols = joined.split() if words else joined
+        parts.append(np.fromiter(map(numbers.__getitem__, symbols), np.int32, len(symbols)))
+    lengths = [text.count(" ") - (text == " ") for text in texts] if words else [*map(len, texts)]
+    alphabet = sorted(numbers)
+    renumbered = np.argsort([numbers[symbol] for symbol in alphabet]).astype(np.int32)
+    accepted, rejected = (np.array([c.get(text, 0) for text in texts], np.int64) for c in (yes, no))
+    symbols = renumbered[np.concatenate(list(chain(parts, [np.empty(0, np.int32)])))]
+    size = max(len(alphabet), 1)
+    return pack(symbols, np.array(lengths, np.int64), accepted, rejected, size), tuple(alphabet)
+
+
+class _Numbers(dict[str, int]):
+    def __missing__(self, symbol: str) -> int:
+        self[symbol] = len(self)
+        return self[symbol]
+
+
+def pack(symbols: Array, lengths: Array, accepted: Array, rejected: Array, size: int) -> Strings:
+    starts = np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64)
+    strings = Strings(symbols, starts, np.zeros(len(lengths), np.int64), accepted, rejected, size)
+    _find_shared(strings)
+    return strings
+
+
+@kernel
+def _find_shared(strings: Strings) -> None:
+    symbols, starts = strings.symbols, strings.starts
+    for i in range(1, len(strings.shared)):
+        before, here, length = starts[i - 1], starts[i], 0
+        most = min(here - before, starts[i + 1] - here)
+        while length < most and symbols[before + length] == symbols[here + length]:
+            length += 1
+        strings.shared[i] = length

@@ -1,0 +1,50 @@
+"""Says whether a learned automaton generalises, or only memorises its sample."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+Word = Literal["generalises", "uncertain", "memorises"]
+GOOD_ACCURACY, POOR_ACCURACY = 0.95, 0.65
+SMALL_SHARE, LARGE_SHARE = 0.55, 0.9
+
+
+@dataclass(frozen=True)
+class Verdict:
+    word: Word
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.word}: {self.reason}"
+
+
+def by_accuracy(accuracy: float, reason: str) -> Verdict:
+    if accuracy >= GOOD_ACCURACY:
+        return Verdict("generalises", reason)
+    return Verdict("memorises" if accuracy < POOR_ACCURACY else "uncertain", reason)
+
+
+def by_test(accuracy: float) -> Verdict:
+    return by_accuracy(accuracy, f"it scores {accuracy:.1%} on the test set, both labels alike")
+
+
+def by_trial(accuracy: float) -> Verdict:
+    reason = f"a quick search on part of the sample scored {accuracy:.1%} on the rest"
+    return by_accuracy(accuracy, f"{reason}, both labels alike")
+
+
+def by_coverage(covered: float) -> Verdict:
+    """For valid strings alone: a string that is the only use of a transition was not foreseen."""
+    reason = f"{covered:.1%} of the distinct strings use only transitions that others use too"
+    return by_accuracy(
+        covered, f"{reason}; without invalid strings, nothing shows if it is too wide"
+    )
+
+
+def by_size(bits: float, label_bits: float) -> Verdict:
+    """No automaton can be much shorter than the labels that it gives, except by real regularity."""
+    reason = f"it takes {bits:,.0f} bits to state, and the labels by themselves {label_bits:,.0f}"
+    if bits <= SMALL_SHARE * label_bits:
+        return Verdict("generalises", reason)
+    return Verdict("memorises" if bits >= LARGE_SHARE * label_bits else "uncertain", reason)
