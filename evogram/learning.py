@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import logging
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -13,6 +14,8 @@ from typing import TYPE_CHECKING, Any
 from pydantic import Field, field_validator
 
 from evogram.corpus import Corpus, Example, bundled_corpora, read_corpus
+from evogram.errors import EvogramError
+from evogram.evaluation import compare_models, score_examples
 from evogram.evolve.settings import Settings
 from evogram.files import PathLike
 from evogram.grammar import Grammar, read_lark
@@ -24,6 +27,7 @@ from evogram.tracking.tree_picture import draw_tree
 if TYPE_CHECKING:
     from evogram.evolve.search import Outcome
 
+log = logging.getLogger("evogram")
 Check = Callable[[str], bool]
 
 
@@ -93,8 +97,9 @@ def learn(
         run.drive(search)
         outcome = search.outcome()
         failures = dict(cached.failures) if cached else {}
-        # A function may well raise on every invalid text; only a command's crashes are findings.
-        run.save(_files(outcome, failures if isinstance(oracle, str) else {}))
+        if run.wants_files:
+            # A function may raise on every invalid text; only a command's crashes are findings.
+            run.save(_files(outcome, failures if isinstance(oracle, str) else {}))
         metrics = _metrics(outcome, corpus, right)
         receipt = run.finish(
             outcome.ended, outcome.generations, metrics, lambda: _previews(outcome, start)
@@ -149,21 +154,22 @@ def _subject(corpus: Corpus, oracle: Check | str | None, start: Grammar | None) 
 
 
 def _files(outcome: Outcome, failures: Mapping[str, str]) -> dict[str, str]:
-    files = {"grammar.json": outcome.grammar.to_json(), "grammar.lark": outcome.grammar.export()}
+    files = {"grammar.json": outcome.grammar.to_json()}
+    with _dispensable("grammar.lark"):
+        files["grammar.lark"] = outcome.grammar.export("lark")
     for text, kind in failures.items():
         files[f"oracle-failures/{kind}-{hashlib.sha256(text.encode()).hexdigest()[:12]}"] = text
     return files
 
 
 def _metrics(outcome: Outcome, corpus: Corpus, reference: Grammar | None) -> dict[str, float]:
-    from evogram.evaluation import compare_models, score_examples
-
     grammar = outcome.grammar
     scores: dict[str, float] = {}
-    if reference is not None:
-        scores |= compare_models(grammar, reference, train=corpus.examples).metrics
-    if corpus.test:
-        scores |= score_examples(grammar, corpus.test).metrics
+    with _dispensable("held-out scores"):
+        if reference is not None and outcome.ended != "stopped":
+            scores |= compare_models(grammar, reference, train=corpus.examples).metrics
+        if corpus.test and outcome.ended != "stopped":
+            scores |= score_examples(grammar, corpus.test).metrics
     return {
         **outcome.metrics,
         "evaluations": outcome.evaluations,
@@ -174,9 +180,20 @@ def _metrics(outcome: Outcome, corpus: Corpus, reference: Grammar | None) -> dic
 
 def _previews(outcome: Outcome, start: Grammar | None) -> dict[str, str]:
     grammar = outcome.grammar
-    previews = {"grammar.txt": f"{grammar}\n", "grammar.svg": grammar.export("svg")}
+    previews = {"grammar.txt": f"{grammar}\n"}
+    with _dispensable("railroad diagram"):
+        previews["grammar.svg"] = grammar.export("svg")
     if outcome.control_tree is not None:
         previews["control_tree.svg"] = draw_tree(outcome.control_tree, outcome.control_features)
     if start is not None:
         previews["start.json"] = start.to_json()
     return previews
+
+
+@contextmanager
+def _dispensable(what: str) -> Iterator[None]:
+    """Nothing that is derived from the grammar may cost the user the grammar."""
+    try:
+        yield
+    except EvogramError as error:
+        log.warning("no %s: %s", what, error)

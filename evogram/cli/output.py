@@ -52,7 +52,8 @@ def note_set_aside(examples: Sequence[Example]) -> None:
 def conclude(receipt: Receipt) -> int:
     """Say how a run ended and where it is kept, and return the exit status."""
     ending = ENDINGS.get(receipt.ended, receipt.ended)
-    note(f"{ending} after {receipt.generations} generations and {receipt.seconds:.1f} s.")
+    plural = "" if receipt.generations == 1 else "s"
+    note(f"{ending} after {receipt.generations} generation{plural} and {receipt.seconds:.1f} s.")
     if receipt.ended == "time":
         note(f"To get this result again, pass --generations {receipt.generations}.")
     if receipt.folder:

@@ -136,7 +136,7 @@ class _Paths:
 
     def of(self, key: str) -> Path | str | None:
         """A path that exists, or the name of a bundled corpus."""
-        given = getattr(self._inputs, key)
+        given: str | None = getattr(self._inputs, key)
         if given is None:
             return None
         path = self._base(key) / os.path.expanduser(given)  # noqa: PTH111 - pathlib's can raise

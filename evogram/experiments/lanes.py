@@ -15,12 +15,15 @@ from contextlib import suppress
 from functools import partial
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
+from typing import Any
 
 from evogram.errors import EvogramError
 from evogram.experiments.cluster import POLL_SECONDS, connect, count_workers, submit, wait_briefly
 from evogram.experiments.execution import execute, failure
 from evogram.experiments.jobs import Job
+from evogram.terminal import note
 from evogram.tracking.record import Record
+from evogram.tracking.run import COMPILING
 from evogram.tracking.signals import stopping_on_signals
 
 log = logging.getLogger("evogram")
@@ -69,9 +72,12 @@ def _work(connection: Connection) -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     threading.Thread(target=_end_with_parent, daemon=True).start()
     with stopping_on_signals() as stop, suppress(EOFError, OSError, KeyboardInterrupt):
-        while True:
-            job, checkpoints = connection.recv()
-            connection.send(execute(job, checkpoints, stop))
+        from evogram.compiled import announcing
+
+        with announcing(lambda: note(COMPILING)):
+            while True:
+                job, checkpoints = connection.recv()
+                connection.send(execute(job, checkpoints, stop))
 
 
 def _end_with_parent() -> None:
@@ -106,7 +112,7 @@ def run_in_lanes(
 def run_on_cluster(address: str, jobs: Sequence[Job], stop: threading.Event) -> Iterator[Record]:
     """Dask gives the job of a worker that leaves to another."""
     waiting = deque(jobs)
-    running = {}
+    running: dict[Any, Job] = {}
     told = False
     with connect(address) as client:
         while (waiting or running) and not stop.is_set():

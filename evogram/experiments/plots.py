@@ -6,6 +6,7 @@ import io
 import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -18,7 +19,7 @@ from evogram.terminal import printable
 from evogram.tracking.reading import Curve, Recorded
 
 MOST_PANELS, MOST_LINES, MOST_POINTS, PANELS_ACROSS = 9, 10, 200, 3
-STYLE = {
+STYLE: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "evogram",
     "text.parse_math": False,  # A corpus may have dollar signs in its name.

@@ -88,5 +88,6 @@ def _collect(records: Iterable[Record], ledger: Ledger, total: int, shown: bool)
             statuses[end["status"]] += 1
             if end["status"] == "FAILED":
                 log.warning("%s failed: %s", name, end["tags"]["error"])
-            report(f"{statuses.total()}/{total} runs, last: {name}", statuses.total())
+            done = statuses.total() - statuses["KILLED"]
+            report(f"{done}/{total} runs, last: {name}", done)
     return statuses

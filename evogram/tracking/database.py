@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from evogram.tracking.environment import database, sqlite_uri
+from evogram.tracking.environment import database, prepare_environment, sqlite_uri
 
 LOCK_SECONDS = 60
 
@@ -24,12 +24,14 @@ def prepare_database(runs: Path) -> None:
 
 def _create(runs: Path) -> None:
     """Build the tables under another name: MLflow cannot open a store that is half made."""
+    prepare_environment()
     from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
 
     draft = runs / "mlflow.db.new"
     for leftover in runs.glob(f"{draft.name}*"):
         leftover.unlink()
-    SqlAlchemyStore(sqlite_uri(draft), (runs / "artifacts").as_uri()).engine.dispose()
+    artifacts = (runs / "artifacts").as_uri()
+    SqlAlchemyStore(sqlite_uri(draft), artifacts).engine.dispose()  # type: ignore[no-untyped-call]
     draft.replace(database(runs))
 
 

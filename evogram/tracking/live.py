@@ -19,7 +19,7 @@ from evogram.tracking.record import Closing, Opening, Step
 
 log = logging.getLogger("evogram")
 
-PATIENCE_SECONDS = 90
+USUAL_SECONDS, PATIENCE_SECONDS = 10, 90
 """How long a finished run waits for the store."""
 
 
@@ -42,7 +42,10 @@ class LiveRecorder:
 
     def close(self, closing: Closing) -> str | None:
         self._events.put(("closing", closing))
-        self._sender.join(PATIENCE_SECONDS)
+        self._sender.join(USUAL_SECONDS)
+        if self._sender.is_alive():
+            log.info("The work is done; waiting for the MLflow store.")
+            self._sender.join(PATIENCE_SECONDS - USUAL_SECONDS)
         if "error" not in self._answer:
             return self._answer["run_id"]
         if self._process:

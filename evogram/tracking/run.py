@@ -31,6 +31,7 @@ log = logging.getLogger("evogram")
 Settings = TypeVar("Settings", bound=SearchSettings)
 
 CHECKPOINT_SECONDS = 5.0
+COMPILING = "Compiling. This is done once, and takes about a minute."
 DEFAULT_EXPERIMENTS = {"cfg": "grammars", "dfa": "automata"}
 BUDGETS = {"seconds", "generations", "workers"}
 """Settings that may change between a checkpoint and its resumption."""
@@ -77,6 +78,7 @@ class Run(Generic[Settings]):
         """The given settings, with the time that is left."""
         self.stop = options.stop or threading.Event()
         self.recorded = options.track or options.recorder is not None
+        self.wants_files = self.recorded or options.keep or options.out is not None
 
     def __enter__(self) -> Self:
         if self._out is not None:
@@ -95,6 +97,8 @@ class Run(Generic[Settings]):
     def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
         with self._signals:
             if error is not None:
+                if self._folder:
+                    log.info("Saved in %s", self._folder)
                 self._close(error, Step(step=0, time=time.time(), metrics={}), {}, {})
         # Ctrl-C asks for the result so far. Other signals ask for the process to end.
         cause = self.stop.cause if isinstance(self.stop, Stop) else None
@@ -105,9 +109,7 @@ class Run(Generic[Settings]):
         """Run a search to its end. The clock starts once its kernels are ready."""
         from evogram.compiled import announcing
 
-        with announcing(
-            lambda: log.info("Compiling. This is done once, and takes up to a minute.")
-        ):
+        with announcing(lambda: log.info(COMPILING)):
             search.prepare()
         began = time.monotonic() - self._seconds
         due = self._seconds + CHECKPOINT_SECONDS
