@@ -6,6 +6,7 @@ from copy import deepcopy
 from typing import Any
 
 from lark import Tree
+from lark.exceptions import GrammarError
 from lark.lexer import PatternStr
 from lark.load_grammar import GrammarBuilder, PrepareLiterals, TerminalTreeToPattern
 
@@ -67,7 +68,11 @@ class _Builder(GrammarBuilder):
 class LarkRules:
     def __init__(self, text: str, source: str) -> None:
         builder = _Builder()
-        builder.load_grammar(text, source)
+        try:
+            builder.load_grammar(text, source)
+        except TypeError as error:  # Lark can fail while it words the message for a syntax error
+            line = getattr(error.__context__, "line", "unknown")
+            raise GrammarError(f"Unexpected input at line {line}") from None
         grammar = builder.build()
         self._definitions = {
             str(name): (params, tree) for name, params, tree, _ in grammar.rule_defs

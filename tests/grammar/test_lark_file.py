@@ -1,9 +1,18 @@
+import random
+from contextlib import suppress
+
 import pytest
 from lark import Lark, UnexpectedInput
 
-from evogram.errors import InputError
+from evogram.errors import EvogramError, InputError
 from evogram.grammar import Nonterminal, read_lark
 
+SMALL = r"""start: x+ ["a".."c"] -> y
+x: (A | "b"i)~1..2 | /[0-9]+\b/
+A: "a" B*
+B: /[x-z]/
+%ignore " "
+"""
 CONFIG = r"""
 ?start: entry+ -> entries
 entry: "set"i CNAME ["=" value] ";" | "pin" "0".."9"~2..3 ";"
@@ -69,11 +78,24 @@ def test_windows_line_ends_and_a_byte_order_mark_change_nothing(tmp_path, lark_g
         ("start: /a(?!b)/", "line 1: start: look-aheads"),
         ("start: A\n%import nowhere.A", "not a Lark grammar"),
         ("start: A\nA: A", "not a Lark grammar"),
+        ('start: A\nA: "a" B*[B: /x/\n%ignoreA "\n', "line 2: not a Lark grammar"),
         ("// nothing", "defines no rule"),
         ("start: " + "(" * 2000 + '"a"' + ")" * 2000, "nested too deeply"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_a_bad_file_gets_a_message_with_its_line(lark_grammar, text, message):
     with pytest.raises(InputError, match=f"grammar.lark.*{message}"):
         lark_grammar(text, complete=True)
+
+
+def test_a_mangled_file_is_refused_or_usable(lark_grammar):
+    rng, read = random.Random(0), 0
+    pieces = [*'()[]|?*+~"/\\.:%{}_A0 \n', "", "..", "->", "%declare X\n", "%extend ", '""', "/i"]
+    for _ in range(60):
+        at = rng.randrange(len(SMALL))
+        with suppress(EvogramError):
+            grammar = lark_grammar(SMALL[:at] + rng.choice(pieces) + SMALL[at + rng.randrange(3) :])
+            read += 1
+            assert all(map(grammar.accepts, grammar.sample(3)))
+    assert 5 < read < 55

@@ -1,6 +1,7 @@
 import json
 import random
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
@@ -48,3 +49,11 @@ def test_a_file_with_any_one_value_changed_is_refused_or_usable(json_grammar):
             assert all(map(grammar.accepts, grammar.sample(3)))
             assert str(grammar)
     assert 10 < loaded < 290
+
+
+def test_the_manuals_example_is_a_file_as_it_would_be_saved():
+    manual = (Path(__file__).parents[2] / "docs" / "exports.md").read_text(encoding="utf-8")
+    example = manual.split("```json\n")[1].split("```")[0]
+    grammar = Grammar.from_json(example)
+    assert grammar.to_json() == example
+    assert grammar.accepts("(ab (c))")

@@ -13,7 +13,7 @@ from evogram.grammar.pruning import terminals_of
 from evogram.grammar.rules import BETWEEN_WORDS, Gaps, Literal, Nonterminal, Rule
 
 _WORDS = "# Tokens are words: parse text.split()"
-_CHARACTERS = "# Tokens are characters: parse [c.replace('\\n', r'\\n') for c in text]"
+_CHARACTERS = r"# Tokens are characters: parse [{'\n': r'\n', '\r': r'\r'}.get(c, c) for c in text]"
 
 
 def write(rules: Sequence[Rule], gaps: Gaps | None, probabilities: bool = False) -> str:
@@ -39,7 +39,7 @@ def _symbol(symbol: Nonterminal | Literal) -> str:
     if isinstance(symbol, Nonterminal):
         return symbol.name
     quote = "'" if '"' in symbol.text else '"'
-    return quote + symbol.text.replace("\n", "\\n") + quote
+    return quote + symbol.text.replace("\n", r"\n").replace("\r", r"\r") + quote
 
 
 def _decimal(probability: float) -> str:

@@ -8,10 +8,11 @@ from evogram.grammar.rules import Rule, is_group
 from evogram.grammar.tidy.derivable import drop_derivable
 from evogram.grammar.tidy.draft import Draft
 from evogram.grammar.tidy.inlining import inline, lift_empty_rules
-from evogram.grammar.tidy.lists import find_doubling, find_lists, join_repeats
+from evogram.grammar.tidy.lists import find_doubling, find_lists
 from evogram.grammar.tidy.naming import content_names
 from evogram.grammar.tidy.options import find_options
 from evogram.grammar.tidy.ordering import merge_equal, put_in_order
+from evogram.grammar.tidy.repeats import join_repeats, put_separators_first
 
 LARGEST_REWRITTEN = 200_000
 """In symbols. Nobody reads a larger grammar, so it is only named and put in order."""
@@ -20,7 +21,7 @@ SYMBOL_VISITS = 1_000_000
 """Bounds the rounds on a large grammar."""
 
 _EXACT = (inline, find_lists, join_repeats, lift_empty_rules, find_options)
-_ALL = (*_EXACT, find_doubling, merge_equal)
+_ALL = (*_EXACT, put_separators_first, find_doubling, merge_equal)
 
 
 def tidied(rules: Sequence[Rule], keep_names: Set[str], keep_trees: bool) -> tuple[Rule, ...]:

@@ -2,25 +2,19 @@
 
 from __future__ import annotations
 
-from typing import TypeVar
-
 from evogram.grammar.plain import RAREST
 from evogram.grammar.tidy.draft import (
     ONCE,
-    REPEAT,
     SKIP,
     Alternatives,
-    Chances,
     Draft,
     Odds,
-    Shape,
     add,
     code_of,
     gathered,
 )
 
 LONGEST_LIST_ODDS = 0.9
-T = TypeVar("T")
 
 
 def find_lists(draft: Draft) -> bool:
@@ -70,18 +64,8 @@ def _as_list(draft: Draft, head: int, own: Alternatives, direction: int) -> Alte
     if len(bases) > 1:
         return None
     ((base, odds),) = bases.items()
-    size = len(base)
-    if direction == -1 and size and all(shape[-size:] == base for shape in steps):
-        # `(x ",")* x` is better known as `x ("," x)*`.
-        steps = {_rotated(s, size): Odds(w, _rotated(c, size)) for s, (w, c) in steps.items()}
-        code, chances = draft.item_for(_facing(steps, -1).items(), (1 - again, again))
-        return {(code, *base): Odds(1.0, (chances, *odds.chances))}
     code, chances = draft.item_for(_facing(steps, direction).items(), (1 - again, again))
     return {(*base, code): Odds(1.0, (*odds.chances, chances))}
-
-
-def _rotated(parts: tuple[T, ...], size: int) -> tuple[T, ...]:
-    return parts[-size:] + parts[:-size]
 
 
 def find_doubling(draft: Draft) -> bool:
@@ -96,53 +80,3 @@ def find_doubling(draft: Draft) -> bool:
                 code, chances = draft.item_for(rest, (skip, again))
                 draft.heads[head], changed = {(code,): Odds(1.0, (chances,))}, True
     return changed
-
-
-def join_repeats(draft: Draft) -> bool:
-    """`x x*` and `x* x` are `x+`, `x* x*` is `x*`, and `x y (x y)*` is `(x y)+`."""
-    changed = False
-    for head, own in list(draft.heads.items()):
-        if any(code & REPEAT for shape in own for code in shape):
-            draft.heads[head] = gathered(_joined(*_folded(draft, head, *r)) for r in own.items())
-            changed |= draft.heads[head].keys() != own.keys()
-    return changed
-
-
-def _folded(draft: Draft, head: int, shape: Shape, odds: Odds) -> tuple[Shape, Odds]:
-    """`y (x y)* x` is `(y x)+`, also where x or y is nothing."""
-    for at, code in enumerate(shape):
-        if code < 0 or code & 3 != SKIP | REPEAT or code >> 2 == head:
-            continue
-        (body, inner), *others = draft.heads[code >> 2].items()
-        for size in range(min(len(body), at) + 1) if body and not others else ():
-            start, end = at - size, at + 1 + len(body) - size
-            turned = _rotated(body, size)
-            if shape[start:at] + shape[at + 1 : end] == turned:
-                chances = 0.0, max(1 - 1 / (1 + _mean(odds.chances[at])), RAREST)
-                code = code_of(code >> 2, chances)
-                if turned != body:
-                    part = turned, Odds(1.0, _rotated(inner.chances, size))
-                    code, chances = draft.item_for([part], chances)
-                all_chances = (*odds.chances[:start], chances, *odds.chances[end:])
-                return (*shape[:start], code, *shape[end:]), Odds(odds.weight, all_chances)
-    return shape, odds
-
-
-def _joined(shape: Shape, odds: Odds) -> tuple[Shape, Odds]:
-    codes: list[int] = []
-    chances: list[Chances] = []
-    for code, own in zip(shape, odds.chances, strict=True):
-        before = chances[-1] if codes and codes[-1] >> 2 == code >> 2 else None
-        if before and (before[0] or own[0]) and (before[1] or own[1]):
-            skip = before[0] * own[0]
-            mean = max(_mean(before) + _mean(own), RAREST)
-            own = skip, max(1 - (1 - skip) / mean, RAREST)
-            del codes[-1], chances[-1]
-        codes.append(code_of(code >> 2, own))
-        chances.append(own)
-    return tuple(codes), Odds(odds.weight, tuple(chances))
-
-
-def _mean(chances: Chances) -> float:
-    """How many times an item occurs, on average."""
-    return (1 - chances[0]) / max(1 - chances[1], RAREST)

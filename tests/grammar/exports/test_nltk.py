@@ -6,12 +6,15 @@ from evogram.grammar import Grammar, Item, Literal, Nonterminal, Rule
 
 
 def tokens_of(text, exported):
-    return text.split() if "are words" in exported else [c.replace("\n", r"\n") for c in text]
+    if "are words" in exported:
+        return text.split()
+    return [{"\n": r"\n", "\r": r"\r"}.get(c, c) for c in text]
 
 
 def test_nltk_gives_the_same_verdicts(cases):
     for grammar, texts, verdicts in cases(30):
         exported = grammar.export("nltk")
+        assert "\r" not in exported  # reading the file would change it
         loaded = CFG.fromstring(exported)
         assert len(PCFG.fromstring(grammar.export("nltk-pcfg")).productions()) == len(
             loaded.productions()

@@ -31,6 +31,10 @@ def test_the_result_owes_nothing_to_names_or_rule_order(random_cases):
         ('s: s "a" | "a"', 'start: "a"+'),
         ('s: s s | "a"', 'start: "a"+'),
         ('s: "a" "," s | "a"', 'start: "a" ("," "a")*'),
+        (
+            's: ("k" x)* "k" "v" | x+ "v"\nx: "v" ","',
+            'start: "v" ("," "v")+ | "k" "v" ("," "k" "v")*',
+        ),
         ('s: "[" x "]"\nx: x "a" |', 'start: "[" "a"* "]"'),
         ('s: "a" s "b" | "a" "b"', 'start: "a" start? "b"'),
         ('s: "a" | "a" "b" | "a" "c" | "a" "b" "c"', 'start: "a" "b"? "c"?'),
