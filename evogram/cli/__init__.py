@@ -32,7 +32,7 @@ USER_ERROR, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    args = _parse(list(sys.argv[1:] if arguments is None else arguments))
+    args = parse_arguments(list(sys.argv[1:] if arguments is None else arguments))
     from evogram.cli.output import note, showing_log
 
     try:
@@ -55,7 +55,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return status
 
 
-def _parse(arguments: list[str]) -> argparse.Namespace:
+def parse_arguments(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="evogram",
         description="Learn small, readable grammars and automata from examples.",
