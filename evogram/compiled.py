@@ -13,7 +13,11 @@ from types import SimpleNamespace
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.core import caching, codegen, compiler, event, types
+
+lowest_bit: Callable[[int], int] = trailing_zeros
+"""In a kernel, the index of the lowest bit that is set."""
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from evogram.chart.layout import Chart
+from evogram.chart.layout import Chart, Lattice
 from evogram.chart.packed import FIRST_CLASS, NONE, ONCE, Packed, add_rule, push
 from evogram.chart.parser import HOLE_NODE
 from evogram.compiled import inlined, inner
@@ -26,6 +26,11 @@ def _constituents(chart: Chart, root: int) -> int:
     return found
 
 
+@inlined
+def repeat_bit(slot: int) -> int:
+    return (slot + 32) & 63
+
+
 @inner
 def clear_tallies(chart: Chart, grammar: Packed) -> None:
     chart.info[0].spelled = 0.0
@@ -33,15 +38,16 @@ def clear_tallies(chart: Chart, grammar: Packed) -> None:
         grammar.rules[r].tally = 0.0
     for i in range(grammar.size[0].slots):
         slot = grammar.slots[i]
-        slot.taken, slot.repeats, slot.blame = 0.0, 0.0, 0
+        slot.taken, slot.repeats, slot.blame, slot.seen = 0.0, 0.0, 0, 0
 
 
 @inner
-def tally(chart: Chart, grammar: Packed, root: int, weight: float) -> bool:
+def tally(chart: Chart, lattice: Lattice, grammar: Packed, root: int, weight: float) -> bool:
     """Count the parse's choices. Says whether it made one that had hardly been seen."""
     news, spelled = False, 0.0
     for t in range(_constituents(chart, root)):
-        k = chart.nodes[chart.tree[t]].child
+        constituent, seen = chart.nodes[chart.tree[t]], 0
+        k = constituent.child
         rule = grammar.rules[grammar.slots[chart.nodes[k].what >> 1].rule]
         news |= rule.tally < WELL_SEEN
         rule.tally += weight
@@ -51,13 +57,18 @@ def tally(chart: Chart, grammar: Packed, root: int, weight: float) -> bool:
             if item.left != NONE and chart.nodes[item.left].what == item.what:
                 news |= slot.repeats < WELL_SEEN
                 slot.repeats += weight
+                seen |= 1 << repeat_bit(item.what >> 1)
             else:
                 news |= slot.taken < WELL_SEEN
                 slot.taken += weight
+                seen |= 1 << (item.what >> 1 & 63)
             if slot.symbol >= FIRST_CLASS:
                 spelled += child.cost
                 slot.sample = child.left
-            k = item.left
+                slot.seen |= 0 if child.left == NONE else lattice.terminals[child.left].kind
+            k, child.link = item.left, item.what >> 1  # the parser is done with the links
+        if t > 0:
+            grammar.slots[constituent.link].seen |= seen
     chart.info[0].spelled += weight * spelled
     return news
 

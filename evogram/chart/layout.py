@@ -19,8 +19,10 @@ SENTENCE = record("first length lines", "weight")
 POSITION = record("edges group")
 EDGE = record("tokens literal lexeme", wide="classes")
 # By symbol. bits: to spell it once in a grammar. hint: a patch's share of them.
-# bracket: +k opens and -k closes the k-th kind. classes: those that fit it, or overlap it.
-TERMINAL = record("bracket", "bits hint", wide="classes")
+# kind: one bit, for what sort of token a literal is; one sort is the edge of a text.
+# closes, opens: a kind of bracketed section, or 0. classes: those that fit it, or overlap it.
+TERMINAL = record("closes opens", "bits hint", wide="classes kind")
+KINDS, EDGE_KIND = 63, 62
 
 
 class Lattice(NamedTuple):
@@ -50,11 +52,11 @@ WAIT = record("symbol slot item origin link", "cost")
 # predicted, wanted: nonterminals that may begin here, with and without the help of holes.
 COLUMN = record("arrivals pending begin end open", wide="predicted wanted")
 # work: steps so far. stamp: numbers the columns. classes: those in the grammar.
-# spare: further classes that a hole may use. class_toll: what any class in a hole costs extra.
+# spare: further classes that a hole may use. *_toll: what a terminal in a hole costs extra.
 # reached: the last live column. widest: the most tokens under one nonterminal.
 INFO = record(
     "states nodes waits lowest begin full reached widest top",
-    "symbol_bits spelled class_toll",
+    "symbol_bits spelled class_toll literal_toll",
     wide="work stamp classes spare",
 )
 

@@ -41,7 +41,9 @@ def record(ints: str, floats: str = "", wide: str = "") -> np.dtype[np.void]:
 RULE = record("head start end pinned", "count tally")
 # skip, again: probabilities, 0 if forbidden. taken, repeats: tallies.
 # sample: a literal that a class matched here. blame: uses in parses of invalid examples.
-SLOT = record("symbol rule sample blame", "skip again taken repeats")
+# seen: the kinds of token that it matched or, hashed, the slots that parses used right below it.
+# tension: how many uses it lacks, to be like its symbol's other slots.
+SLOT = record("symbol rule sample blame", "skip again taken repeats tension", wide="seen")
 # writing: the rule that grows. top, named: above every nonterminal, and every one of the user's.
 # broken: out of room, or otherwise unusable. original, clone: a nonterminal that was just split.
 SIZE = record("rules slots writing top named broken original clone")
@@ -74,7 +76,9 @@ def pack(rules: Iterable[PlainRule], named: int = 0) -> Packed:
     heads, slots = [], []
     for index, rule in enumerate(rules):
         start = len(slots)
-        slots += [(skip, again, 0, 0, symbol, index, NONE, 0) for symbol, skip, again in rule.body]
+        slots += [
+            (0, skip, again, 0, 0, 0, symbol, index, NONE, 0) for symbol, skip, again in rule.body
+        ]
         heads.append((rule.uses, 0, rule.head, start, len(slots), rule.pinned))
     packed = Packed(np.array(heads, RULE), np.array(slots, SLOT), np.zeros(1, SIZE))
     symbols = np.concatenate([packed.rules["head"], packed.slots["symbol"], [START, named - 1]])
@@ -143,7 +147,8 @@ def push(grammar: Packed, symbol: int, wanted: int) -> None:
         return
     slot = grammar.slots[size.slots]
     slot.symbol, slot.rule, slot.sample, slot.blame = symbol, size.writing, NONE, 0
-    slot.skip = slot.again = slot.taken = slot.repeats = 0.0
+    slot.skip = slot.again = slot.taken = slot.repeats = slot.tension = 0.0
+    slot.seen = 0
     allow(slot, wanted)
     size.slots += 1
     grammar.rules[size.writing].end = size.slots

@@ -17,7 +17,7 @@ from typing import Any
 from evogram.chart.layout import BUCKETS, INDEX_SIZE, Chart, Lattice
 from evogram.chart.packed import FIRST_CLASS, FIRST_LITERAL, HOLE, NONE, START
 from evogram.chart.table import BEFORE_HOLE, END_OF_TEXT, bit
-from evogram.compiled import inlined, inner
+from evogram.compiled import inlined, inner, lowest_bit
 
 EXACT, PATCH, COVER = 0, 1, 2
 FAILED, OVERFLOWED = -1, -2
@@ -77,15 +77,11 @@ def _scan(chart: Chart, lattice: Lattice, position: int, j: int, holes: bool) ->
         edge = lattice.edges[e]
         if edge.literal != NONE and (holes or chart.symbols[edge.literal].first):
             look |= _add_terminal(chart, edge.literal, edge, j, 0.0)
-        classes, k = edge.classes & usable, 0
+        classes = edge.classes & usable
         while classes:
-            if classes & 255 == 0:
-                classes, k = classes >> 8, k + 8
-                continue
-            if classes & 1:
-                cost = float(lattice.spelling[edge.lexeme, k])
-                look |= _add_terminal(chart, FIRST_CLASS + k, edge, j, cost)
-            classes, k = classes >> 1, k + 1
+            k = lowest_bit(classes)
+            look |= _add_terminal(chart, FIRST_CLASS + k, edge, j, lattice.spelling[edge.lexeme, k])
+            classes &= classes - 1
     info.work += 2
     return look
 
@@ -218,7 +214,7 @@ def _extend_holes(chart: Chart, lattice: Lattice, j: int, k: int, mode: int, wid
         info.widest = max(info.widest, j - node.origin)
     else:
         cost += lattice.terminals[symbol].hint if chart.symbols[symbol].first == 0 else 0.0
-        cost += info.class_toll if symbol < FIRST_LITERAL else 0.0
+        cost += info.class_toll if symbol < FIRST_LITERAL else info.literal_toll
     if node.origin == 0 if mode == COVER else column.open and j - node.origin <= width:
         _offer(chart, HOLE, node.origin, cost, NONE, k)
     w = chart.buckets[node.origin, HOLE]

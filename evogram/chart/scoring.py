@@ -92,7 +92,7 @@ def _score(
         sentence = lattice.sentences[s]
         root = parse(chart, lattice, s, EXACT, 0, 100 * effort(sentence.length))
         if root >= 0:
-            tally(chart, grammar, root, sentence.weight)
+            tally(chart, lattice, grammar, root, sentence.weight)
             bits[k], widths[k] = chart.nodes[root].cost, sentence.length
         else:
             bits[k], widths[k] = inf, maxparse(chart, lattice, s) if partial else NO_TREE

@@ -2,86 +2,78 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from itertools import accumulate
+from math import log2
 
 import numpy as np
 
 from evogram.chart.layout import EDGE, POSITION, SENTENCE, TERMINAL, Lattice
 from evogram.chart.packed import FIRST_CLASS, FIRST_LITERAL, MOST_CLASSES, Array
+from evogram.corpus.brackets import Brackets, groups
 from evogram.corpus.lexicon import Lexicon, Match
 
-BRACKETS = ("()", "[]", "{}", "<>")
+FRAGMENT_MARK = "\0 "  # begins literals that no text has
+NEVER_ASIDE = 1 << 28  # as a count of lines, more than any allowance
 CLASS_BITS = 12.0  # to name a class in a grammar
 SHUNNED_BITS = 20.0  # for reading a keyword as a class, or a mere name as a keyword
-
-
-def balanced_brackets(sentences: Sequence[Sequence[str]], tolerated: int = 0) -> dict[str, int]:
-    """The pairs that balance and nest in every sentence: +k for the k-th opener, -k its closer."""
-    found: dict[str, int] = {}
-    for kind, (opener, closer) in enumerate(BRACKETS, 1):
-        trial = found | {opener: kind, closer: -kind}
-        concerned = [tokens for tokens in sentences if opener in tokens or closer in tokens]
-        broken = sum(groups(tokens, trial) is None for tokens in concerned)
-        if concerned and broken <= min(tolerated, len(concerned) // 4):
-            found = trial
-    return found
-
-
-def groups(tokens: Sequence[str], brackets: dict[str, int]) -> list[int] | None:
-    """For each position, where its bracket pair opens. None if the brackets do not balance."""
-    opened, found = [(0, 0)], [0]
-    for at, token in enumerate(tokens, 1):
-        kind = brackets.get(token, 0)
-        if kind > 0:
-            opened.append((at, kind))
-        elif kind < 0 and opened.pop()[1] != -kind:
-            return None
-        found.append(opened[-1][0])
-    return found if len(opened) == 1 else None
 
 
 class LatticeBuilder:
     """Grows one lattice. A sentence keeps its number for good."""
 
-    def __init__(self, lexicon: Lexicon, brackets: dict[str, int]) -> None:
-        self.lexicon, self.brackets = lexicon, brackets
+    def __init__(self, lexicon: Lexicon, kind: Callable[[str], int] = lambda _: 0) -> None:
+        self._lexicon, self._kind = lexicon, kind
+        self.tokens: list[list[str]] = []
+        """By sentence; none for an invalid one."""
         self._sentences: list[tuple[float, int, int, int]] = []
         self._edge_counts: list[int] = []
-        self._groups: list[int] = []
         self._edges: list[tuple[int, int, int, int]] = []
         self._lexemes = {"": 0}
         self._spelling = [np.zeros(MOST_CLASSES, np.float32)]
-        self._terminals: list[tuple[int, float, float, int]] = []
+        self._terminals: list[tuple[int, int, float, float, int, int]] = []
         self._word_edges: dict[str, tuple[int, int, int, int]] = {}
+        nothing = np.zeros(0)
         self._built = Lattice(
-            np.zeros(0, SENTENCE),
-            np.zeros(1, POSITION),
-            np.zeros(0, EDGE),
-            np.zeros(0),
-            np.zeros(0),
+            np.zeros(0, SENTENCE), np.zeros(1, POSITION), np.zeros(0, EDGE), nothing, nothing
         )
 
     def add(self, text: str, valid: bool, weight: float = 1.0, lines: int = 1) -> int:
         first = len(self._built.positions) - 1 + len(self._edge_counts)
-        if self.lexicon.lexer is None:
+        if self._lexicon.lexer is None:
             tokens = text.split()
             length = len(tokens)
             self._edges += [self._word_edges.get(word) or self._word_edge(word) for word in tokens]
             self._edge_counts += [1] * length + [0]
         elif valid:
-            tokens, matches = self.lexicon.natural_matches(text)
+            tokens, matches = self._lexicon.natural_matches(text)
             length = self._add_matches(len(tokens), matches)
         else:
-            tokens, length = [], self._add_matches(*self.lexicon.all_matches(text))
-        self._groups += (tokens and self.brackets and groups(tokens, self.brackets)) or [0] * (
-            length + 1
-        )
+            tokens, length = [], self._add_matches(*self._lexicon.all_matches(text))
         self._sentences.append((weight, first, length, lines))
-        return len(self._built.sentences) + len(self._sentences) - 1
+        self.tokens.append(tokens if valid else [])
+        return len(self.tokens) - 1
+
+    def add_fragment(self, s: int, start: int, end: int, kind: int, weight: float) -> int:
+        """Some tokens of a sentence that the lattice has, behind a mark for their kind."""
+        old, mark = self._built, f"{FRAGMENT_MARK}{kind}"
+        self._sentences.append(
+            (weight, len(old.positions) - 1 + len(self._edge_counts), end - start + 1, NEVER_ASIDE)
+        )
+        self.tokens.append([mark, *self.tokens[s][start:end]])
+        self._edges.append((0, 1, self._lexicon.literal(mark), 0))
+        self._edge_counts.append(1)
+        bounds = old.positions["edges"][old.sentences["first"][s] :]
+        for at in range(start, end):
+            edges = old.edges[bounds[at] : bounds[at + 1]]
+            inside = edges[edges["tokens"] <= end - at].tolist()
+            self._edges += inside
+            self._edge_counts.append(len(inside))
+        self._edge_counts.append(0)
+        return len(self.tokens) - 1
 
     def _word_edge(self, word: str) -> tuple[int, int, int, int]:
-        edge = self.lexicon.matcher.whole(word), 1, self.lexicon.literal(word), 0
+        edge = self._lexicon.matcher.whole(word), 1, self._lexicon.literal(word), 0
         return self._word_edges.setdefault(word, edge)
 
     def _add_matches(self, length: int, matches: list[Match]) -> int:
@@ -97,17 +89,16 @@ class LatticeBuilder:
     def _lexeme(self, text: str) -> int:
         if text not in self._lexemes:
             self._lexemes[text] = len(self._spelling)
-            toll = SHUNNED_BITS if text in self.lexicon.findings.keywords else 0.0
-            self._spelling.append(self.lexicon.speller.in_classes(text) + np.float32(toll))
+            toll = SHUNNED_BITS if text in self._lexicon.findings.keywords else 0.0
+            self._spelling.append(self._lexicon.speller.in_classes(text) + np.float32(toll))
         return self._lexemes[text]
 
     def lattice(self) -> Lattice:
         """All sentences so far. Only those added since the last call are converted."""
         old = self._built
-        if self._sentences or len(old.terminals) != FIRST_LITERAL + len(self.lexicon.literals):
-            positions = np.zeros(len(self._groups) + 1, POSITION)
+        if self._sentences or len(old.terminals) != FIRST_LITERAL + len(self._lexicon.literals):
+            positions = np.zeros(len(self._edge_counts) + 1, POSITION)
             positions["edges"] = list(accumulate(self._edge_counts, initial=len(old.edges)))
-            positions["group"][:-1] = self._groups
             self._built = Lattice(
                 np.concatenate([old.sentences, np.array(self._sentences, SENTENCE)]),
                 np.concatenate([old.positions[:-1], positions]),
@@ -115,23 +106,47 @@ class LatticeBuilder:
                 np.array(self._spelling),
                 self._terminal_table(),
             )
-            self._sentences, self._edge_counts, self._groups, self._edges = [], [], [], []
+            self._sentences, self._edge_counts, self._edges = [], [], []
         return self._built
 
+    def bracketed(self, brackets: Brackets, sentences: Array) -> Lattice:
+        """The lattice in which new rules for these sentences keep their brackets balanced."""
+        lattice = self.lattice()
+        positions, terminals = lattice.positions.copy(), lattice.terminals.copy()
+        for token, sides in brackets.items():
+            terminal = terminals[self._lexicon.literal(token)]
+            terminal["closes"], terminal["opens"] = sides
+        for s in sentences if brackets else ():
+            first, found = lattice.sentences["first"][s], groups(self.tokens[s], brackets) or []
+            positions["group"][first : first + len(found)] = found
+        return lattice._replace(positions=positions, terminals=terminals)
+
     def _terminal_table(self) -> Array:
-        lexicon = self.lexicon
+        lexicon = self._lexicon
         self._terminals += map(self._literal_row, lexicon.literals[len(self._terminals) :])
         table = np.zeros(FIRST_LITERAL + len(self._terminals), TERMINAL)
         table[FIRST_LITERAL:] = self._terminals
-        for index, related in enumerate(lexicon.overlaps() if lexicon.classes else ()):
+        for index, related in enumerate(lexicon.overlaps):
             bits = CLASS_BITS + 0.02 * index  # of two that fit alike, the one listed first
-            table[FIRST_CLASS + index] = related, bits, bits, 0
+            hint = 0 if lexicon.obvious_classes >> index & 1 else 2 * bits
+            table[FIRST_CLASS + index] = related, 0, bits, hint, 0, 0
         return table
 
-    def _literal_row(self, text: str) -> tuple[int, float, float, int]:
-        lexicon = self.lexicon
-        bits = lexicon.speller.as_literal(text) if lexicon.lexer else 0.0
+    def _literal_row(self, text: str) -> tuple[int, int, float, float, int, int]:
+        lexicon = self._lexicon
+        if text.startswith(FRAGMENT_MARK):
+            return 0, 0, 0.0, 0.0, 0, 0
+        if lexicon.lexer is None:
+            return (
+                lexicon.matcher.whole(text),
+                1 << self._kind(text),
+                log2(len(lexicon.frequency) + 1),
+                0.0,
+                0,
+                0,
+            )
+        bits = lexicon.speller.as_literal(text.strip() or text)
         hint = bits / max(lexicon.frequency[text], 1 if text[0].isalnum() else 3)
-        if text in lexicon.findings.names:
-            bits = hint = bits + SHUNNED_BITS
-        return lexicon.matcher.whole(text), bits, hint, self.brackets.get(text, 0)
+        hint += SHUNNED_BITS if lexicon.kind(text) != text else 0
+        bits += SHUNNED_BITS if text in lexicon.findings.names else 0
+        return lexicon.matcher.whole(text), 1 << self._kind(text), bits, hint, 0, 0

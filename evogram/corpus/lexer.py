@@ -35,6 +35,9 @@ class Lexer:
     whole_words: bool = False
     """Letters, digits and underscores that touch are one token."""
 
+    padded: tuple[str, ...] = ()
+    """Keywords and operators with the space that always stands beside them."""
+
     def spans(self, text: str) -> list[tuple[int, int]]:
         """Where each token starts and ends. What is free lies between them."""
         return [found.span() for found in self._pattern.finditer(text) if not found.lastgroup]
@@ -55,10 +58,19 @@ class Lexer:
             comment = rf"{re.escape(self.line_comment)}[^\r\n]*"
             (gaps if "\n" in self.free else tokens).append(rf"{comment}\r?\n")
             tokens.append(comment)
+        tokens += map(_standing_alone, sorted(self.padded, key=len, reverse=True))
         tokens.append(r"\\[^\s\d]" if self.short_escapes else r"\\[^\s\w]")
         tokens.append(r"\w+" if self.whole_words else r"[^\W\d_]+|[0-9]+")
         gap = [f"(?P<gap>{'|'.join(gaps)})"] if gaps else []
         return re.compile("|".join([*gap, *tokens, r"\r\n", r"(?s:.)"]))
+
+
+def _standing_alone(token: str) -> str:
+    return (
+        rf"(?<!\w){re.escape(token)}"
+        if token[0].isalpha()
+        else re.escape(token) + r"(?!\w)" * token[-1].isalpha()
+    )
 
 
 def _quoted(quote: Quote) -> str:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import random
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from operator import or_
+
+import numpy as np
 
 from evogram.chart.packed import FIRST_CLASS, FIRST_LITERAL, MOST_CLASSES, NONE
 from evogram.corpus.classes import candidate_classes
@@ -20,6 +22,8 @@ from evogram.grammar.rules import Literal, Terminal, TokenClass
 from evogram.grammar.sampling import spell
 
 OPERATOR = re.compile(r"[^\w\s()\[\]{}\"'`,;]{2,3}")
+NAME, NUMBER = "a name", "a number"
+MANY_LETTERS = 12  # with so many one-letter words, they are names
 LONGEST_JOIN = 12  # tokens that one class may span
 
 Match = tuple[int, int, int, int, str]
@@ -49,6 +53,8 @@ class Lexicon:
     ) -> None:
         self.lexer, self.findings = lexer, findings or Findings()
         self.frequency = Counter(token for text in texts for token in set(self.tokens(text)))
+        self._common = max(3, len(texts) // 40)
+        self._few_letters = sum(len(t) == 1 and t.isalpha() for t in self.frequency) < MANY_LETTERS
         self.gaps = fit_gaps(lexer, texts) if lexer else None
         self.classes = [terminal for terminal in given if isinstance(terminal, TokenClass)]
         if lexer:
@@ -74,14 +80,35 @@ class Lexicon:
         return self.lexer.tokens(text) if self.lexer else text.split()
 
     def kind(self, token: str) -> str:
-        """What a token is like: itself if it has a role of its own, else a sign for its sort."""
-        if self.lexer is None or token in self.findings.keywords or self.lexer.single:
+        """What a token is like: itself if it seems to have a role of its own, else its sort."""
+        if self.lexer is None or self.lexer.single or token in self.findings.keywords:
             return token
         if token[0].isdigit():
-            return "0"
-        if token[0].isalpha() or (token[0] == "_" and self.lexer.whole_words):
-            return "name" if token in self.findings.names or token not in self.frequency else token
-        return token[0] * 2 if len(token) > 2 else token
+            return NUMBER
+        if token.isidentifier() and token != "_":
+            common = self.frequency[token] >= self._common and (len(token) > 1 or self._few_letters)
+            return token if common and token not in self.findings.names else NAME
+        return (
+            token[0] * 2
+            if len(token) > 2 and not OPERATOR.fullmatch(token) and token not in self.lexer.padded
+            else token
+        )
+
+    @cached_property
+    def obvious_classes(self) -> int:
+        """For each sort of token, the class that spells all of them in the fewest bits, as a mask."""
+        sorts = defaultdict(list)
+        for token in self.frequency:
+            if (kind := self.kind(token)) != token:
+                sorts[kind].append(token)
+        chosen = 0
+        for tokens in sorts.values():
+            bits = np.zeros(MOST_CLASSES)
+            for token in tokens[:500]:
+                fits = self.matcher.whole(token) >> np.arange(MOST_CLASSES) & 1
+                bits += np.where(fits, self.speller.in_classes(token), 1000)
+            chosen |= 1 << int(np.argmin(bits))
+        return chosen
 
     def literal(self, text: str) -> int:
         if text not in self._numbers:
@@ -133,6 +160,7 @@ class Lexicon:
             chosen |= {mask: by_mask[mask] for mask in own[:2]}
         return chosen
 
+    @cached_property
     def overlaps(self) -> list[int]:
         """For each class, the classes that share a token of the corpus with it."""
         masks = {self.matcher.whole(token) for token in self.literals}

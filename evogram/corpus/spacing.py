@@ -15,6 +15,7 @@ from evogram.grammar.rules import Gaps, joint
 
 BLANKS, LINE_ENDS = " \t", "\r\n"
 LOOSE_SHARE = 0.15  # of the texts, that must show spacing vary
+KEYWORD_OR_OPERATOR = re.compile(r"\b[^\W\d_]{2,}\b|(?<= )[^\w\s()\[\]{}\"'`]{1,3}(?= )|[,;:]")
 OPEN_ENDED = set(",;:{[(}>")  # a line break after one of these adds nothing
 
 
@@ -59,7 +60,7 @@ def _lines_are_free(lexer: Lexer, texts: Sequence[str]) -> bool:
 def with_free(lexer: Lexer, free: str, texts: Sequence[str]) -> Lexer:
     """The lexer that skips `free`. Digits may touch a word if all that do so follow a keyword."""
     if not free:
-        return lexer
+        return replace(lexer, padded=_padded(lexer, texts))
     lexer = replace(lexer, free=free, whole_words=True)
     words = Counter(token for text in texts for token in lexer.tokens(text))
     mixed = [word for word in words if re.fullmatch(r"\w+", word)]
@@ -71,6 +72,38 @@ def with_free(lexer: Lexer, free: str, texts: Sequence[str]) -> Lexer:
     apart = {joint(left, right) for text in texts for left, _, right in _joints(lexer, text)}
     digits_may_touch = after_keywords and not apart & {"a0", "00", "0a"}
     return replace(lexer, whole_words=not digits_may_touch)
+
+
+def _padded(lexer: Lexer, texts: Sequence[str]) -> tuple[str, ...]:
+    """Give each space to a neighbour that always has one there, so that the search need not."""
+    places: defaultdict[str, list[tuple[int, int, int]]] = defaultdict(list)
+    for number, text in enumerate(texts):
+        edges = {edge for span in lexer.spans(text) for edge in span}
+        for found in KEYWORD_OR_OPERATOR.finditer(text):
+            if edges.issuperset(found.span()):
+                places[found[0]].append((number, *found.span()))
+    offers = []
+    for token, found_at in places.items():
+        before = all(texts[n][start - 1 : start] == " " for n, start, _ in found_at)
+        after = all(texts[n][end : end + 1] == " " for n, _, end in found_at)
+        if (before or after) and len(found_at) >= (3 if token.isalpha() else 1):
+            sides = [(n, start - 1) for n, start, _ in found_at if before]
+            sides += [(n, end) for n, _, end in found_at if after]
+            offers.append(
+                (
+                    -before - after,
+                    token.isalpha(),
+                    -len(sides),
+                    " " * before + token + " " * after,
+                    sides,
+                )
+            )
+    padded, taken = [], set()
+    for *_, token, sides in sorted(offers):
+        if taken.isdisjoint(sides) and len(set(sides)) == len(sides):
+            padded.append(token)
+            taken.update(sides)
+    return tuple(padded)
 
 
 def fit_gaps(lexer: Lexer, texts: Sequence[str]) -> Gaps | None:

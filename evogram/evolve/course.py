@@ -3,83 +3,161 @@
 from __future__ import annotations
 
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from evogram.chart.layout import Lattice
 from evogram.chart.packed import START, Array, Rules, pack
 from evogram.chart.scoring import parses
+from evogram.corpus.brackets import Brackets, groups, real_brackets, sections, with_keywords
 from evogram.corpus.examples import Corpus
-from evogram.corpus.lattice import LatticeBuilder, balanced_brackets
+from evogram.corpus.lattice import NEVER_ASIDE, LatticeBuilder
 from evogram.corpus.lexicon import Lexicon
-from evogram.evolve.island import Lesson
+from evogram.corpus.neighbours import Neighbours
 from evogram.evolve.tuning import T
 
-LONG = 120  # tokens past which a sentence waits until the grammar fails on it
-ENOUGH_SHORT = 1200  # tokens of short sentences with which long ones can wait
-REVIEWED = 2000  # sentences outside the batch that are tried in one generation
-CALLED_UP = 12  # and how many of them may join it
+# In tokens.
+LONG, ENOUGH_SHORT = 120, 1200  # long sentences wait until the grammar fails on them, if others do
+SHORT, ENOUGH_TO_BEGIN = 12, 250  # with fewer short sentences, newcomers begin on fragments
+LONGEST_FRAGMENT, ALL_FRAGMENTS = 60, 1200
+# In sentences.
+REVIEWED = 2000  # outside the batch, tried in one generation
+CALLED_UP = 12  # of them, that may join the batch
 MOST_INVALID = 400  # in the first batch
 
 
+@dataclass(frozen=True)
+class Lesson:
+    """The examples that count in a generation, by their numbers in the lattice."""
+
+    lattice: Lattice
+    valid: Array
+    invalid: Array
+    allowance: int
+    """Lines that may be set aside as mistakes."""
+    named: int
+    """The nonterminals below this one are the user's."""
+    surprise: Array
+    fragments: Array
+    """Parts of the valid examples, which only newcomers see."""
+    paired: Lattice
+    """For newcomers: the lattice in which keywords that pair up count as brackets."""
+    words: list[list[int]]
+    """The valid sentences as literals; a bracket, or a token that a class should match, is negative."""
+
+    @property
+    def tokens(self) -> int:
+        return int(self.lattice.sentences["length"][self.valid].sum())
+
+
 class Course:
-    """Numbers the examples: valid ones by length, then invalid ones, then any that are added."""
+    """Numbers the examples: valid ones by length, invalid ones, fragments, then any added."""
 
     def __init__(self, corpus: Corpus, lexicon: Lexicon, noise: float, names: int) -> None:
-        self.lexicon, self._named = lexicon, START + names if names else 0
+        self.lexicon, self._named, self._noise = lexicon, START + names if names else 0, noise
         self.allowance = int(noise * sum(e.valid is not None for e in corpus.examples) + 1e-9)
-        self._noise = noise
-        lines = {
-            label: Counter(e.text for e in corpus.examples if e.valid is label)
-            for label in (True, False)
-        }
-        tokens = {text: lexicon.tokens(text) for text in lines[True]}
+        lines = Counter(e.text for e in corpus.examples if e.valid)
+        invalid_lines = Counter(e.text for e in corpus.examples if e.valid is False)
+        tokens = {text: lexicon.tokens(text) for text in lines}
         self.accepts_empty = not all(tokens.values())
         valid = sorted(filter(tokens.get, tokens), key=lambda text: (len(tokens[text]), text))
-        invalid = sorted(lines[False], key=lambda text: (len(text), text))
+        invalid = sorted(invalid_lines, key=lambda text: (len(text), text))
         self.texts = [*valid, *invalid]
         self.all_valid = np.arange(len(valid))
         self.all_invalid = np.arange(len(valid), len(self.texts))
         self.valid = _first_batch([len(tokens[text]) for text in valid])
         self.invalid = self.all_invalid[:: len(invalid) // MOST_INVALID + 1].tolist()
         self.added: list[tuple[str, bool]] = []
-        shown = sum(lines[True][valid[s]] * len(tokens[valid[s]]) for s in self.valid)
+        shown = sum(lines[valid[s]] * len(tokens[valid[s]]) for s in self.valid)
         # Past some point more data only teaches the quirks of how it was sampled.
         self._scale = min(1.0, T.evidence / max(shown, 1))
-        brackets = balanced_brackets(list(tokens.values()), self.allowance)
-        self.builder = LatticeBuilder(lexicon, brackets)
+        studied = [tokens[text] for text in valid[:: len(valid) // REVIEWED + 1]]
+        self._neighbours = Neighbours(lexicon, studied)
+        self._brackets = real_brackets(list(tokens.values()), self.allowance)
+        self.builder = LatticeBuilder(lexicon, self._neighbours.kind)
         for text in valid:
-            self.builder.add(text, True, self._scale * lines[True][text], lines[True][text])
+            self.builder.add(text, True, self._scale * lines[text], lines[text])
         for text in invalid:
-            self.builder.add(text, False, T.invalid, lines[False][text])
+            self.builder.add(text, False, T.invalid, invalid_lines[text])
+        self._fragments = np.array(self._add_fragments(), np.int64)
+
+    def _add_fragments(self) -> list[int]:
+        """Where short sentences are few, what stands in brackets or on a line is easier to learn."""
+        tokens, lengths = (
+            self.builder.tokens,
+            self.builder.lattice().sentences["length"][self.valid],
+        )
+        if lengths[lengths <= SHORT].sum() > ENOUGH_TO_BEGIN:
+            return []
+        brackets = with_keywords(self._brackets, [tokens[s] for s in self.valid])
+        places = defaultdict(list)
+        for s in self.valid:
+            for kind, start, end in sections(tokens[s], brackets):
+                if 0 < end - start <= min(LONGEST_FRAGMENT, len(tokens[s]) - 3):
+                    alike = kind, *map(self.lexicon.kind, tokens[s][start:end])
+                    places[alike].append((s, start, end, kind))
+        ordered = sorted(places, key=len)
+        ordered = ordered[
+            : np.searchsorted(np.cumsum([len(key) for key in ordered]), ALL_FRAGMENTS)
+        ]
+        self.texts += [""] * len(ordered)
+        return [
+            self.builder.add_fragment(*places[key][0], self._scale * len(places[key]))
+            for key in ordered
+        ]
 
     def lesson(self, whole: bool = False) -> Lesson:
         """The batch or, if `whole`, every example."""
-        lattice = self.builder.lattice()
         valid, invalid = np.array(self.valid, np.int64), np.array(self.invalid, np.int64)
         if whole:
             valid, invalid = (
                 np.union1d(valid, self.all_valid),
                 np.union1d(invalid, self.all_invalid),
             )
-        lines = lattice.sentences["lines"]
-        allowance = min(
-            self.allowance, int(self._noise * 1.2 * (lines[valid].sum() + lines[invalid].sum()))
+        shown = np.concatenate([valid, self._fragments])
+        words: list[list[int]] = []
+        lattice = paired = self.builder.bracketed(self._brackets, shown)
+        if not whole:
+            keywords = with_keywords(self._brackets, [self.builder.tokens[s] for s in shown])
+            paired = self.builder.bracketed(keywords, shown)
+            words = [
+                [self._word(token, keywords) for token in self.builder.tokens[s]] for s in valid
+            ]
+        lines = lattice.sentences["lines"][np.concatenate([valid, invalid])]
+        allowance = min(self.allowance, int(1.2 * self._noise * lines[lines < NEVER_ASIDE].sum()))
+        surprise = self._neighbours.surprise()
+        return Lesson(
+            lattice,
+            valid,
+            invalid,
+            allowance,
+            self._named,
+            surprise,
+            self._fragments,
+            paired,
+            words,
         )
-        return Lesson(lattice, valid, invalid, allowance, self._named)
+
+    def _word(self, token: str, brackets: Brackets) -> int:
+        if token in brackets or self.lexicon.kind(token) != token or token.isspace():
+            return -1 - self._neighbours.kind(token)
+        return self.lexicon.literal(token)
 
     def add(self, examples: Iterable[tuple[str, bool]]) -> None:
         """Take in what an oracle has labelled. It is never set aside as a mistake."""
         for text, valid in examples:
             weight = self._scale * T.oracle_valid if valid else T.oracle_invalid
-            number = self.builder.add(
-                text, valid, weight, self.allowance + 1 if self.allowance else 1
-            )
-            (self.valid if valid else self.invalid).append(number)
+            s = self.builder.add(text, valid, weight, NEVER_ASIDE)
+            (self.valid if valid else self.invalid).append(s)
             self.texts.append(text)
             self.added.append((text, valid))
+            self._neighbours.observe([self.builder.tokens[s]] if valid else [])
+            if groups(self.builder.tokens[s], self._brackets) is None:
+                self._brackets = real_brackets(self.builder.tokens, self.allowance)
 
     def review(self, rules: Rules, generation: int) -> bool:
         """Let a few examples that the rules get wrong join the batch. Says whether any did."""
@@ -93,13 +171,13 @@ class Course:
             waiting = np.setdiff1d(everyone[generation % parts :: parts], batch)
             wrong = waiting[parses(grammar, lattice, waiting) != wanted]
             if len(wrong) > self._noise * len(waiting):
-                batch += wrong[:CALLED_UP].tolist()
+                room = np.cumsum(lattice.sentences["length"][wrong[:CALLED_UP]]) <= 2 * LONG
+                batch += wrong[: max(room.sum(), 1)].tolist()
                 grew = True
         return grew
 
     def state(self) -> dict[str, Any]:
-        lists = {"valid": self.valid, "invalid": self.invalid, "added": self.added}
-        return {name: list(members) for name, members in lists.items()}
+        return {"valid": list(self.valid), "invalid": list(self.invalid), "added": list(self.added)}
 
     def restore(self, state: dict[str, Any]) -> None:
         self.add(state["added"][len(self.added) :])
@@ -108,11 +186,10 @@ class Course:
 
 def _first_batch(lengths: list[int]) -> list[int]:
     """A sample of the sentences, whose lengths come in rising order."""
-    reach: Array = np.cumsum(lengths)
-    short = max(
-        int(np.searchsorted(lengths, LONG, "right")), int(np.searchsorted(reach, ENOUGH_SHORT)) + 1
+    enough = int(np.searchsorted(np.cumsum(lengths), ENOUGH_SHORT)) + 1
+    numbers = list(
+        range(min(max(int(np.searchsorted(lengths, LONG, "right")), enough), len(lengths)))
     )
-    numbers = list(range(min(short, len(lengths))))
     random.Random(0).shuffle(numbers)
     fitting = int(np.searchsorted(np.cumsum([lengths[s] for s in numbers]), T.batch)) + 1
     return sorted(numbers[:fitting])

@@ -146,8 +146,19 @@ class DefaultPreset:
         room = max(self._settings.islands - len(tasks), 1)
         nursery = sorted(self._nursery, key=lambda one: -one.seen)[:room]
         while len(nursery) < room:
-            nursery.append(Lineage(self._pinned, birth=seed_for_task(), grown=False))
-        return tasks + [self._task(newcomer, budget) for newcomer in nursery]
+            nursery.append(self._newcomer(population))
+        size = sum(len(rule.body) for rule in population[0].rules) if population else inf
+        return tasks + [
+            replace(self._task(one, budget), most_symbols=1.5 * size + 30) for one in nursery
+        ]
+
+    def _newcomer(self, population: list[Genome]) -> Lineage:
+        """It starts from nothing, or from what an adult needs for the shorter sentences."""
+        if not population or random.random() >= T.reschool:
+            return Lineage(self._pinned, birth=seed_for_task(), grown=False)
+        (adult,) = tools.selTournament(population, 1, 2)
+        seen = int(self._lesson.tokens * random.uniform(0.15, 0.6) ** 2) + 1
+        return Lineage(adult.rules, birth=seed_for_task(), seen=seen, grown=False, seen_before=True)
 
     def _task(self, lineage: Lineage, budget: int, kick: int = 0) -> Task:
         tree, alternatives = self.control.tree, self._alternatives

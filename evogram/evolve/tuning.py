@@ -36,6 +36,45 @@ T = SimpleNamespace(
     power=0.5,
     thin=3,
 )
+T.__dict__.update(
+    rule_bits=3,
+    flag_bits=3.5,
+    first_bits=2,
+    head_bits=4,
+    reference_bits=2,
+    reuse_bits=2.5,
+    crowd=1,
+    twice=0.25,
+    wariness=0.0,
+    reschool=0.4,
+    hot=8,
+)
+T.habits = dict(
+    cluster=[0, 0, 0.7, 2],
+    abstract=[0, 1],
+    unpin=[150, 1e9],
+    parts=[1, 1, 1, 0],
+    wary=[0],
+    thrift=[0.5, 1, 1],
+    lexical=[0, 4, 4, 4, 8],
+    styles=[(1,), (1,), (3,), (0,), (3, 1, 0)],
+    chunk=[0.2, 1],
+    shift=[1],
+    loose=[0.2, 1],
+    wild=[0.4],
+    spec=[1.3],
+    ctx=[0.6],
+    dele=[0.6],
+    jitter=[0.3],
+    first=[20, 50, 120],
+    lift=[0, 0, 1],
+    paired=[0, 1, 1],
+    coarse=[0, 1, 1],
+    effort=[6, 12],
+    heat=[2, 3],
+    growth=[1.4, 2.0],
+    appetite=[100],
+)
 for pair in os.environ.get("TUNE", "").split():
     k, v = pair.split("=")
     assert hasattr(T, k), k

@@ -155,6 +155,17 @@ def transplants(grammar: Derivations) -> Iterator[tuple[Context, Tokens, bool]]:
             yield context, inside, False
 
 
+def swaps(grammar: Derivations) -> Iterator[tuple[Context, Tokens, bool]]:
+    """Part of a rule for a nonterminal's shortest yield, and the other way round."""
+    for rule, start, _ in grammar.slots():
+        for end in {*range(start + 1, min(start + 3, len(rule.body)) + 1), len(rule.body)}:
+            context = grammar.around(rule, start, end, full=True)
+            part = grammar.of(rule.body[start:end])
+            for head, place in grammar.contexts.items():
+                yield context, grammar.yields[head], False
+                yield place, part, False
+
+
 def widenings(grammar: Derivations) -> Iterator[Tokens]:
     """In each slot, all else that a nonterminal derives which derives what the slot does."""
     wider: defaultdict[Tokens, list[int]] = defaultdict(list)

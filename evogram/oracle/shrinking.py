@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Generator, Iterator, Sequence
 from typing import NamedTuple
 
-from evogram.corpus.lattice import balanced_brackets, groups
+from evogram.corpus.brackets import groups, real_brackets
 from evogram.corpus.lexicon import Lexicon
 
 EDGE = ""  # stands before the first token and after the last
@@ -29,7 +29,8 @@ class Shrinker:
     def __init__(self, lexicon: Lexicon, seeds: Sequence[str]) -> None:
         self._lexicon = lexicon
         self._seeds = [self._pieces(text) for text in seeds]
-        self._brackets = balanced_brackets([[p.text for p in seed] for seed in self._seeds])
+        sentences = [[piece.text for piece in seed] for seed in self._seeds]
+        self._brackets = real_brackets(sentences)
         self._grams = {
             tuple(kinds[at : at + size])
             for kinds in ([EDGE, EDGE, *(p.kind for p in seed), EDGE, EDGE] for seed in self._seeds)

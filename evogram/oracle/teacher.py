@@ -10,6 +10,7 @@ import numpy as np
 
 from evogram.chart.packed import Rules, pack
 from evogram.chart.scoring import parses
+from evogram.corpus.brackets import groups, real_brackets, with_keywords
 from evogram.corpus.lattice import LatticeBuilder
 from evogram.corpus.lexicon import Lexicon
 from evogram.corpus.numbering import to_grammar
@@ -22,6 +23,7 @@ from evogram.oracle.shrinking import Shrinker
 SHRINKS = 400  # questions in one round, to shorten the seeds
 MOST_SHRINKING_ROUNDS = 12
 QUESTIONS = 250  # in one round, to refute or to extend
+LONG_SHOTS = 600  # in all: guesses that put together tokens which no seed has together
 AT_ONCE = 4
 LESSONS = 8  # examples of each label in one round
 RANDOM_SAMPLES = 40
@@ -36,14 +38,17 @@ class Teacher:
     ) -> None:
         self._oracle, self._ask, self._lexicon, self._seed = oracle, ask, lexicon, seed
         self._writer = questions.Writer(lexicon)
-        self._texts = LatticeBuilder(lexicon, {})
+        self._texts = LatticeBuilder(lexicon)
         self._numbers: dict[str, int] = {}
         self._taught = set(seeds)
         self._joints = {pair for text in seeds for pair in self._pairs(lexicon.tokens(text))}
+        sentences = [lexicon.tokens(text) for text in seeds]
+        self._brackets = with_keywords(real_brackets(sentences), sentences)
+        self._strangeness: dict[questions.Tokens, int | None] = {}
         self._shrinker = Shrinker(lexicon, seeds)
         self._shrinking = self._shrinker.questions()
         self._question = next(self._shrinking, None)
-        self._rounds = 0
+        self._rounds = self._long_shots = 0
         self.is_satisfied = False
         """The last grammar was shown to be neither too wide nor too narrow."""
 
@@ -78,22 +83,40 @@ class Teacher:
         claims = self._written(questions.claims(grammar, writer))
         if not self._inquire(claims, surprise=False):
             return False
-        guesses = chain(
-            self._plausible(chain(questions.edits(grammar), questions.transplants(grammar))),
+        guesses = [
+            *questions.edits(grammar),
+            *questions.transplants(grammar),
+            *questions.swaps(grammar),
+        ]
+        likely = chain(
+            (tokens for tokens, strangeness in self._graded(guesses) if strangeness == 0),
             questions.widenings(grammar),
             questions.respellings(grammar, writer),
         )
-        texts = self._written(guesses)
-        novel = [
+        if not self._inquire(self._rejected(rules, self._written(likely)), surprise=True):
+            return False
+        drawn = to_grammar(rules, self._lexicon).sample(4 * RANDOM_SAMPLES, self._seed)
+        samples = [text for text in dict.fromkeys(drawn) if len(text) < 200][:RANDOM_SAMPLES]
+        if not self._inquire(self._shortest_first(samples), surprise=False):
+            return False
+        graded = sorted(self._graded(guesses), key=lambda guess: (guess[1], len(guess[0])))
+        texts = dict.fromkeys(
+            writer.text(tokens) for tokens, _ in graded[: 10 * LONG_SHOTS] if tokens
+        )
+        long_shots = self._rejected(
+            rules, [text for text in texts if text not in self._oracle.answers]
+        )
+        before = len(self._oracle.answers)
+        finished = self._inquire(long_shots[: max(LONG_SHOTS - self._long_shots, 0)], surprise=True)
+        self._long_shots += len(self._oracle.answers) - before
+        return finished
+
+    def _rejected(self, rules: Rules, texts: list[str]) -> list[str]:
+        return [
             text
             for text, known in zip(texts, self._accepted(rules, texts), strict=True)
             if not known
         ]
-        if not self._inquire(novel, surprise=True):
-            return False
-        drawn = to_grammar(rules, self._lexicon).sample(4 * RANDOM_SAMPLES, seed=self._seed)
-        samples = [text for text in dict.fromkeys(drawn) if len(text) < 200][:RANDOM_SAMPLES]
-        return self._inquire(self._shortest_first(samples), surprise=False)
 
     def _written(self, sentences: Iterable[questions.Tokens]) -> list[str]:
         return self._shortest_first(
@@ -112,14 +135,20 @@ class Teacher:
                 break
         return not surprises and len(texts) <= QUESTIONS
 
-    def _plausible(
+    def _graded(
         self, guesses: Iterable[tuple[questions.Context, questions.Tokens, bool]]
-    ) -> Iterator[questions.Tokens]:
-        """The guesses that are to be asked anyway, or in which all neighbours are known pairs."""
+    ) -> Iterator[tuple[questions.Tokens, int]]:
+        """Each guess whose brackets balance, with its count of neighbours that no valid text has."""
         for (before, after), inside, anyway in guesses:
             tokens = before + inside + after
-            if anyway or self._joints.issuperset(self._pairs(self._writer.words(tokens))):
-                yield tokens
+            if tokens not in self._strangeness:
+                words = self._writer.words(tokens)
+                unseen = sum(pair not in self._joints for pair in self._pairs(words))
+                self._strangeness[tokens] = (
+                    None if groups(words, self._brackets) is None else unseen
+                )
+            if (strangeness := self._strangeness[tokens]) is not None:
+                yield tokens, 0 if anyway else strangeness
 
     def _pairs(self, words: Sequence[str]) -> Iterator[tuple[str, str]]:
         return pairwise(["", *(self._lexicon.kind(word) for word in words), ""])
@@ -158,12 +187,14 @@ class Teacher:
             "answers": dict(self._oracle.answers),
             "taught": sorted(self._taught),
             "rounds": self._rounds,
+            "long_shots": self._long_shots,
             "satisfied": self.is_satisfied,
         }
 
     def restore(self, state: dict[str, Any]) -> None:
         """The oracle must have the state's answers already: shrinking is replayed from them."""
         self._taught, self.is_satisfied = set(state["taught"]), state["satisfied"]
+        self._long_shots = state["long_shots"]
         while self._rounds < state["rounds"]:
             self._rounds += 1
             self._shrink()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import inf, log
 from typing import NamedTuple
 
-from evogram.chart.packed import FIRST_CLASS, NONE, Array, Packed, copy, flags
+from evogram.chart.packed import NONE, Array, Packed, copy, flags
 from evogram.compiled import inlined, inner, kernel
 from evogram.evolve.climb.edits import coin, new_head, uniform
 from evogram.evolve.climb.evaluation import choose_witnesses, evaluate
@@ -23,7 +23,7 @@ from evogram.evolve.climb.features import (
 )
 from evogram.evolve.climb.mutation import mutate
 from evogram.evolve.climb.repair import STYLES
-from evogram.evolve.climb.restructuring import lift_brackets
+from evogram.evolve.climb.restructuring import lift_between
 from evogram.evolve.climb.tidying import MIX, tidy
 from evogram.evolve.climb.workspace import MEMO_SIZE, Bench, Draft
 
@@ -60,7 +60,9 @@ def run(bench: Bench, trail: Trail, control: Control, action: int, argument: int
         return inf
     draft.notes[0].patches = UNLIMITED
     draft.notes[0].style = argument
+    before = bench.chart.info[0].work
     ledger.best = evaluate(bench, inf, False)
+    ledger.usual_work = bench.chart.info[0].work - before
     ledger.evaluations, ledger.patched = ledger.evaluations + 1, UNLIMITED - draft.notes[0].patches
     if ledger.best < inf:
         copy(draft.grammar, trail.best)
@@ -75,9 +77,9 @@ def _disturb(bench: Bench, trail: Trail, action: int, steps: int) -> None:
     draft, pinned = bench.draft, _pinned_digest(trail.current)
     for step in range(steps if action == KICK else len(draft.terminals)):
         if action == KICK and draft.grammar.size[0].slots:
-            mutate(draft, _has_classes(draft))
-        elif action == LIFT and draft.terminals[step].bracket > 0:
-            lift_brackets(draft, step, new_head(draft))
+            mutate(draft)
+        elif action == LIFT and draft.terminals[step].opens:
+            lift_between(draft, step, NONE, new_head(draft))
         else:
             continue
         if tidy(draft) and _pinned_digest(draft.grammar) == pinned:
@@ -91,9 +93,15 @@ def _disturb(bench: Bench, trail: Trail, action: int, steps: int) -> None:
 def _climb(bench: Bench, trail: Trail, control: Control) -> None:
     draft, info = bench.draft, bench.chart.info[0]
     ledger, orders = bench.batch.ledger[0], bench.batch.orders[0]
-    deadline = info.work + orders.budget
+    deadline, idle = info.work + orders.budget, 0
     while info.work < deadline and not bench.batch.halt[0]:
-        heat = orders.temperature * (0.25 + 0.75 * (deadline - info.work) / orders.budget)
+        spent = max(
+            1 - (deadline - info.work) / orders.budget,
+            idle / (orders.patience * (trail.best.size[0].slots + 20)),
+        )
+        if spent >= 1:
+            return
+        heat, idle = orders.temperature * (1 - 0.75 * spent), idle + 1
         limit = ledger.current - heat * log(1 - uniform(draft))
         digest = _propose(bench, trail, control, limit)
         if digest == 0:
@@ -108,6 +116,7 @@ def _climb(bench: Bench, trail: Trail, control: Control) -> None:
         ledger.recorded += 1
         if bits <= limit and abs(bits - ledger.current) > 1e-6 and draft.grammar.size[0].slots:
             if bits < ledger.best:
+                idle = 0 if bits < ledger.best - 10 * PROGRESS else idle
                 ledger.best = bits
                 copy(draft.grammar, trail.best)
             _keep(bench, trail, control, bits)
@@ -169,11 +178,11 @@ def _mutant(bench: Bench, trail: Trail, control: Control, limit: float) -> int:
     copy(trail.current, draft.grammar)
     for name in range(trail.current.size[0].top):
         draft.census[name] = trail.census[name]
-    notes.patches, notes.style, notes.blamed = 0, 0, ledger.blamed
+    notes.patches, notes.style, notes.blamed, notes.tension = 0, 0, ledger.blamed, 0.0
     first = second = NONE
-    for _ in range(2 if coin(draft, TWICE) else 1):
+    for _ in range(2 if coin(draft, notes.twice) else 1):
         bench.chart.info[0].work += 40 + 2 * draft.grammar.size[0].slots
-        second, first = first, mutate(draft, _has_classes(draft))
+        second, first = first, mutate(draft)
         if not tidy(draft) or draft.grammar.size[0].slots == 0:
             return 0
     digest = (notes.digest ^ (notes.patches * STYLES + notes.style) * MIX) | 1
@@ -186,11 +195,6 @@ def _mutant(bench: Bench, trail: Trail, control: Control, limit: float) -> int:
         return 0
     describe_step(draft, control, first, second)
     return int(digest)
-
-
-@inlined
-def _has_classes(draft: Draft) -> bool:
-    return bool(draft.terminals[FIRST_CLASS].classes)
 
 
 @inner

@@ -82,6 +82,25 @@ def pick_use(draft: Draft) -> int:
 
 
 @inner
+def pick_tense(draft: Draft) -> int:
+    """A use of a nonterminal, mostly one that needs less than all of it; or NONE."""
+    grammar, chosen, total = draft.grammar, NONE, 0.0
+    for i in range(grammar.size[0].slots if coin(draft, 0.65) else 0):
+        slot = grammar.slots[i]
+        if slot.tension > 1.5 and slot.symbol < FIRST_CLASS:
+            weight = min(slot.tension, 20.0) * (4 if slot.blame else 1)
+            total += weight
+            if uniform(draft) * total < weight:
+                chosen = i
+    if chosen == NONE:
+        return pick_use(draft)
+    rule, notes = grammar.rules[grammar.slots[chosen].rule], draft.notes[0]
+    notes.focus, notes.reach = rule.count, rule.end - rule.start
+    notes.tension = grammar.slots[chosen].tension
+    return chosen
+
+
+@inner
 def pick_twin(draft: Draft, i: int, start: int, end: int) -> int:
     """Another slot in [start, end) with the same symbol as slot i, or NONE."""
     slots, chosen, seen = draft.grammar.slots, NONE, 0
@@ -133,11 +152,15 @@ def stride(draft: Draft, r: int, at: int, direction: int) -> int:
         symbol = peek(draft.grammar, r, at, direction)
         if symbol == NONE:
             return NONE
-        bracket = draft.terminals[symbol].bracket * direction
-        depth += (bracket > 0) - (bracket < 0)
-        at += direction
-        if depth <= 0:
-            return at if depth == 0 else NONE
+        terminal = draft.terminals[symbol]
+        leaves, enters = terminal.closes > 0, terminal.opens > 0
+        if direction == BACKWARD:
+            leaves, enters = enters, leaves
+        if leaves and depth == 0:
+            return NONE
+        depth, at = depth - leaves + enters, at + direction
+        if depth == 0:
+            return at
 
 
 @inner
@@ -145,9 +168,9 @@ def pick_span(draft: Draft) -> tuple[int, int]:
     i = pick_slot(draft)
     r = draft.grammar.slots[i].rule
     direction = FORWARD if coin(draft, 0.5) else BACKWARD
-    bracket = draft.terminals[draft.grammar.slots[i].symbol].bracket
-    if bracket:
-        direction = FORWARD if bracket > 0 else BACKWARD
+    terminal = draft.terminals[draft.grammar.slots[i].symbol]
+    if terminal.opens or terminal.closes:
+        direction = FORWARD if terminal.opens else BACKWARD
     anchor = i if direction == FORWARD else i + 1
     at, eagerness = stride(draft, r, anchor, direction), 0.95 if coin(draft, 0.25) else 0.55
     if at == NONE:

@@ -15,6 +15,7 @@ from evogram.chart.scoring import effort, maxparse
 from evogram.chart.table import build_table
 from evogram.compiled import inlined, inner
 from evogram.evolve.climb.length import choice_bits, grammar_bits, settle
+from evogram.evolve.climb.neighbours import surprise_bits
 from evogram.evolve.climb.repair import RESCUE, repair
 from evogram.evolve.climb.workspace import Bench, Draft
 
@@ -34,7 +35,10 @@ def evaluate(bench: Bench, limit: float, witnesses_only: bool) -> float:
     clear_tallies(chart, grammar)
     ledger.aside, ledger.spent, ledger.wrong, ledger.tokens = 0, 0, 0, 0.0
     count = ledger.witnesses if witnesses_only else len(batch.valid)
+    most_work = chart.info[0].work + 60_000 + 6 * ledger.usual_work
     for k in range(count):
+        if limit < inf and chart.info[0].work > most_work:
+            return inf
         if k == ledger.witnesses and limit < inf and ledger.share < 0.6:
             forecast = _forecast(bench)
             if forecast > limit:
@@ -72,7 +76,7 @@ def _account_for(bench: Bench, s: int, patient: bool) -> bool:
                 ledger.spent + sentence.lines,
             )
             return True
-        if notes.patches == 0 or not repair(chart, bench.lattice, grammar, s, notes.style):
+        if notes.patches == 0 or not repair(chart, bench.lattice, grammar, s, notes.style, patient):
             return False
         notes.patches -= 1
         build_table(chart, grammar)
@@ -80,7 +84,7 @@ def _account_for(bench: Bench, s: int, patient: bool) -> bool:
         root = parse(chart, bench.lattice, s, EXACT, 0, steps)
     if root < 0:
         return False
-    mark.news = tally(chart, grammar, root, sentence.weight)
+    mark.news = tally(chart, bench.lattice, grammar, root, sentence.weight)
     ledger.tokens += sentence.weight * sentence.length
     return True
 
@@ -92,6 +96,8 @@ def _measure(bench: Bench, draft: Draft, count: int) -> float:
     if not settle(draft):
         return inf
     ledger.grammar_bits = batch.orders[0].thrift * grammar_bits(draft)
+    if batch.orders[0].wariness:
+        ledger.grammar_bits += batch.orders[0].wariness * surprise_bits(draft, batch.surprise)
     ledger.data_bits = choice_bits(draft) + bench.chart.info[0].spelled
     rate = (ledger.data_bits + 8.0) / (ledger.tokens + 1.0)
     for k in range(count if ledger.aside else 0):

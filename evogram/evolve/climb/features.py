@@ -18,8 +18,8 @@ CHANGES = (
     *("symbols", "rules", "nonterminals", "flags", "grammar_bits", "guessed_bits"),
 )
 SYMBOLS, RULES, NONTERMINALS, FLAGS, GRAMMAR_BITS, GUESSED_BITS = range(COUNTED, len(CHANGES))
-STEP = ("rule_uses", "rule_length", "patches", "mutations", "parent_size")
-RULE_USES, RULE_LENGTH, PATCHES, STEPS, PARENT_SIZE, FIRST_KIND = range(
+STEP = ("rule_uses", "rule_length", "patches", "mutations", "parent_size", "tension")
+RULE_USES, RULE_LENGTH, PATCHES, STEPS, PARENT_SIZE, TENSION, FIRST_KIND = range(
     len(CHANGES), len(CHANGES) + len(STEP) + 1
 )
 FEATURES = (*CHANGES, *STEP, *(mutation.name for mutation in MUTATIONS))
@@ -69,7 +69,7 @@ def describe_step(draft: Draft, control: Control, first: int, second: int) -> No
         vector[k] -= parent[k]
     vector[RULE_USES], vector[RULE_LENGTH] = log2(notes.focus + 1), notes.reach
     vector[PATCHES], vector[STEPS] = notes.patches, 1 + (second >= 0)
-    vector[PARENT_SIZE] = parent[SYMBOLS]
+    vector[PARENT_SIZE], vector[TENSION] = parent[SYMBOLS], notes.tension
     for kind in range(KINDS):
         vector[FIRST_KIND + kind] = 0
     vector[FIRST_KIND + first] = vector[FIRST_KIND + (first if second < 0 else second)] = 1

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from math import lgamma, log, log2
 
+from evogram.chart.derivation import repeat_bit
 from evogram.chart.packed import DELETED, FIRST_CLASS, START
-from evogram.chart.table import FLAG_BITS
-from evogram.compiled import inner
+from evogram.compiled import inlined, inner
 from evogram.evolve.climb.edits import GONE
 from evogram.evolve.climb.specialising import share
 from evogram.evolve.climb.tidying import tidy
@@ -20,6 +20,7 @@ def settle(draft: Draft) -> bool:
     """Turn the tallies into probabilities, drop what no parse used, and tidy."""
     grammar = draft.grammar
     size = grammar.size[0]
+    _measure_tension(draft)
     for r in range(size.rules):
         rule = grammar.rules[r]
         rule.count = rule.tally
@@ -41,27 +42,58 @@ def settle(draft: Draft) -> bool:
     return tidy(draft)
 
 
+@inlined
+def _measure_tension(draft: Draft) -> None:
+    """A slot is tense if parses never take some way below it that is common elsewhere."""
+    grammar, shares = draft.grammar, draft.shares
+    for name in range(grammar.size[0].top):
+        for bit in range(65):
+            shares[name, bit] = 0.0
+    for r in range(grammar.size[0].rules):
+        rule = grammar.rules[r]
+        if rule.tally:
+            shares[rule.head, 64] += rule.tally
+            for i in range(rule.start, rule.end):
+                shares[rule.head, i & 63] += grammar.slots[i].taken
+                shares[rule.head, repeat_bit(i)] += grammar.slots[i].repeats
+    for i in range(grammar.size[0].slots):
+        slot, missed = grammar.slots[i], 0.0
+        uses = slot.taken + slot.repeats
+        if uses and slot.symbol < FIRST_CLASS:
+            for bit in range(64):
+                missed += shares[slot.symbol, bit] * (~slot.seen >> bit & 1)
+            missed *= uses / shares[slot.symbol, 64]
+        slot.tension = missed
+
+
 @inner
 def grammar_bits(draft: Draft) -> float:
-    """(symbols + rules) x log2(distinct symbols), the `?` and `+`, and each terminal's spelling."""
+    """A terminal is spelled at its first use. Other symbols are picked from those of their kind."""
     grammar, notes = draft.grammar, draft.notes[0]
     notes.stamp += 1
-    distinct, written, bits = 1, 0, 0.0
+    heads, terminals, references, reuses, bits = 0, 0, 0, 0, 0.0
     for name in range(START, grammar.size[0].top):
-        distinct += draft.census[name].rules > 0
+        heads += draft.census[name].rules > 0
     for r in range(grammar.size[0].rules):
         rule = grammar.rules[r]
         if rule.pinned:
             continue
-        written += rule.end - rule.start + 1
+        bits += notes.rule_bits
         for i in range(rule.start, rule.end):
             slot = grammar.slots[i]
-            bits += FLAG_BITS * ((slot.skip > 0) + (slot.again > 0))
-            if slot.symbol >= FIRST_CLASS and draft.census[slot.symbol].stamp != notes.stamp:
+            bits += notes.flag_bits * ((slot.skip > 0) + (slot.again > 0))
+            if slot.symbol < FIRST_CLASS:
+                references += 1
+            elif draft.census[slot.symbol].stamp == notes.stamp:
+                reuses += 1
+            else:
                 draft.census[slot.symbol].stamp = notes.stamp
-                distinct += 1
-                bits += draft.terminals[slot.symbol].bits
-    return bits + written * log2(distinct)
+                terminals += 1
+                bits += draft.terminals[slot.symbol].bits + notes.first_bits
+    bits += heads * notes.head_bits + references * (
+        log2(heads + notes.crowd) + notes.reference_bits
+    )
+    return bits + reuses * (log2(terminals + 1) + notes.reuse_bits)
 
 
 @inner

@@ -9,10 +9,22 @@ from evogram.chart.packed import (
     MOST_CLASSES,
     NONE,
     ONCE,
+    add_rule,
+    push,
 )
 from evogram.compiled import inner
-from evogram.evolve.climb.edits import add_variant, below, coin, collapse, pick_slot, stride
+from evogram.evolve.climb.edits import (
+    add_variant,
+    below,
+    coin,
+    collapse,
+    new_head,
+    pick_slot,
+    stride,
+)
 from evogram.evolve.climb.workspace import Draft
+
+MOST_ENUMERATED = 80
 
 
 @inner
@@ -98,3 +110,25 @@ def make_keyword(draft: Draft) -> None:
     slot.symbol = wide
     if coin(draft, 0.6):
         rule.head = DELETED
+
+
+@inner
+def enumerate_class(draft: Draft) -> None:
+    """Swap a class, here or everywhere, for a choice of the literals that it has matched."""
+    grammar, i = draft.grammar, _pick_token(draft, FIRST_CLASS, FIRST_LITERAL)
+    if i == NONE:
+        return
+    wide, head, everywhere = grammar.slots[i].symbol, new_head(draft), coin(draft, 0.5)
+    seen = found = 0
+    for k in range(grammar.size[0].slots):
+        if k == i or (everywhere and grammar.slots[k].symbol == wide):
+            grammar.slots[k].symbol, seen = head, seen | grammar.slots[k].seen
+    for literal in range(FIRST_LITERAL, len(draft.terminals)):
+        terminal = draft.terminals[literal]
+        if seen & terminal.kind and terminal.classes >> (wide - FIRST_CLASS) & 1:
+            add_rule(grammar, head, 1.0)
+            push(grammar, literal, ONCE)
+            found += 1
+            if found > MOST_ENUMERATED:
+                grammar.size[0].broken = 1
+                return

@@ -33,7 +33,7 @@ MUTATIONS = (
     Mutation("name_repeat", 4, 0.0),
     Mutation("name_any", 1, 0.0),
     Mutation("reuse", 3, 0.0),
-    Mutation("lift", 1, 0.0),
+    Mutation("lift", 4, 0.0),
     Mutation("carve", 1.5, 0.05),
     Mutation("absorb", 2, 0.1),
     Mutation("expel", 2, 0.1),
@@ -46,24 +46,24 @@ MUTATIONS = (
     Mutation("tighten", 2, 0.3),
     Mutation("unfold", 4, 0.0),
     Mutation("narrow", 3, 0.2),
-    Mutation("split", 4, 0.0),
+    Mutation("split", 6, 0.0),
     Mutation("share_any", 1, 0.0),
     Mutation("classify", 5, 0.0),
     Mutation("reclassify", 4, 0.05),
     Mutation("make_keyword", 2, 0.5),
+    Mutation("enumerate_class", 1.5, 0.0),
 )
 KINDS = len(MUTATIONS)
-LEXICAL_KINDS = 3  # the last ones, of use only where there are token classes
-CUMULATIVE = np.cumsum([mutation.weight for mutation in MUTATIONS])
+LEXICAL_KINDS = 4  # the last ones, of use only where there are token classes
+WEIGHTS = np.array([mutation.weight for mutation in MUTATIONS])
 PATCHED = np.array([mutation.patched for mutation in MUTATIONS])
 
 
 @inner
-def mutate(draft: Draft, has_classes: bool) -> int:
+def mutate(draft: Draft) -> int:
     """Apply one mutation to a tidy grammar, and return its kind."""
-    drawn = uniform(draft) * CUMULATIVE[KINDS - 1 - (0 if has_classes else LEXICAL_KINDS)]
-    kind = 0
-    while CUMULATIVE[kind] <= drawn:
+    drawn, kind = uniform(draft), 0
+    while kind < KINDS - 1 and draft.odds[kind] <= drawn:
         kind += 1
     _apply(draft, kind)
     if coin(draft, PATCHED[kind]):
@@ -134,3 +134,5 @@ def _apply(draft: Draft, kind: int) -> None:
         lexical.reclassify(draft)
     elif kind == 29:
         lexical.make_keyword(draft)
+    elif kind == 30:
+        lexical.enumerate_class(draft)

@@ -14,32 +14,50 @@ IN_PLACE = 1  # new rules may go to any nonterminal
 WIDE = 2  # and span much of the sentence
 NEW_CLASSES = 4  # they may use classes that the grammar lacks
 LITERALS = 8  # they avoid classes
-RESCUE = 16  # sentences that were set aside are repaired too
-STYLES = 32
-VERBATIM = 32  # the new start rule is the sentence itself
+ABSTRACT = 16  # they prefer a nonterminal to the terminal that it derives
+RESCUE = 32  # sentences that were set aside are repaired too
+STYLES = 64
+VERBATIM = 64  # the new start rule is the sentence itself
 
 BEFORE_FAILURE = 7  # tokens before the place of failure at which a new rule may begin
-ATTEMPTS = 6
+NARROW_TOKENS, WIDE_TOKENS = 12, 40  # in one new rule
+ABSTRACTION_BITS = 9.0
+ATTEMPTS = 10
 
 
 @inner
-def repair(chart: Chart, lattice: Lattice, grammar: Packed, s: int, style: int) -> bool:
+def repair(
+    chart: Chart, lattice: Lattice, grammar: Packed, s: int, style: int, patient: bool
+) -> bool:
     """Call it right after the sentence's parse has failed. False if there is no room."""
     info, length, root = chart.info[0], lattice.sentences[s].length, -1
     info.spare = (1 << MOST_CLASSES) - 1 if style & NEW_CLASSES else 0
-    info.class_toll = 100.0 if style & LITERALS else 0.0
-    if style & IN_PLACE:
-        width, back = 48 if style & WIDE else 14, BEFORE_FAILURE
-        for j in range(length + 1):
-            chart.columns[j].open = 0
-        for _ in range(ATTEMPTS):
-            for j in range(max(info.reached - back, 0), info.reached + 1):
-                chart.columns[j].open = 1
-            root, back = parse(chart, lattice, s, PATCH, width, 3 * effort(length)), 14
-            if root >= 0 or root == OVERFLOWED:
-                break
-    if root < 0:
+    info.literal_toll = ABSTRACTION_BITS if style & ABSTRACT else 0.0
+    info.class_toll = 100.0 if style & LITERALS else info.literal_toll
+    failure, steps = info.reached, 5 * effort(length) if patient else effort(length) // 2
+    if style & IN_PLACE and style & WIDE:
+        root = _patch(chart, lattice, s, failure, WIDE_TOKENS, steps)
+    if style & IN_PLACE and root < 0 and (patient or not style & WIDE):
+        root = _patch(chart, lattice, s, failure, NARROW_TOKENS, steps)
+    if root < 0 and (patient or (length <= WIDE_TOKENS and not style & IN_PLACE)):
         root = cover(chart, lattice, s, 0 if style & VERBATIM else length)
     if root >= 0:
         add_missing_rules(chart, grammar, root)
     return root >= 0 and not grammar.size[0].broken
+
+
+@inner
+def _patch(chart: Chart, lattice: Lattice, s: int, failure: int, width: int, steps: int) -> int:
+    """Parse with holes before each place of failure in turn."""
+    length, back, root = lattice.sentences[s].length, BEFORE_FAILURE, -1
+    limit = chart.info[0].work + 2 * steps
+    for j in range(length + 1):
+        chart.columns[j].open = 0
+    for _ in range(ATTEMPTS):
+        for j in range(max(failure - back, 0), failure + 1):
+            chart.columns[j].open = 1
+        root = parse(chart, lattice, s, PATCH, width, steps)
+        if root >= 0 or root == OVERFLOWED or chart.info[0].work > limit:
+            break
+        failure, back = chart.info[0].reached, NARROW_TOKENS
+    return root

@@ -50,7 +50,7 @@ def name_repeat(draft: Draft) -> None:
     if k == NONE:
         return
     r, s = grammar.slots[i].rule, grammar.slots[k].rule
-    start = end = i + int(draft.terminals[grammar.slots[i].symbol].bracket < 0)
+    start = end = i + int(draft.terminals[grammar.slots[i].symbol].closes > 0)
     for direction in (FORWARD, BACKWARD):
         at = start
         while end - start < 2 or coin(draft, 0.9):
@@ -79,27 +79,42 @@ def reuse(draft: Draft) -> None:
 
 
 @inner
-def lift_brackets(draft: Draft, opener: int, head: int) -> None:
-    """Make what stands in each pair of these brackets a rule of `head`."""
+def lift_between(draft: Draft, left: int, right: int, head: int) -> None:
+    """Make each stretch from one symbol up to another a rule of `head`.
+
+    With NONE for `right`, a stretch runs to the end of its section or rule.
+    """
     grammar, r = draft.grammar, 0
     while r < grammar.size[0].rules and not grammar.size[0].broken:  # new rules are lifted too
         i = grammar.rules[r].start
         while i < grammar.rules[r].end and not grammar.rules[r].pinned:
-            end = stride(draft, r, i, FORWARD) if grammar.slots[i].symbol == opener else NONE
-            if end - i > 2:
-                define(grammar, head, i + 1, end - 1)
-                collapse(grammar, i + 1, end - 1, head, ONCE)
-            i = max(end, i + 1)
+            start = end = i = i + 1
+            if grammar.slots[i - 1].symbol != left:
+                continue
+            further = stride(draft, r, end, FORWARD)
+            while further != NONE and peek(grammar, r, end, FORWARD) != right:
+                end, further = further, stride(draft, r, further, FORWARD)
+            if end > start and (right == NONE or peek(grammar, r, end, FORWARD) == right):
+                define(grammar, head, start, end)
+                collapse(grammar, start, end, head, ONCE)
+                i = end
         r += 1
 
 
 @inner
 def lift(draft: Draft) -> None:
-    for _ in range(10):
-        symbol = draft.grammar.slots[pick_slot(draft)].symbol
-        if draft.terminals[symbol].bracket > 0:
-            lift_brackets(draft, symbol, new_head(draft) if coin(draft, 0.6) else pick_head(draft))
-            return
+    """Name what stands in brackets, or between two symbols, wherever it does."""
+    grammar, i = draft.grammar, pick_slot(draft)
+    r, left, right = grammar.slots[i].rule, grammar.slots[i].symbol, NONE
+    if not draft.terminals[left].opens and coin(draft, 0.7):
+        at = stride(draft, r, i + 1, FORWARD)
+        while at != NONE and coin(draft, 0.5):
+            at = stride(draft, r, at, FORWARD)
+        right = NONE if at == NONE else peek(grammar, r, at, FORWARD)
+    if coin(draft, 0.4):
+        lift_between(draft, left, right, new_head(draft))
+    else:
+        lift_between(draft, left, right, START if coin(draft, 0.3) else pick_head(draft))
 
 
 @inner
@@ -108,7 +123,7 @@ def carve(draft: Draft) -> None:
     grammar, i = draft.grammar, pick_slot(draft)
     mark, head = grammar.slots[i].symbol, grammar.rules[grammar.slots[i].rule].head
     place = max(below(draft, 4) - 1, BETWEEN)
-    if draft.terminals[mark].bracket:
+    if draft.terminals[mark].opens or draft.terminals[mark].closes:
         return
     item = new_head(draft) if coin(draft, 0.7) else pick_head(draft)
     rules = grammar.size[0].rules

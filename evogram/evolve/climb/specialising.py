@@ -26,7 +26,7 @@ from evogram.evolve.climb.edits import (
     pick_rule_of,
     pick_slot,
     pick_span,
-    pick_use,
+    pick_tense,
     rename_edges,
 )
 from evogram.evolve.climb.tidying import same_body
@@ -85,7 +85,7 @@ def tighten(draft: Draft) -> None:
 @inner
 def unfold(draft: Draft) -> None:
     """Replace a use of a nonterminal by each of its rules; at times, all uses in the rule alike."""
-    grammar, i = draft.grammar, pick_use(draft)
+    grammar, i = draft.grammar, pick_tense(draft)
     if i == NONE or draft.census[grammar.slots[i].symbol].rules > MOST_UNFOLDED:
         return
     name, user, alike = (
@@ -115,7 +115,7 @@ def unfold(draft: Draft) -> None:
 @inner
 def narrow(draft: Draft) -> None:
     """Replace a use of a nonterminal by one of its rules, or by a nonterminal in one."""
-    grammar, i = draft.grammar, pick_use(draft)
+    grammar, i = draft.grammar, pick_tense(draft)
     r = NONE if i == NONE else pick_rule_of(draft, grammar.slots[i].symbol)
     if r == NONE:
         return
@@ -131,14 +131,15 @@ def narrow(draft: Draft) -> None:
 @inner
 def split(draft: Draft) -> None:
     """Give some uses of a nonterminal a copy of their own."""
-    grammar, i = draft.grammar, pick_use(draft)
+    grammar, i = draft.grammar, pick_tense(draft)
     if i == NONE:
         return
     size, name, clone = grammar.size[0], grammar.slots[i].symbol, new_head(draft)
     user, slots = grammar.rules[grammar.slots[i].rule].head, size.slots
-    company, recursion = below(draft, 4), below(draft, 4)
+    company, recursion = below(draft, 5), below(draft, 4)
     for k in range(slots):
         sibling = company == 1 and grammar.rules[grammar.slots[k].rule].head == user
+        sibling |= company == 3 and grammar.slots[k].seen & ~grammar.slots[i].seen == 0
         if grammar.slots[k].symbol == name and (
             k == i or sibling or (company == 2 and coin(draft, 0.4))
         ):

@@ -7,6 +7,7 @@ from typing import Any
 from evogram.chart.packed import (
     DELETED,
     FIRST_CLASS,
+    FIRST_LITERAL,
     ONCE,
     OPTIONAL,
     REPEATED,
@@ -136,15 +137,18 @@ def _enrol(draft: Draft, rule: Any) -> None:
     for i in range(rule.start, rule.end):
         slot = grammar.slots[i]
         draft.notes[0].blamed += slot.blame
-        bracket = draft.terminals[slot.symbol].bracket
+        terminal = draft.terminals[slot.symbol]
         if slot.symbol < FIRST_CLASS:
             draft.census[slot.symbol].uses += 1
             draft.census[slot.symbol].use = i
             size.top = max(size.top, slot.symbol + 1)
-        elif bracket and not rule.pinned:
-            depth, kinds = depth + (1 if bracket > 0 else -1), kinds + bracket
-            if depth < 0 or flags(slot) != ONCE:
+        elif slot.symbol >= FIRST_LITERAL and terminal.kind == 0:  # the mark of a fragment
+            size.broken |= i > rule.start or rule.head != START or flags(slot) != ONCE
+        elif (terminal.opens or terminal.closes) and not rule.pinned:
+            if (terminal.closes and depth == 0) or flags(slot) != ONCE:
                 size.broken = 1
+            depth += (terminal.opens > 0) - (terminal.closes > 0)
+            kinds += terminal.opens - terminal.closes
     if depth or kinds:
         size.broken = 1
 
@@ -189,5 +193,5 @@ def _substitute(grammar: Packed, name: int, definition: Any) -> None:
     for i in range(grammar.size[0].slots):
         slot = grammar.slots[i]
         if slot.symbol == name:
-            slot.symbol, slot.sample = symbol, definition.sample
+            slot.symbol, slot.sample, slot.seen = symbol, definition.sample, definition.seen
             slot.again = 1 - (1 - slot.again) * (1 - again)
