@@ -6,10 +6,11 @@ from copy import deepcopy
 from typing import Any
 
 from lark import Tree
-from lark.exceptions import GrammarError
+from lark.exceptions import GrammarError, UnexpectedInput
 from lark.lexer import PatternStr
 from lark.load_grammar import GrammarBuilder, PrepareLiterals, TerminalTreeToPattern
 
+from evogram.grammar.graphs import reachable
 from evogram.grammar.notation import Names
 from evogram.grammar.patterns import (
     NOTHING,
@@ -71,7 +72,8 @@ class LarkRules:
         try:
             builder.load_grammar(text, source)
         except TypeError as error:  # Lark can fail while it words the message for a syntax error
-            line = getattr(error.__context__, "line", "unknown")
+            chain = reachable([error.__context__], lambda e: [e.__context__] if e else [])
+            line = [e.line for e in chain if isinstance(e, UnexpectedInput)][-1]
             raise GrammarError(f"Unexpected input at line {line}") from None
         grammar = builder.build()
         self._definitions = {

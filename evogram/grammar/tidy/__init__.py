@@ -8,7 +8,8 @@ from evogram.grammar.rules import Rule, is_group
 from evogram.grammar.tidy.derivable import drop_derivable
 from evogram.grammar.tidy.draft import Draft
 from evogram.grammar.tidy.inlining import inline, lift_empty_rules
-from evogram.grammar.tidy.lists import find_doubling, find_lists
+from evogram.grammar.tidy.lengths import mean_length, restore_length
+from evogram.grammar.tidy.lists import expose_recursion, find_doubling, find_lists
 from evogram.grammar.tidy.naming import content_names
 from evogram.grammar.tidy.options import find_options
 from evogram.grammar.tidy.ordering import merge_equal, put_in_order
@@ -21,7 +22,7 @@ SYMBOL_VISITS = 1_000_000
 """Bounds the rounds on a large grammar."""
 
 _EXACT = (inline, find_lists, join_repeats, lift_empty_rules, find_options)
-_ALL = (*_EXACT, put_separators_first, find_doubling, merge_equal)
+_ALL = (*_EXACT, expose_recursion, put_separators_first, find_doubling, merge_equal)
 
 
 def tidied(rules: Sequence[Rule], keep_names: Set[str], keep_trees: bool) -> tuple[Rule, ...]:
@@ -32,12 +33,14 @@ def tidied(rules: Sequence[Rule], keep_names: Set[str], keep_trees: bool) -> tup
     put_in_order(draft)
     if keep_trees or draft.size() > LARGEST_REWRITTEN:
         return draft.rules(content_names(draft, groups="none"))
+    length = mean_length(draft)
     merge_equal(draft)
     drop_derivable(draft)
     _repeat(draft, _ALL)
     if drop_derivable(draft):
         _repeat(draft, _ALL)
     put_in_order(draft)
+    restore_length(draft, length)
     return draft.rules(content_names(draft, groups="small"))
 
 

@@ -42,14 +42,27 @@ def add(alternatives: Alternatives, shape: Shape, odds: Odds) -> None:
     if old := alternatives.get(shape):
         total = old.weight + odds.weight
         share = odds.weight / total
-        odds = Odds(
-            total,
-            tuple(
-                (skip + (other[0] - skip) * share, repeat + (other[1] - repeat) * share)
-                for (skip, repeat), other in zip(old.chances, odds.chances, strict=True)
-            ),
-        )
+        pairs = zip(old.chances, odds.chances, strict=True)
+        odds = Odds(total, tuple(_mixed(one, other, share) for one, other in pairs))
     alternatives[shape] = odds
+
+
+def mean_count(chances: Chances) -> float:
+    """How many times an item occurs, on average."""
+    return (1 - chances[0]) / max(1 - chances[1], RAREST)
+
+
+def repeating(skip: float, mean: float) -> Chances:
+    """The chances of an item that repeats, and occurs so many times on average."""
+    return skip, max(1 - (1 - skip) / max(mean, RAREST), RAREST)
+
+
+def _mixed(one: Chances, other: Chances, share: float) -> Chances:
+    if one == other:
+        return one
+    skip = one[0] + (other[0] - one[0]) * share
+    mean = mean_count(one) + (mean_count(other) - mean_count(one)) * share
+    return repeating(skip, mean) if one[1] else (skip, 0.0)
 
 
 def gathered(rules: Iterable[tuple[Shape, Odds]]) -> Alternatives:

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from itertools import product
+
 from evogram.grammar.plain import RAREST
 from evogram.grammar.tidy.draft import (
     ONCE,
+    REPEAT,
     SKIP,
     Alternatives,
     Draft,
     Odds,
+    Shape,
     add,
     code_of,
     gathered,
@@ -66,6 +70,34 @@ def _as_list(draft: Draft, head: int, own: Alternatives, direction: int) -> Alte
     ((base, odds),) = bases.items()
     code, chances = draft.item_for(_facing(steps, direction).items(), (1 - again, again))
     return {(*base, code): Odds(1.0, (*odds.chances, chances))}
+
+
+def expose_recursion(draft: Draft) -> bool:
+    """`a: p? x` with `p: a "+" | a "-"` is `a: x | a ("+" | "-") x`, which is a list."""
+    uses, changed = draft.uses(), False
+    for head, direction in product(list(draft.heads), (1, -1)):
+        for shape in draft.heads[head]:
+            edge = shape[::direction][0] if shape else -1
+            if edge < 0 or edge & REPEAT or uses[edge >> 2] != 1 or draft.is_fixed(edge >> 2):
+                continue
+            inner = _facing(draft.heads[edge >> 2], direction)
+            if all(len(body) > 1 and body[0] == code_of(head) for body in inner):
+                own = _facing(draft.heads[head], direction)
+                _expose(draft, head, own, shape[::direction], inner, direction)
+                draft.heads[head], changed = _facing(own, direction), True
+                break
+    return changed
+
+
+def _expose(
+    draft: Draft, head: int, own: Alternatives, shape: Shape, inner: Alternatives, direction: int
+) -> None:
+    weight, ((skip, _), *chances) = own.pop(shape)
+    tails = {body[1:]: Odds(odds.weight, odds.chances[1:]) for body, odds in inner.items()}
+    code, tail = draft.item_for(_facing(tails, direction).items(), ONCE)
+    add(own, (code_of(head), code, *shape[1:]), Odds(weight * (1 - skip), (ONCE, tail, *chances)))
+    if skip:
+        add(own, shape[1:], Odds(weight * skip, tuple(chances)))
 
 
 def find_doubling(draft: Draft) -> bool:

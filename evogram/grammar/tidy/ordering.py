@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from evogram.grammar.tidy.draft import START, Draft, Shape, gathered
+from evogram.grammar.tidy.lengths import visits
 
 FEWEST_REFINEMENTS = 2
 SYMBOL_VISITS = 100_000
@@ -51,7 +52,7 @@ def put_in_order(draft: Draft) -> None:
 
 
 def merge_equal(draft: Draft) -> bool:
-    """Merges nonterminals that have the same rules, also where these are recursive."""
+    """Merges nonterminals that have the same rules, recursive or not, by how often each is used."""
     colours, stable = _colours(draft)
     chosen = {colour: head for head, colour in reversed(colours.items())} | {colours[START]: START}
     if not stable or len(chosen) == len(colours):
@@ -60,9 +61,10 @@ def merge_equal(draft: Draft) -> bool:
     members: dict[int, list[int]] = {}
     for head, target in merged.items():
         members.setdefault(target, []).append(head)
+    counts = visits(draft) or dict.fromkeys(draft.heads, 1.0)
     draft.heads = {
         target: gathered(
-            (_renamed(shape, merged), odds)
+            (_renamed(shape, merged), odds._replace(weight=odds.weight * counts[head]))
             for head in heads
             for shape, odds in draft.heads[head].items()
         )

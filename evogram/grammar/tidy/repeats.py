@@ -5,8 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TypeVar
 
-from evogram.grammar.plain import RAREST
-from evogram.grammar.tidy.draft import REPEAT, SKIP, Chances, Draft, Odds, Shape, code_of, gathered
+from evogram.grammar.tidy.draft import (
+    REPEAT,
+    SKIP,
+    Chances,
+    Draft,
+    Odds,
+    Shape,
+    code_of,
+    gathered,
+    mean_count,
+    repeating,
+)
 
 T = TypeVar("T")
 Rewrite = Callable[[Draft, int, Shape, Odds], tuple[Shape, Odds]]
@@ -79,7 +89,7 @@ def _folded(draft: Draft, head: int, shape: Shape, odds: Odds) -> tuple[Shape, O
             start, end = at - size, at + 1 + len(body) - size
             turned = _rotated(body, size)
             if shape[start:at] + shape[at + 1 : end] == turned:
-                chances = 0.0, max(1 - 1 / (1 + _mean(odds.chances[at])), RAREST)
+                chances = repeating(0.0, 1 + mean_count(odds.chances[at]))
                 code = code_of(code >> 2, chances)
                 if turned != body:
                     part = turned, Odds(1.0, _rotated(inner.chances, size))
@@ -95,15 +105,8 @@ def _joined(shape: Shape, odds: Odds) -> tuple[Shape, Odds]:
     for code, own in zip(shape, odds.chances, strict=True):
         before = chances[-1] if codes and codes[-1] >> 2 == code >> 2 else None
         if before and (before[0] or own[0]) and (before[1] or own[1]):
-            skip = before[0] * own[0]
-            mean = max(_mean(before) + _mean(own), RAREST)
-            own = skip, max(1 - (1 - skip) / mean, RAREST)
+            own = repeating(before[0] * own[0], mean_count(before) + mean_count(own))
             del codes[-1], chances[-1]
         codes.append(code_of(code >> 2, own))
         chances.append(own)
     return tuple(codes), Odds(odds.weight, tuple(chances))
-
-
-def _mean(chances: Chances) -> float:
-    """How many times an item occurs, on average."""
-    return (1 - chances[0]) / max(1 - chances[1], RAREST)

@@ -1,10 +1,14 @@
 import random
 from dataclasses import replace
+from math import inf
+from statistics import mean
 
 import pytest
 
 from evogram.grammar import Grammar, Item, Literal, Nonterminal, Rule, readable
-from evogram.grammar.pruning import replaced
+from evogram.grammar.pruning import alphabet_of, pruned, replaced
+from evogram.grammar.tidy.draft import Draft
+from evogram.grammar.tidy.lengths import mean_length
 
 
 def test_the_language_stays_the_same(random_cases):
@@ -35,6 +39,7 @@ def test_the_result_owes_nothing_to_names_or_rule_order(random_cases):
             's: ("k" x)* "k" "v" | x+ "v"\nx: "v" ","',
             'start: "v" ("," "v")+ | "k" "v" ("," "k" "v")*',
         ),
+        ('s: p? "t"\np: s "+" | s "-"', 'start: "t" (("+" | "-") "t")*'),
         ('s: "[" x "]"\nx: x "a" |', 'start: "[" "a"* "]"'),
         ('s: "a" s "b" | "a" "b"', 'start: "a" start? "b"'),
         ('s: "a" | "a" "b" | "a" "c" | "a" "b" "c"', 'start: "a" "b"? "c"?'),
@@ -81,3 +86,25 @@ def test_a_very_deep_grammar_is_tidied_without_recursion():
     ]
     tidy = readable(Grammar((*rules, Rule("n3000", ())), True))
     assert [len(rule.body) for rule in tidy.rules] == [3000]
+
+
+def length_of(grammar):
+    rules = pruned(grammar.rules, alphabet_of(grammar.words))
+    return mean_length(Draft(rules, set())) if rules else inf
+
+
+def test_the_mean_length_of_samples_stays_the_same(random_cases):
+    bounded = [grammar for grammar, _ in random_cases(200) if length_of(grammar) < inf]
+    assert len(bounded) > 80
+    for grammar in bounded:
+        assert length_of(readable(grammar)) == pytest.approx(length_of(grammar), rel=0.01), grammar
+
+
+def test_equal_rules_are_merged_by_how_often_each_is_used(lark_grammar):
+    grammar = lark_grammar('top: "n" | "(" l ")"\ns: "n" | "(" l ")"\nl: s | s "," l', words=True)
+    weighted = zip(grammar.rules, (1, 99, 75, 25, 35, 65), strict=True)
+    grammar = replace(grammar, rules=tuple(replace(rule, weight=w) for rule, w in weighted))
+    tidy = readable(grammar)
+    assert str(tidy) == 'start: "n" | "(" start ("," start)* ")"'
+    sampled = mean(len(text.split()) for text in tidy.sample(3000, max_length=10_000))
+    assert sampled == pytest.approx(length_of(grammar), rel=0.2)
