@@ -1,6 +1,7 @@
 import pytest
 
 from evogram.corpus import Example, bundled_corpora, read_corpus
+from evogram.dfa.automaton import Automaton
 from evogram.errors import EvogramError
 from evogram.evaluation import Disagreement, compare_models, score_examples
 from evogram.grammar import Grammar, read_lark
@@ -65,3 +66,12 @@ def test_each_reference_is_right_on_its_own_test_set(name):
 def test_a_reference_that_ignores_spaces_is_read_as_words_like_the_model():
     path = bundled_corpora()["mirror"].reference
     assert compare_models(read_lark(path, words=True), read_lark(path)).metrics["f1"] == 1
+
+
+def test_an_automaton_is_scored_like_a_grammar(grammar_of):
+    corpus = read_corpus("thirds")
+    moves = tuple({bit: (2 * rest + int(bit)) % 3 for bit in "01"} for rest in range(3))
+    automaton = Automaton(("0", "1"), moves, frozenset({0}))
+    assert score_examples(automaton, corpus.test).metrics["accuracy"] == 1
+    report = compare_models(automaton, grammar_of('start: ("0" | "1")+'))
+    assert report.disagreements[0] == Disagreement("1", True)
