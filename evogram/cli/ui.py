@@ -21,7 +21,7 @@ def main(args: argparse.Namespace) -> int:
     from evogram.tracking.environment import chosen_uri, store_errors, team_server
     from evogram.tracking.reading import COMPARED, find_experiment, reading_runs
     from evogram.tracking.server import HOST, free_port, runs_link, serving
-    from evogram.tracking.signals import STOPPING_SIGNALS
+    from evogram.tracking.signals import heeded_signals
 
     with reading_runs(args.runs) as reader:
         if args.experiment:
@@ -35,7 +35,7 @@ def main(args: argparse.Namespace) -> int:
     if not chosen_uri():
         with store_errors(args.runs):
             prepare_database(args.runs.resolve())
-    for number in STOPPING_SIGNALS:
+    for number in heeded_signals():
         signal.signal(number, signal.default_int_handler)
     port = free_port(args.port)
     note("Starting MLflow; this takes a few seconds.")

@@ -20,6 +20,11 @@ class Stop(threading.Event):
     cause: int | None = None
 
 
+def heeded_signals() -> list[signal.Signals]:
+    """The stopping signals, except those that are ignored on purpose, as under `nohup`."""
+    return [n for n in STOPPING_SIGNALS if signal.getsignal(n) not in (signal.SIG_IGN, None)]
+
+
 @contextmanager
 def stopping_on_signals() -> Iterator[Stop]:
     """Set an event at the first signal. A second Ctrl-C raises KeyboardInterrupt."""
@@ -37,8 +42,7 @@ def stopping_on_signals() -> Iterator[Stop]:
         elif number == signal.SIGINT and time.monotonic() - first > ECHO_SECONDS:
             raise KeyboardInterrupt
 
-    heeded = [n for n in STOPPING_SIGNALS if signal.getsignal(n) not in (signal.SIG_IGN, None)]
-    before = {number: signal.signal(number, handle) for number in heeded}
+    before = {number: signal.signal(number, handle) for number in heeded_signals()}
     try:
         yield stop
     finally:

@@ -62,11 +62,12 @@ def test_a_record_holds_settings_steps_and_files():
 
 
 def test_ctrl_c_keeps_the_result_so_far_and_gives_the_signal_back(tmp_path):
-    recorder, before = MemoryRecorder(), signal.getsignal(signal.SIGINT)
+    recorder = MemoryRecorder()
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
     count(lambda n: n == 2 and signal.raise_signal(signal.SIGINT), recorder=recorder, out=tmp_path)
     assert (tmp_path / "count.json").read_text() == "2"
     assert recorder.record["closing"]["status"] == "KILLED"
-    assert signal.getsignal(signal.SIGINT) is before
+    assert signal.signal(signal.SIGINT, before) is signal.default_int_handler
 
 
 def test_sigterm_reaches_the_program_after_the_result_is_saved(tmp_path):
