@@ -18,6 +18,7 @@ from evogram.dfa.merging import (
     PROMOTE,
     RED_COUNT,
     Engine,
+    distinctive,
     get,
     has_room,
     heaviest_blue,
@@ -33,6 +34,7 @@ MOST_STEPS = 2**23
 BEHIND_BITS = 24.0
 """A member this far behind the best is dropped, so clear evidence keeps the beam narrow."""
 LEAST_NOVELTY = 0.5
+MERGE_BITS = 6.0
 
 
 class Prior(NamedTuple):
@@ -40,6 +42,8 @@ class Prior(NamedTuple):
     """How many states the target is thought to have."""
     trust: float
     """The worth of a bit of evidence. It is below 1, as unlike states also agree in part."""
+    merge_bits: float = math.inf
+    """The price of a merge, if only `distinctive` evidence is to count in full."""
 
 
 class Steps(NamedTuple):
@@ -131,8 +135,10 @@ def _branch(
     base = worth[step, SCORE] - math.log2(new + reds)
     for destination in range(PROMOTE, reds):
         gain = 0.0 if destination == PROMOTE else try_merge(engine, edge, destination)
-        score = base + (math.log2(new) if destination == PROMOTE else prior.trust * gain)
-        if gain == IMPOSSIBLE or (end == first + width and score <= worth[end - 1, SCORE]):
+        if gain == IMPOSSIBLE:
+            continue
+        score = base + (math.log2(new) if destination == PROMOTE else _weighed(engine, prior, gain))
+        if end == first + width and score <= worth[end - 1, SCORE]:
             continue
         end = min(end + 1, first + width)
         at = end - 1
@@ -145,6 +151,14 @@ def _branch(
         if engine.halt[0]:
             break
     return end
+
+
+@inlined
+def _weighed(engine: Engine, prior: Prior, gain: float) -> float:
+    if prior.merge_bits == math.inf:
+        return prior.trust * gain
+    own = distinctive(engine, prior.merge_bits)
+    return prior.trust * (own + math.log2(1 + max(gain - own, 0.0)))
 
 
 @inner

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evogram.dfa.beam import Prior
+from evogram.dfa.beam import MERGE_BITS, Prior
 from evogram.dfa.evidence import Kind, surprises, weigh
 from evogram.dfa.graph import NO_HINT, Graph, verdicts
 from evogram.dfa.material import Material
@@ -49,7 +49,7 @@ def label_information(strings: Strings) -> float:
 def first_prior(strings: Strings, kind: Kind) -> Prior:
     """For labels, the largest target that could be found: smaller ones are easy in any case."""
     if kind == "frequencies":
-        return Prior(100.0, 0.6)
+        return Prior(64.0, 1.0, MERGE_BITS)
     bits = label_information(strings) / LABEL_BITS_PER_BIT / max(strings.alphabet - 1, 1)
     states = 4.0
     for _ in range(8):
@@ -94,4 +94,4 @@ def _trial(strings: Strings, kind: Kind, noise: float, halt: Array) -> float:
 def _quickly(strings: Strings, kind: Kind, noise: float, halt: Array) -> Graph:
     prior = first_prior(strings, kind)
     material = Material(*weigh(strings, kind, noise), halt)
-    return build(material, NO_HINT, prior, 2, int(3 * prior.states) + 32).graph
+    return build(material, NO_HINT, prior, 8, int(3 * prior.states) + 32).graph

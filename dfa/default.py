@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -22,8 +23,14 @@ CLIMBS = 4
 """Side by side in each generation. It does not depend on the workers, nor does the result."""
 NODES_PER_CLIMB = 400_000
 """A climb's steps, times the size of the prefix tree."""
+STRAYED_BITS = 60
+"""A climb that is this far behind starts again from the best."""
 FOUND = 0.5
 """An automaton with this share of the labels' bits, or less, is no accident."""
+PROMISING = 1.4
+"""Chance gives a larger share than this. Below it, part of the automaton is right."""
+PATIENCE = ((0.15, 1), (0.3, 3), (0.7, 6), (math.inf, 2))
+"""Up to each share, the generations without gain after which rebuilding ends."""
 MOST_WIDTH = 2**15
 MOST_OPENING_CELLS = 2**27
 
@@ -70,9 +77,11 @@ class Default:
     def step(self) -> Mapping[str, float]:
         course = self._course
         if not course.generation:
-            self._best = None
-            self._offer(self._build(NO_HINT, first_prior(self._job.strings, self.choice.kind), 1))
-        elif self._can_widen() and (self._share() > 0.9 or self._has_stalled()):
+            self._best, width = None, 8 if self.choice.kind == "frequencies" else 1
+            self._offer(
+                self._build(NO_HINT, first_prior(self._job.strings, self.choice.kind), width)
+            )
+        elif self._can_widen() and (self._share() > PROMISING or self._has_stalled()):
             self._widen()
         else:
             self._rebuild()
@@ -108,14 +117,14 @@ class Default:
         course = self._course
         if self.choice.kind == "frequencies":
             return course.stalled >= min(2 + self.graph().states, 20) + course.rebuilt // 2
-        return course.stalled >= (1 if self._share() < 0.15 or self._share() > FOUND else 2)
+        return course.stalled >= next(wait for share, wait in PATIENCE if self._share() <= share)
 
     def _widen(self) -> None:
         course, job = self._course, self._job
         course.width = max(2, 3 * course.width)
         rng = np.random.default_rng([job.settings.seed, course.generation])
         usual = first_prior(job.strings, "labels")
-        prior = Prior(usual.states * rng.uniform(0.7, 1), usual.trust + rng.uniform(0, 0.1))
+        prior = Prior(usual.states * rng.uniform(0.8, 1.05), usual.trust + rng.uniform(0, 0.1))
         if job.settings.noise:  # an opening takes one unlike label as proof
             self._offer(self._build(NO_HINT, prior, min(2 * course.width, 4096)))
             return
@@ -126,8 +135,13 @@ class Default:
     def _rebuild(self) -> None:
         course, material = self._course, self._material
         steps = min(max(NODES_PER_CLIMB // material.strings.nodes, 2), 60)
+        expected, drastic, worthwhile = math.inf, 0.1, 1.0
+        if self.choice.kind == "labels" and self._share() > 0.7:
+            expected = 1.1 * first_prior(material.strings, "labels").states
+            steps, drastic, worthwhile = steps // 3 + 1, 0.7, 4 * math.sqrt(self.graph().states)
+        seed = self._job.settings.seed, course.generation
         tasks = [
-            Climb(material, start, (self._job.settings.seed, course.generation, i), steps, 2.0**i)
+            Climb(material, start, (*seed, i), steps, 2.0**i, expected, drastic)
             for i, start in enumerate(self._chains)
         ]
         ends, bests = zip(*self._job.mapper(climb, tasks), strict=True)
@@ -136,9 +150,10 @@ class Default:
         course.stalled += 1
         assert self._best is not None
         best = min([self._best, *bests], key=lambda candidate: candidate.bits)
-        if best.bits < self._best.bits - 1:
+        if best.bits < self._best.bits - worthwhile:
             course.stalled = 0
-        self._best, self._chains = best, [best, *ends[1:]]
+        near = [end if end.bits < best.bits + STRAYED_BITS else best for end in ends[1:]]
+        self._best, self._chains = best, [best, *near]
 
     def checkpoint(self) -> Checkpoint:
         kept = [self._best, *self._chains] if self._best and self._course.generation else []

@@ -125,10 +125,11 @@ def _forced(engine: Engine, notes: Notes, blues: Array, merges: int) -> int:
 def _best_merge(engine: Engine, notes: Notes, blues: Array) -> tuple[int, int]:
     chosen, destination, most, ties = 0, 0, -1.0, 0
     for edge in blues:
-        if get(engine, edge + USES) < most or engine.halt[0]:
+        uses = get(engine, edge + USES)
+        if uses + 1 < most or engine.halt[0]:
             continue
         for rank in range(notes.edges[edge // RECORD, FIRST_VALID], get(engine, RED_COUNT)):
-            count = _merge_count(engine, notes, edge, rank)
+            count = _merge_count(engine, notes, edge, rank) + uses / (uses + 1)  # to break ties
             if count >= most:
                 ties = ties + 1 if count == most else 1
                 if random_below(engine, ties) == 0:

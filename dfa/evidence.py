@@ -51,13 +51,9 @@ def weigh(strings: Strings, kind: Kind, noise: float) -> tuple[Strings, Evidence
     costs = counting_labels()._replace(
         mistake_bits=math.log2((1 - wrong) / wrong) if wrong else 0.0
     )
-    if not noise:
-        strings = strings._replace(
-            accepted=_damped(strings.accepted)
-            if kind == "frequencies"
-            else np.sign(strings.accepted),
-            rejected=np.sign(strings.rejected),
-        )
+    if kind == "frequencies" or not noise:  # repeats of a whole string are seldom independent walks
+        valid = (strings.accepted > strings.rejected).astype(np.int64)
+        strings = strings._replace(accepted=valid, rejected=1 - valid)
     if kind == "labels":
         accept_bits, reject_bits = surprises(strings)
         return strings, costs._replace(accept_bits=accept_bits, reject_bits=reject_bits)
@@ -80,11 +76,6 @@ def surprises(strings: Strings) -> tuple[float, float]:
     """The bits of one valid and of one invalid label, to someone who knows only their shares."""
     yes, no = np.count_nonzero(strings.accepted) + 1, np.count_nonzero(strings.rejected) + 1
     return math.log2((yes + no) / yes), math.log2((yes + no) / no)
-
-
-def _damped(counts: Array) -> Array:
-    """Repeats of a whole string are seldom independent walks."""
-    return np.ceil(np.log2(counts + 1)).astype(np.int64)
 
 
 def _rising(base: float, count: int) -> Array:

@@ -42,6 +42,9 @@ class Engine(NamedTuple):
     """Offsets in `cells`, each followed by the value that it had."""
     queue: Array
     """Pairs of nodes to fold: one that stays, then one that goes."""
+    parents: Array
+    gains: Array
+    """For each pair: the one that led to it, and its own evidence."""
     reds: Array
     blues: Array
     registers: Array
@@ -60,6 +63,8 @@ def new_engine(strings: Strings, evidence: Evidence, halt: Array) -> Engine:
         cells=np.zeros(rows + reds * alphabet, np.uint32),
         log=np.empty(48 * nodes + 16 * alphabet + 64, np.uint32),
         queue=np.empty(2 * nodes + 2, np.uint32),
+        parents=np.empty(nodes + 1, np.uint32),
+        gains=np.empty(nodes + 1),
         reds=np.empty(reds, np.int64),
         blues=np.empty(nodes, np.int64),
         registers=np.zeros(3, np.int64),
@@ -196,6 +201,19 @@ def try_merge(engine: Engine, edge: int, rank: int) -> float:
     return gain
 
 
+@inlined
+def distinctive(engine: Engine, merge_bits: float) -> float:
+    """The evidence of the last fold that a new state could not have had by merges further down.
+
+    Such a merge has its own price, so that is the most that a subtree can add to its parent.
+    """
+    gains = engine.gains
+    for signed in range(engine.registers[PAIRS] // 2 - 1, 0, -1):
+        pair = np.uint64(signed)
+        gains[engine.parents[pair]] += min(gains[pair], merge_bits)
+    return float(gains[0])
+
+
 @inner
 def _promote(engine: Engine, node: int) -> None:
     rank = get(engine, RED_COUNT)
@@ -218,13 +236,15 @@ def _fold(engine: Engine, blue: int, red: int, trial: bool) -> float:
     done, queued, gain = 0, 2, 0.0
     while done < queued:
         stays, goes = np.int64(queue[np.uint64(done)]), np.int64(queue[np.uint64(done + 1)])
-        done += 2
+        pair, own, done = np.uint64(done >> 1), 0.0, done + 2
         if engine.registers[LOGGED] + 8 * engine.alphabet + 24 > len(engine.log):
             return IMPOSSIBLE
         if evidence.frequencies and get(engine, goes + VISITS):
-            gain += _join_choices(engine, stays, goes)
+            own += _join_choices(engine, stays, goes)
         if get(engine, goes + ACCEPTED) | get(engine, goes + REJECTED):
-            gain += _join_labels(engine, stays, goes)
+            own += _join_labels(engine, stays, goes)
+        engine.gains[pair] = own
+        gain += own
         if gain < HOPELESS_BITS and (trial or gain == IMPOSSIBLE):
             return IMPOSSIBLE
         edge = get(engine, goes + FIRST_EDGE)
@@ -234,6 +254,7 @@ def _fold(engine: Engine, blue: int, red: int, trial: bool) -> float:
             if twin:
                 queue[np.uint64(queued)] = get(engine, twin + TARGET)
                 queue[np.uint64(queued + 1)] = get(engine, edge + TARGET)
+                engine.parents[np.uint64(queued >> 1)] = pair
                 queued += 2
                 if evidence.frequencies or not trial:
                     _put(engine, twin + USES, get(engine, twin + USES) + get(engine, edge + USES))

@@ -10,16 +10,16 @@ from __future__ import annotations
 import numpy as np
 
 from evogram.dfa.beam import BEHIND_BITS, LEAST_NOVELTY, Prior
-from evogram.dfa.evidence import surprises
 from evogram.dfa.graph import Graph
 from evogram.dfa.outlook import OPEN, UNITS, Odds, Outlooks, new_scratch, survey
 from evogram.dfa.strings import Array, Strings
-from evogram.dfa.suffixes import number_suffixes
+from evogram.dfa.suffixes import label_surprises, number_suffixes
 from evogram.search import Mapper
 
 MOST_STATES = 256
-REACH = 0.7
-"""The share of the expected states by which a right opening shows itself."""
+CRUX, REACH = 0.5, 0.75
+"""By these shares of the expected states, a right opening is near the top, and has shown itself."""
+LATE_NARROWING = 6
 CONVINCING_BITS = 150.0
 LEAST_SHARE = 8
 """The fewest members that are worth handing to another thread."""
@@ -29,11 +29,12 @@ class Opening:
     def __init__(self, strings: Strings, halt: Array, spread: Mapper, workers: int) -> None:
         self._strings, self._halt, self._spread = strings, halt, spread
         self._suffixes = number_suffixes(strings)
+        self._surprises = label_surprises(strings, self._suffixes)
         self._scratch = [new_scratch(strings, self._suffixes, MOST_STATES) for _ in range(workers)]
 
     def search(self, prior: Prior, width: int) -> tuple[Graph, bool, int]:
         """The most promising partial automaton, whether it convinces, and how many were tried."""
-        units = np.rint(UNITS * prior.trust * np.array(surprises(self._strings)[::-1]))
+        units = np.rint(UNITS * prior.trust * self._surprises)
         odds, alphabet = Odds(prior.states, units.astype(np.int64)), self._strings.alphabet
         most = int(min(REACH * prior.states + 8, MOST_STATES - 1))
         tables = np.full((1, (most + 1) * alphabet), OPEN, np.int16)
@@ -52,7 +53,8 @@ class Opening:
             moves[np.arange(len(sizes)), sizes] += np.log2(new)
             scores = moves + outlooks.prospects
             scores[sizes >= most] = -np.inf
-            parents, destinations = _best_of(scores, width)
+            late = sizes.mean() > CRUX * prior.states
+            parents, destinations = _best_of(scores, width // LATE_NARROWING + 2 if late else width)
             tables, priors = tables[parents], moves[parents, destinations]
             tables[np.arange(len(parents)), outlooks.edges[parents]] = destinations
             sizes = np.maximum(sizes[parents], destinations + 1)

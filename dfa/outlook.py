@@ -20,21 +20,21 @@ from evogram.dfa.strings import Array, Strings
 from evogram.dfa.suffixes import Suffixes
 
 OPEN = -1
-UNITS = 8
-"""Evidence is counted in whole eighths of a bit, so that powers can be looked up."""
+UNITS = 16
+"""Evidence is counted in whole sixteenths of a bit, so that powers can be looked up."""
 POWERS = np.exp2(np.arange(UNITS * 256) / UNITS)
 OUTLOOK_WEIGHT = 0.75
 """The worth of evidence for merges not yet made: that of different edges overlaps."""
 HEAVINESS = 1.0
 """The next edge is one whose choice is clear and that has many strings. This trades the two."""
-EDGE, SUFFIX, VALID = range(3)
+EDGE, SUFFIX, VALID, WORTH = range(4)
 
 
 class Odds(NamedTuple):
     states: float
     """How many states the target is thought to have."""
     units: Array
-    """The evidence of an invalid and of a valid label that agrees with another."""
+    """For each string, the evidence if its label agrees with another."""
 
 
 class Scratch(NamedTuple):
@@ -44,9 +44,10 @@ class Scratch(NamedTuple):
     order: Array
     """Which suffixes have sets, as flags and as a list."""
     sources: Array
-    """By word, symbol and state: the states that lead to it."""
+    """By word, symbol, byte of a set and that byte's value: the states that lead into it."""
     waiting: Array
-    """EDGE, SUFFIX and VALID for each string at an open edge."""
+    """EDGE, SUFFIX, VALID and WORTH for each string at an open edge."""
+    hits: Array
     path: Array
     load: Array
     refuted: Array
@@ -70,8 +71,9 @@ def new_scratch(strings: Strings, suffixes: Suffixes, most_states: int) -> Scrat
         known=np.zeros((words, count, 2), np.uint64),
         needed=np.zeros(count, np.uint8),
         order=np.empty(count + 1, np.uint32),
-        sources=np.empty((words, strings.alphabet, most_states), np.uint64),
-        waiting=np.empty((strings.size + 1, 3), np.uint32),
+        sources=np.zeros((words, strings.alphabet, 8 * words, 256), np.uint64),
+        waiting=np.empty((strings.size + 1, 4), np.uint32),
+        hits=np.empty((strings.size + 1, 2), np.uint64),
         path=np.zeros(int(np.diff(strings.starts).max()) + 1, np.int64),
         load=np.empty(edges, np.int64),
         refuted=np.empty((words, edges), np.uint64),
@@ -99,8 +101,8 @@ def survey(
         needed = _list_needed(suffixes, scratch, last)
         if agreed >= 0:
             _clear(scratch, tables[i], sizes[i], strings.alphabet)
-            _propagate(suffixes, scratch, needed, words)
-            _tally(odds, scratch, count, words)
+            _propagate(suffixes, scratch, needed, sizes[i])
+            _tally(scratch, count, words)
             outlooks.evidence[i] = agreed / UNITS
             edge, outlook = _choose(odds, scratch, sizes[i], strings.alphabet)
             outlooks.edges[i] = edge
@@ -141,11 +143,12 @@ def _place(
         word, bit = np.uint64(state >> 6), _bit(state)
         clash |= known[word, suffix, valid ^ np.uint64(1)] & bit
         repeated = (known[word, suffix, valid] & bit) != 0
-        agreed += repeated * odds.units[valid]
+        agreed += repeated * odds.units[i]
         known[word, suffix, valid] |= bit
         scratch.needed[suffix], last = 1, max(last, np.int64(suffix))
         row = waiting[np.uint64(count)]
         row[EDGE], row[SUFFIX], row[VALID] = edge, suffixes.shorter[suffix], valid
+        row[WORTH] = odds.units[i]
         count += (depth < length) & (not repeated)
     return count, -1 if clash else agreed, last
 
@@ -165,51 +168,88 @@ def _list_needed(suffixes: Suffixes, scratch: Scratch, last: int) -> int:
 
 @inner
 def _clear(scratch: Scratch, table: Array, states: int, alphabet: int) -> None:
-    for word in range((states + 63) // 64):
-        scratch.sources[word, :, :states] = 0
+    sources, words, octets = scratch.sources, (states + 63) // 64, (states + 7) // 8
+    for word in range(words):
         scratch.refuted[word, : states * alphabet] = 0
+        for symbol in range(alphabet):
+            for state in range(8 * octets):
+                sources[word, symbol, state >> 3, 1 << (state & 7)] = 0
     for state in range(states):
         for symbol in range(alphabet):
             edge = state * alphabet + symbol
-            scratch.load[edge] = 0
-            if table[edge] == OPEN:
+            scratch.load[edge], to = 0, table[edge]
+            if to == OPEN:
                 scratch.support[edge, :states] = 0
             else:
-                scratch.sources[state >> 6, symbol, table[edge]] |= _bit(state)
+                sources[state >> 6, symbol, to >> 3, 1 << (to & 7)] |= _bit(state)
+    for word in range(words):
+        for symbol in range(alphabet):
+            for octet in range(octets):
+                _fill_unions(sources[word, symbol, octet])
+
+
+@inlined
+def _fill_unions(sets: Array) -> None:
+    """From the sets of a byte's single bits, those of all its values."""
+    for power in range(1, 8):
+        bit = np.uint64(1 << power)
+        single = sets[bit]
+        for lower in range(np.uint64(1), bit):
+            sets[bit + lower] = sets[lower] | single
 
 
 @inner
-def _propagate(suffixes: Suffixes, scratch: Scratch, needed: int, words: int) -> None:
-    known = scratch.known
+def _propagate(suffixes: Suffixes, scratch: Scratch, needed: int, states: int) -> None:
+    """With a constant number of bytes, the compiler unrolls the loops."""
+    if states <= 24:
+        _lengthen(suffixes, scratch, needed, 3)
+    elif states <= 40:
+        _lengthen(suffixes, scratch, needed, 5)
+    elif states <= 64:
+        _lengthen(suffixes, scratch, needed, 8)
+    elif states <= 88:
+        _lengthen(suffixes, scratch, needed, 11)
+    else:
+        _lengthen(suffixes, scratch, needed, (states + 7) // 8)
+
+
+@inlined
+def _lengthen(suffixes: Suffixes, scratch: Scratch, needed: int, octets: int) -> None:
+    known, byte = scratch.known, np.uint64(255)
     for at in range(needed - 2, -1, -1):
         suffix = scratch.order[np.uint64(at)]
         shorter, symbol = suffixes.shorter[suffix], suffixes.first[suffix]
-        for word in range(words):
-            rejecting, accepting = known[word, shorter, 0], known[word, shorter, 1]
-            states = rejecting | accepting
-            while states:
-                low = trailing_zeros(states)
-                valid, state = (accepting >> low) & np.uint64(1), np.uint64(64 * word) + low
-                for into in range(words):
-                    known[into, suffix, valid] |= scratch.sources[into, symbol, state]
-                states &= states - np.uint64(1)
+        for word in range((octets + 7) >> 3):
+            sources, rejecting, accepting = (
+                scratch.sources[word, symbol],
+                np.uint64(0),
+                np.uint64(0),
+            )
+            for octet in range(octets):
+                shift = np.uint64(8 * (octet & 7))
+                rejecting |= sources[octet, (known[octet >> 3, shorter, 0] >> shift) & byte]
+                accepting |= sources[octet, (known[octet >> 3, shorter, 1] >> shift) & byte]
+            known[word, suffix, 0] |= rejecting
+            known[word, suffix, 1] |= accepting
 
 
 @inner
-def _tally(odds: Odds, scratch: Scratch, count: int, words: int) -> None:
-    known, refuted, waiting = scratch.known, scratch.refuted, scratch.waiting
-    for i in range(count):
-        edge, suffix = waiting[i, EDGE], waiting[i, SUFFIX]
-        scratch.load[edge] += 1
-        for word in range(words):
-            refuted[word, edge] |= known[word, suffix, np.uint64(waiting[i, VALID] ^ 1)]
+def _tally(scratch: Scratch, count: int, words: int) -> None:
+    waiting, hits = scratch.waiting, scratch.hits
     for word in range(words):
+        known, refuted, found = scratch.known[word], scratch.refuted[word], 0
         for i in range(count):
-            edge, suffix, valid = waiting[i, EDGE], waiting[i, SUFFIX], waiting[i, VALID]
-            states = known[word, suffix, valid] & ~refuted[word, edge]
+            refuted[waiting[i, EDGE]] |= known[waiting[i, SUFFIX], np.uint64(waiting[i, VALID] ^ 1)]
+            scratch.load[waiting[i, EDGE]] += word == 0
+        for i in range(count):  # listed first, as a branch here would be hard to predict
+            states = known[waiting[i, SUFFIX], waiting[i, VALID]] & ~refuted[waiting[i, EDGE]]
+            hits[np.uint64(found), 0], hits[np.uint64(found), 1] = i, states
+            found += states != 0
+        for hit in range(found):
+            row, states = waiting[hits[hit, 0]], hits[hit, 1]
             while states:
                 state = np.uint64(64 * word) + trailing_zeros(states)
-                scratch.support[edge, state] += odds.units[valid]
+                scratch.support[row[EDGE], state] += row[WORTH]
                 states &= states - np.uint64(1)
 
 

@@ -13,6 +13,8 @@ from evogram.dfa import beam
 from evogram.dfa.graph import DESTINATION, SOURCE, TRAFFIC, Graph, extract, follow, structure_bits
 from evogram.dfa.material import Material
 
+WIDTHS = (1, 1, 2, 4)
+
 
 class Candidate(NamedTuple):
     bits: float
@@ -35,6 +37,9 @@ class Climb(NamedTuple):
     seed: tuple[int, ...]
     steps: int
     temperature: float
+    expected_states: float
+    drastic: float
+    """The share of steps that keep only the busiest transitions. They undo a wrong early merge."""
 
 
 def climb(task: Climb) -> tuple[Candidate, Candidate]:
@@ -42,11 +47,15 @@ def climb(task: Climb) -> tuple[Candidate, Candidate]:
     rng = np.random.default_rng(task.seed)
     current = best = task.start
     for _ in range(task.steps):
-        states = current.graph.states
-        prior = beam.Prior(rng.uniform(0.9, 1.3) * states + 1, rng.uniform(0.3, 1))
-        width = int(rng.choice([1, 1, 2, 4]))
-        hint = _forget(current.graph, rng)
-        rebuilt = build(task.material, hint, prior, width, states + states // 4 + 8)
+        states, drastic = current.graph.states, rng.random() < task.drastic
+        expected = min(rng.uniform(0.9, 1.3) * states + 1, task.expected_states)
+        prior = beam.Prior(expected, rng.uniform(0.4, 1))
+        if rng.random() < 0.5:
+            prior = beam.Prior(expected, prior.trust + 0.2, beam.MERGE_BITS)
+        hint = (_busiest if drastic else _forget)(current.graph, rng)
+        rebuilt = build(
+            task.material, hint, prior, int(rng.choice(WIDTHS)), states + states // 8 + 8
+        )
         if task.material.halt[0]:
             break
         if rebuilt.bits < current.bits + task.temperature * rng.exponential():
@@ -54,6 +63,13 @@ def climb(task: Climb) -> tuple[Candidate, Candidate]:
         if current.bits < best.bits:
             best = current
     return current, best
+
+
+def _busiest(graph: Graph, rng: np.random.Generator) -> Graph:
+    """The busiest edges, but for a few."""
+    order = np.argsort(-graph.edges[:, TRAFFIC], kind="stable")
+    kept = order[: int(len(order) * rng.uniform(0.1, 0.5))]
+    return Graph(graph.edges[kept[rng.random(len(kept)) > 0.3 * rng.random()]], graph.accepting)
 
 
 def _forget(graph: Graph, rng: np.random.Generator) -> Graph:
