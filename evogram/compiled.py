@@ -13,8 +13,8 @@ from types import SimpleNamespace
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.core import caching, codegen, compiler, event, types
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 lowest_bit: Callable[[int], int] = trailing_zeros
 """In a kernel, the index of the lowest bit that is set."""
@@ -27,11 +27,12 @@ def kernel(function: Function) -> Function:
 
     Without reference counting, passing a named tuple of arrays is cheap and compiling is quick.
     """
-    dispatcher = _dispatcher(function, nogil=True)
-    if dispatcher is not function:
-        with suppress(RuntimeError):  # no writable folder: compile in every process
-            dispatcher._cache = _Cache(function)
-    return cast(Function, dispatcher)
+    return cast(Function, _cached(function, nogil=True))
+
+
+def large_kernel(function: Function) -> Function:
+    """A `kernel` with many branches and no loops worth vectorising, which so compiles faster."""
+    return cast(Function, _cached(function, nogil=True, pipeline_class=_Hasty))
 
 
 def inner(function: Function) -> Function:
@@ -62,6 +63,14 @@ def announcing(callback: Callable[[], object]) -> Iterator[None]:
 
     with event.install_listener("numba:compile", FirstCompilation()):
         yield
+
+
+def _cached(function: Callable[..., Any], **options: object) -> Any:
+    dispatcher = _dispatcher(function, **options)
+    if dispatcher is not function:
+        with suppress(RuntimeError):  # no writable folder: compile in every process
+            dispatcher._cache = _Cache(function)
+    return dispatcher
 
 
 def _dispatcher(function: Callable[..., Any], **options: object) -> Any:
@@ -108,6 +117,25 @@ class _LinkOnly(codegen.JITCodeLibrary):  # type: ignore[misc]
     def codegen(self) -> Any:
         """Once finished, it has no code to attach a Python environment to."""
         return SimpleNamespace(set_env=lambda *_: None) if self._finalized else self._codegen
+
+
+class _Hasty(compiler.Compiler):  # type: ignore[misc]
+    def __init__(self, typing: Any, target: Any, library: Any, *rest: Any) -> None:
+        library = _OnePass(target.codegen(), "kernel")
+        library.enable_object_caching()
+        super().__init__(typing, target, library, *rest)
+
+
+class _OnePass(codegen.JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_final_module(self) -> None:
+        # Only private functions lose their unused arguments, and each array makes seven of those.
+        for function in self._final_module.functions:
+            if function.linkage.name == "linkonce_odr" and not function.is_declaration:
+                function.linkage = "internal"
+        passes, builder = self._codegen._module_pass_manager(
+            opt=2, loop_vectorize=False, slp_vectorize=False
+        )
+        passes.run(self._final_module, builder)
 
 
 class _Cache(caching.FunctionCache):  # type: ignore[misc]

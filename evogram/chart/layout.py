@@ -14,15 +14,16 @@ import numpy as np
 from evogram.chart.packed import Array, record
 
 # weight: how much a valid sentence counts; for an invalid one, the bits that accepting it costs.
-SENTENCE = record("first length lines", "weight")
+# lines: of the user's file, that it stands for. doubt: what setting it aside costs, besides its
+# tokens; infinite if it may not be.
+SENTENCE = record("first length lines", "weight doubt")
 # edges: index of the first edge from here. group: the bracket pair that the position lies in.
 POSITION = record("edges group")
 EDGE = record("tokens literal lexeme", wide="classes")
 # By symbol. bits: to spell it once in a grammar. hint: a patch's share of them.
-# kind: one bit, for what sort of token a literal is; one sort is the edge of a text.
+# kind: a literal, hashed to one bit; none for the mark of a fragment.
 # closes, opens: a kind of bracketed section, or 0. classes: those that fit it, or overlap it.
 TERMINAL = record("closes opens", "bits hint", wide="classes kind")
-KINDS, EDGE_KIND = 63, 62
 
 
 class Lattice(NamedTuple):

@@ -41,7 +41,7 @@ def record(ints: str, floats: str = "", wide: str = "") -> np.dtype[np.void]:
 RULE = record("head start end pinned", "count tally")
 # skip, again: probabilities, 0 if forbidden. taken, repeats: tallies.
 # sample: a literal that a class matched here. blame: uses in parses of invalid examples.
-# seen: the kinds of token that it matched or, hashed, the slots that parses used right below it.
+# seen: hashed, the literals that it matched, or the slots that parses used right below it.
 # tension: how many uses it lacks, to be like its symbol's other slots.
 SLOT = record("symbol rule sample blame", "skip again taken repeats tension", wide="seen")
 # writing: the rule that grows. top, named: above every nonterminal, and every one of the user's.

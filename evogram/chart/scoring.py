@@ -12,7 +12,7 @@ from evogram.chart.layout import Chart, Lattice, new_chart
 from evogram.chart.packed import Array, Packed
 from evogram.chart.parser import COVER, EXACT, OVERFLOWED, parse
 from evogram.chart.table import build_table
-from evogram.compiled import inner, kernel
+from evogram.compiled import inner, large_kernel
 
 NO_TREE = 0.5
 """MAXPARSE where no rule applies anywhere: worse than one token, yet a finite fitness."""
@@ -37,11 +37,14 @@ def score(
 
     Without `partial`, a sentence that does not parse gets no credit at all.
     """
+    sentences = np.ascontiguousarray(sentences, np.int64)  # any other type compiles anew
     bits, widths = np.empty(len(sentences)), np.empty(len(sentences))
     chart = chart or new_chart(lattice, len(grammar.slots))
     _score(chart, grammar, lattice, sentences, partial, bits, widths)
     chosen = lattice.sentences[sentences]
-    return Scores(bits, widths, float(chosen["lines"] @ (chosen["length"] / widths - 1)))
+    return Scores(
+        bits, widths, float(np.maximum(chosen["lines"], 1) @ (chosen["length"] / widths - 1))
+    )
 
 
 def parses(grammar: Packed, lattice: Lattice, sentences: Array) -> Array:
@@ -75,7 +78,7 @@ def maxparse(chart: Chart, lattice: Lattice, s: int) -> float:
     return max(float(min(chart.info[0].widest, length - 1)), NO_TREE)
 
 
-@kernel
+@large_kernel
 def _score(
     chart: Chart,
     grammar: Packed,

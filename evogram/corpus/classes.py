@@ -108,14 +108,13 @@ def _strings(quote: Quote, strings: list[str], text: str, known: str) -> Iterato
     if re.search(rf"\w{quote.mark * 2}\w", text):
         yield TokenClass(name, concat([mark, _any(choice([*pieces, concat([own, own])])), mark]))
     yield TokenClass(name, concat([mark, _any(choice(pieces)), mark]))
-    yield TokenClass(name, concat([mark, _some(choice(pieces)), mark]))
+    if not known:  # else an oracle has shown that these are ordinary strings
+        yield TokenClass(name, concat([mark, _some(choice(pieces)), mark]))
     if "\\" in "".join(strings) and quote.escapes and not known:
         yield TokenClass(name, concat([mark, _any(plain), mark]))
     for inside in (LOWER, LOWER | UPPER, LOWER | UPPER | DIGIT, LOWER | UPPER | DIGIT | UNDERSCORE):
         if 2 * sum(all(c in inside for c in string[1:-1]) for string in strings) > len(strings):
             yield TokenClass(name, concat([mark, _some(inside), mark]))
-    if 2 * sum(len(string) == 3 for string in strings) > len(strings):
-        yield TokenClass("character", concat([mark, choice(pieces), mark]))
 
 
 def _words(letter: Chars, text: str) -> Iterator[TokenClass]:

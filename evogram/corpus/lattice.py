@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from itertools import accumulate
-from math import log2
+from math import inf, log2
 
 import numpy as np
 
@@ -12,21 +11,21 @@ from evogram.chart.layout import EDGE, POSITION, SENTENCE, TERMINAL, Lattice
 from evogram.chart.packed import FIRST_CLASS, FIRST_LITERAL, MOST_CLASSES, Array
 from evogram.corpus.brackets import Brackets, groups
 from evogram.corpus.lexicon import Lexicon, Match
+from evogram.evolve.tuning import T
 
 FRAGMENT_MARK = "\0 "  # begins literals that no text has
-NEVER_ASIDE = 1 << 28  # as a count of lines, more than any allowance
-CLASS_BITS = 12.0  # to name a class in a grammar
+CLASS_BITS = T.class_bits  # to name a class in a grammar
 SHUNNED_BITS = 20.0  # for reading a keyword as a class, or a mere name as a keyword
 
 
 class LatticeBuilder:
     """Grows one lattice. A sentence keeps its number for good."""
 
-    def __init__(self, lexicon: Lexicon, kind: Callable[[str], int] = lambda _: 0) -> None:
-        self._lexicon, self._kind = lexicon, kind
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
         self.tokens: list[list[str]] = []
         """By sentence; none for an invalid one."""
-        self._sentences: list[tuple[float, int, int, int]] = []
+        self._sentences: list[tuple[float, float, int, int, int]] = []
         self._edge_counts: list[int] = []
         self._edges: list[tuple[int, int, int, int]] = []
         self._lexemes = {"": 0}
@@ -38,7 +37,10 @@ class LatticeBuilder:
             np.zeros(0, SENTENCE), np.zeros(1, POSITION), np.zeros(0, EDGE), nothing, nothing
         )
 
-    def add(self, text: str, valid: bool, weight: float = 1.0, lines: int = 1) -> int:
+    def add(
+        self, text: str, valid: bool, weight: float = 1.0, lines: int = 0, doubt: float = inf
+    ) -> int:
+        """A text that stands for no `lines` was made up, so its spelling is no evidence."""
         first = len(self._built.positions) - 1 + len(self._edge_counts)
         if self._lexicon.lexer is None:
             tokens = text.split()
@@ -47,10 +49,10 @@ class LatticeBuilder:
             self._edge_counts += [1] * length + [0]
         elif valid:
             tokens, matches = self._lexicon.natural_matches(text)
-            length = self._add_matches(len(tokens), matches)
+            length = self._add_matches(len(tokens), matches, lines > 0)
         else:
-            tokens, length = [], self._add_matches(*self._lexicon.all_matches(text))
-        self._sentences.append((weight, first, length, lines))
+            tokens, length = [], self._add_matches(*self._lexicon.all_matches(text), False)
+        self._sentences.append((weight, doubt, first, length, lines))
         self.tokens.append(tokens if valid else [])
         return len(self.tokens) - 1
 
@@ -58,7 +60,7 @@ class LatticeBuilder:
         """Some tokens of a sentence that the lattice has, behind a mark for their kind."""
         old, mark = self._built, f"{FRAGMENT_MARK}{kind}"
         self._sentences.append(
-            (weight, len(old.positions) - 1 + len(self._edge_counts), end - start + 1, NEVER_ASIDE)
+            (weight, inf, len(old.positions) - 1 + len(self._edge_counts), end - start + 1, 0)
         )
         self.tokens.append([mark, *self.tokens[s][start:end]])
         self._edges.append((0, 1, self._lexicon.literal(mark), 0))
@@ -76,12 +78,19 @@ class LatticeBuilder:
         edge = self._lexicon.matcher.whole(word), 1, self._lexicon.literal(word), 0
         return self._word_edges.setdefault(word, edge)
 
-    def _add_matches(self, length: int, matches: list[Match]) -> int:
+    def _add_matches(self, length: int, matches: list[Match], priced: bool) -> int:
         counts = [0] * (length + 1)
         for start, end, literal, classes, text in matches:
             counts[start] += 1
             self._edges.append(
-                (classes, end - start, literal, self._lexeme(text) if classes else 0)
+                (
+                    classes,
+                    end - start,
+                    literal,
+                    self._lexeme(text)
+                    if classes and (priced or text in self._lexicon.findings.keywords)
+                    else 0,
+                )
             )
         self._edge_counts += counts
         return length
@@ -128,7 +137,7 @@ class LatticeBuilder:
         table[FIRST_LITERAL:] = self._terminals
         for index, related in enumerate(lexicon.overlaps):
             bits = CLASS_BITS + 0.02 * index  # of two that fit alike, the one listed first
-            hint = 0 if lexicon.obvious_classes >> index & 1 else 2 * bits
+            hint = 0 if lexicon.obvious_classes >> index & 1 else 24
             table[FIRST_CLASS + index] = related, 0, bits, hint, 0, 0
         return table
 
@@ -139,7 +148,7 @@ class LatticeBuilder:
         if lexicon.lexer is None:
             return (
                 lexicon.matcher.whole(text),
-                1 << self._kind(text),
+                1 << lexicon.literal(text) % 63,
                 log2(len(lexicon.frequency) + 1),
                 0.0,
                 0,
@@ -148,5 +157,5 @@ class LatticeBuilder:
         bits = lexicon.speller.as_literal(text.strip() or text)
         hint = bits / max(lexicon.frequency[text], 1 if text[0].isalnum() else 3)
         hint += SHUNNED_BITS if lexicon.kind(text) != text else 0
-        bits += SHUNNED_BITS if text in lexicon.findings.names else 0
-        return lexicon.matcher.whole(text), 1 << self._kind(text), bits, hint, 0, 0
+        bits += 3 * SHUNNED_BITS if lexicon.findings.asked and lexicon.kind(text) != text else 0
+        return lexicon.matcher.whole(text), 1 << lexicon.literal(text) % 63, bits, hint, 0, 0

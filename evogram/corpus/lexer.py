@@ -12,6 +12,7 @@ QUOTES = "\"'`"
 LINE_COMMENTS = ("#", "//", "--", ";", "%")
 BLOCK_COMMENTS = (("/*", "*/"), ("<!--", "-->"), ("(*", "*)"))
 PROSE = re.compile(r"[^\W\d_]{2,} [^\W\d_]+")
+DECIMAL = r"(?<![\w.])[0-9]+(?:\.[0-9]+(?:[eE][+-]?[0-9]+)?|[eE][+-][0-9]+)(?![\w.])"
 STRAY_SHARE = 0.05  # of unpaired quotes, past which the character is no quote
 
 
@@ -35,8 +36,8 @@ class Lexer:
     whole_words: bool = False
     """Letters, digits and underscores that touch are one token."""
 
-    padded: tuple[str, ...] = ()
-    """Keywords and operators with the space that always stands beside them."""
+    fused: tuple[str, ...] = ()
+    """Tokens that are never cut: operators, and keywords with a space that they always have."""
 
     def spans(self, text: str) -> list[tuple[int, int]]:
         """Where each token starts and ends. What is free lies between them."""
@@ -58,8 +59,9 @@ class Lexer:
             comment = rf"{re.escape(self.line_comment)}[^\r\n]*"
             (gaps if "\n" in self.free else tokens).append(rf"{comment}\r?\n")
             tokens.append(comment)
-        tokens += map(_standing_alone, sorted(self.padded, key=len, reverse=True))
+        tokens += map(_standing_alone, sorted(self.fused, key=len, reverse=True))
         tokens.append(r"\\[^\s\d]" if self.short_escapes else r"\\[^\s\w]")
+        tokens += [DECIMAL] if self.whole_words else []
         tokens.append(r"\w+" if self.whole_words else r"[^\W\d_]+|[0-9]+")
         gap = [f"(?P<gap>{'|'.join(gaps)})"] if gaps else []
         return re.compile("|".join([*gap, *tokens, r"\r\n", r"(?s:.)"]))

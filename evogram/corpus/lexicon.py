@@ -34,9 +34,12 @@ Match = tuple[int, int, int, int, str]
 class Findings:
     """What an oracle has said about single tokens."""
 
+    asked: bool = False
     keywords: frozenset[str] = frozenset()
     names: frozenset[str] = frozenset()
     """Words for which any other would do."""
+    mixed: frozenset[str] = frozenset()
+    """Words that are keywords in some places only."""
     escapes: Mapping[str, str] = field(default_factory=dict)
     """By quote, the characters that may follow a backslash."""
 
@@ -87,10 +90,13 @@ class Lexicon:
             return NUMBER
         if token.isidentifier() and token != "_":
             common = self.frequency[token] >= self._common and (len(token) > 1 or self._few_letters)
-            return token if common and token not in self.findings.names else NAME
+            foreign = self.findings.asked and token not in self.frequency
+            if token in self.findings.names or foreign:
+                return NAME
+            return token if common or token in self.findings.mixed else NAME
         return (
             token[0] * 2
-            if len(token) > 2 and not OPERATOR.fullmatch(token) and token not in self.lexer.padded
+            if len(token) > 2 and not OPERATOR.fullmatch(token) and token not in self.lexer.fused
             else token
         )
 

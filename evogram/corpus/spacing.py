@@ -60,7 +60,7 @@ def _lines_are_free(lexer: Lexer, texts: Sequence[str]) -> bool:
 def with_free(lexer: Lexer, free: str, texts: Sequence[str]) -> Lexer:
     """The lexer that skips `free`. Digits may touch a word if all that do so follow a keyword."""
     if not free:
-        return replace(lexer, padded=_padded(lexer, texts))
+        return replace(lexer, fused=_padded(lexer, texts))
     lexer = replace(lexer, free=free, whole_words=True)
     words = Counter(token for text in texts for token in lexer.tokens(text))
     mixed = [word for word in words if re.fullmatch(r"\w+", word)]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -15,9 +16,8 @@ from evogram.chart.packed import START, Array, Rules, pack
 from evogram.chart.scoring import parses
 from evogram.corpus.brackets import Brackets, groups, real_brackets, sections, with_keywords
 from evogram.corpus.examples import Corpus
-from evogram.corpus.lattice import NEVER_ASIDE, LatticeBuilder
+from evogram.corpus.lattice import LatticeBuilder
 from evogram.corpus.lexicon import Lexicon
-from evogram.corpus.neighbours import Neighbours
 from evogram.evolve.tuning import T
 
 # In tokens.
@@ -41,11 +41,12 @@ class Lesson:
     """Lines that may be set aside as mistakes."""
     named: int
     """The nonterminals below this one are the user's."""
-    surprise: Array
     fragments: Array
     """Parts of the valid examples, which only newcomers see."""
     paired: Lattice
     """For newcomers: the lattice in which keywords that pair up count as brackets."""
+    fresh: Array
+    """The valid examples that have just joined."""
     words: list[list[int]]
     """The valid sentences as literals; a bracket, or a token that a class should match, is negative."""
 
@@ -75,12 +76,10 @@ class Course:
         shown = sum(lines[valid[s]] * len(tokens[valid[s]]) for s in self.valid)
         # Past some point more data only teaches the quirks of how it was sampled.
         self._scale = min(1.0, T.evidence / max(shown, 1))
-        studied = [tokens[text] for text in valid[:: len(valid) // REVIEWED + 1]]
-        self._neighbours = Neighbours(lexicon, studied)
         self._brackets = real_brackets(list(tokens.values()), self.allowance)
-        self.builder = LatticeBuilder(lexicon, self._neighbours.kind)
+        self.builder = LatticeBuilder(lexicon)
         for text in valid:
-            self.builder.add(text, True, self._scale * lines[text], lines[text])
+            self.builder.add(text, True, self._scale * lines[text], lines[text], T.aside)
         for text in invalid:
             self.builder.add(text, False, T.invalid, invalid_lines[text])
         self._fragments = np.array(self._add_fragments(), np.int64)
@@ -110,8 +109,8 @@ class Course:
             for key in ordered
         ]
 
-    def lesson(self, whole: bool = False) -> Lesson:
-        """The batch or, if `whole`, every example."""
+    def lesson(self, whole: bool = False, known: int | None = None) -> Lesson:
+        """The batch or, if `whole`, every example. Valid ones past the first `known` are fresh."""
         valid, invalid = np.array(self.valid, np.int64), np.array(self.invalid, np.int64)
         if whole:
             valid, invalid = (
@@ -128,34 +127,32 @@ class Course:
                 [self._word(token, keywords) for token in self.builder.tokens[s]] for s in valid
             ]
         lines = lattice.sentences["lines"][np.concatenate([valid, invalid])]
-        allowance = min(self.allowance, int(1.2 * self._noise * lines[lines < NEVER_ASIDE].sum()))
-        surprise = self._neighbours.surprise()
+        allowance = min(self.allowance, int(1.2 * self._noise * lines.sum()))
         return Lesson(
             lattice,
             valid,
             invalid,
             allowance,
             self._named,
-            surprise,
             self._fragments,
             paired,
+            valid[len(valid) if known is None else known :],
             words,
         )
 
     def _word(self, token: str, brackets: Brackets) -> int:
         if token in brackets or self.lexicon.kind(token) != token or token.isspace():
-            return -1 - self._neighbours.kind(token)
+            return -1 - zlib.crc32(self.lexicon.kind(token).encode()) % 997
         return self.lexicon.literal(token)
 
     def add(self, examples: Iterable[tuple[str, bool]]) -> None:
-        """Take in what an oracle has labelled. It is never set aside as a mistake."""
+        """Take in what an oracle has labelled. A valid text may go uncovered, at a price."""
         for text, valid in examples:
             weight = self._scale * T.oracle_valid if valid else T.oracle_invalid
-            s = self.builder.add(text, valid, weight, NEVER_ASIDE)
+            s = self.builder.add(text, valid, weight, 0, T.doubt)
             (self.valid if valid else self.invalid).append(s)
             self.texts.append(text)
             self.added.append((text, valid))
-            self._neighbours.observe([self.builder.tokens[s]] if valid else [])
             if groups(self.builder.tokens[s], self._brackets) is None:
                 self._brackets = real_brackets(self.builder.tokens, self.allowance)
 
@@ -175,6 +172,10 @@ class Course:
                 batch += wrong[: max(room.sum(), 1)].tolist()
                 grew = True
         return grew
+
+    def without_fragments(self, rules: Rules) -> Rules:
+        marks = {self.lexicon.literal(self.builder.tokens[s][0]) for s in self._fragments}
+        return tuple(rule for rule in rules if rule.body[0][0] not in marks)
 
     def state(self) -> dict[str, Any]:
         return {"valid": list(self.valid), "invalid": list(self.invalid), "added": list(self.added)}

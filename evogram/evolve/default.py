@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 from collections.abc import Callable, Sequence
-from dataclasses import astuple, replace
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from math import inf, log2
 from typing import Any
@@ -12,25 +12,48 @@ from typing import Any
 import numpy as np
 from deap import tools
 
+from evogram.chart.layout import new_chart
 from evogram.chart.packed import Array, Rules, pack
 from evogram.chart.scoring import score
 from evogram.evolve.climb.features import FEATURES, IMPROVED, WIDTH, WORK
+from evogram.evolve.climber import size_of
 from evogram.evolve.control import ControlModule
 from evogram.evolve.course import Course
 from evogram.evolve.crossover import aligned, cross
 from evogram.evolve.genome import Genome, from_rules, rules_from_json
 from evogram.evolve.island import Lineage, Report, Task
-from evogram.evolve.preset import Chooser, Interrupted, seed_for_task
+from evogram.evolve.preset import Chooser, Interrupted
 from evogram.evolve.settings import Settings
 from evogram.evolve.tuning import T
 from evogram.oracle.teacher import Teacher
 
-POPULATION = 6
-BROOD = 6  # offspring scored in a generation
-SCORED_TOKENS = 500  # of the batch, on which they are
+POPULATION, ALTERNATIVES = 6, T.alternatives
+BROOD = 5  # offspring scored in a generation
+SCORED_TOKENS, LONGEST_SCORED = 400, 60  # of the batch, on which they are
+CROSSED, MOST_KICKS = T.cross, T.kick  # how often an island takes an offspring, and else a mutant
+RETURNING = T.reschool  # of newcomers, the share that begin as adults
+BUDGET, BUDGET_PER_TOKEN = int(T.budget), 20_000  # steps of work for an island in a generation
 SAME = 0.5  # bits within which two grammars count as one
+FAILURES_THINNED = 3  # one in so many failed steps is remembered
 
 RunTasks = Callable[[Sequence[Task]], list[Report]]
+
+
+@dataclass
+class Stall:
+    """What has happened since the best grammar last changed."""
+
+    since: int = 0
+    graduates: int = 0
+    confirmations: int = 0
+    """Newcomers that came to the same grammar."""
+    gaining: bool = False
+    """The last generation gained so much that it is too early to question the oracle."""
+
+    def is_final(self, generation: int) -> bool:
+        idle = generation - self.since
+        confirmed = idle >= 2 and self.confirmations >= T.confirm
+        return confirmed or (idle >= max(T.patience, self.since) and self.graduates >= T.graduates)
 
 
 class DefaultPreset:
@@ -45,72 +68,74 @@ class DefaultPreset:
     ) -> None:
         self._course, self._settings, self._pinned = course, settings, pinned
         self._teacher, self._run, self._halt = teacher, run, halt
-        words = [
-            word
-            for word, _ in sorted(course.lexicon.frequency.items(), key=lambda w: (-w[1], w[0]))
-        ]
-        self._chooser = Chooser([course.lexicon.literal(word) for word in words], words, True)
-        self._alternatives = (settings.alternatives or T.alternatives) if settings.control else 1
-        self.control = ControlModule(FEATURES, T.memory, T.leaves)
+        self._chooser = Chooser(course.lexicon, extended=True)
+        self._alternatives = (settings.alternatives or ALTERNATIVES) if settings.control else 1
+        self.control = ControlModule(FEATURES, memory=T.memory, leaves=T.leaves)
         self._lesson = course.lesson()
         self._nursery: list[Lineage] = []
+        self._stall = Stall()
         self.evaluations = self.overrides = 0
-        self._improved = self._graduates = self._confirmed = 0
 
     def vary(self, population: list[Genome]) -> list[Genome]:
+        """Until there are two adults to cross, the newcomers are the only offspring."""
         self.overrides, offspring = 0, []
-        for _ in range(BROOD if len(population) > 1 else 0):
+        if len(population) < 2:
+            return [from_rules(one.rules) for one in self._nursery or [Lineage(self._pinned)]]
+        for _ in range(BROOD):
             (recipient,) = tools.selTournament(population, 1, 3)
             (donor,) = tools.selRandom([other for other in population if other is not recipient], 1)
             operation = partial(cross, recipient, aligned(donor, recipient, self._lesson.named))
             brood, overridden = self._chooser.choose(operation, self._alternatives)
-            offspring += [child for child in brood if _shape(child) != _shape(recipient)]
+            offspring += brood
             self.overrides += overridden
         return offspring
 
     def score(self, offspring: list[Genome]) -> None:
         """Bits on a sample: a best parse's cost, or a charge that grows with LENGTH/MAXPARSE - 1."""
-        lesson = self._lesson
-        sample = lesson.valid[:: lesson.tokens // SCORED_TOKENS + 1]
-        sentences = lesson.lattice.sentences[sample]
+        lattice, valid = self._lesson.lattice, self._lesson.valid
+        lengths = lattice.sentences["length"][valid]
+        short = lengths <= max(LONGEST_SCORED, lengths.min())
+        sample = valid[short][:: lengths[short].sum() // SCORED_TOKENS + 1]
+        sentences = lattice.sentences[sample]
         token_bits = log2(len(self._course.lexicon.frequency) + 1)
+        chart = new_chart(lattice, max(map(len, offspring)))
         for genome in offspring:
             if self._halt[0]:
                 raise Interrupted
-            scores = score(pack(genome.rules), lesson.lattice, sample, self._settings.maxparse)
-            charge = (
-                token_bits * scores.maxparse * (1 + 2 * (sentences["length"] / scores.maxparse - 1))
-            )
-            genome.maxparse = scores.fitness
+            scores = score(pack(genome.rules), lattice, sample, self._settings.maxparse, chart)
+            shortfall = sentences["length"] / scores.maxparse - 1
+            charge = token_bits * scores.maxparse * (1 + 2 * shortfall)
             bits = np.where(np.isfinite(scores.bits), scores.bits, charge)
-            genome.fitness.values = (float(sentences["weight"] @ bits),)
+            genome.maxparse, genome.fitness.values = scores.fitness, (sentences["weight"] @ bits,)
 
     def survive(
         self, population: list[Genome], offspring: list[Genome], generation: int
     ) -> list[Genome]:
-        taught = self._teach(population, generation)
-        if taught:
-            population = self._reassessed(population)
+        crossed = offspring if len(population) > 1 else []
+        if taught := self._teach(population, generation):
+            population = self._fittest(
+                [], self._ran([self._task(Lineage(one.rules), 0) for one in population])
+            )
+            self._lesson = replace(self._lesson, fresh=self._lesson.fresh[:0])
         best = population[0].cost if population else inf
-        tasks = self._tasks(population, offspring)
-        reports = self._run(tasks)
-        grown = [report.lineage for report in reports if report.lineage.grown]
-        graduates = [
-            r.lineage
-            for t, r in zip(tasks, reports, strict=True)
-            if r.lineage.grown and not t.lineage.grown
-        ]
-        self._nursery = [report.lineage for report in reports if not report.lineage.grown]
+        adults = self._adult_tasks(population, crossed)
+        reports = self._ran(adults + self._newcomer_tasks(population, len(adults)))
         # The best's own climb takes its place, lest its near-copies crowd out all others.
-        rivals = population[1:] if population and reports[0].lineage.bits <= best else population
-        population = self._fittest(rivals + [from_rules(one.rules, one.bits) for one in grown])
-        self._graduates += len(graduates)
-        if population and (taught or population[0].cost < best - SAME):
-            self._improved, self._graduates, self._confirmed = generation, 0, 0
-        self._confirmed += sum(
-            one.bits < population[0].cost + SAME for one in graduates if population
-        )
-        self._learn_from(offspring, reports, generation)
+        rivals = population[1:] if population and reports[0].bits <= best + 1e-6 else population
+        population = self._fittest(rivals, reports)
+        self._nursery = [report.lineage for report in reports if report.lineage.seen is not None]
+        if taught or not population or population[0].cost < best - SAME:
+            self._stall = Stall(generation)
+        self._stall.gaining = bool(population) and population[0].cost < best - T.gaining
+        for report in reports[len(adults) :]:
+            if report.lineage.seen is None and population:
+                self._stall.graduates += 1
+                self._stall.confirmations += (
+                    report.bits < population[0].cost + SAME and not report.lineage.returning
+                )
+        self.evaluations += len(offspring)
+        if self._settings.control:
+            self._learn_from(crossed, reports, generation)
         return population
 
     def _teach(self, population: list[Genome], generation: int) -> bool:
@@ -118,79 +143,77 @@ class DefaultPreset:
         best = population[0].rules if population else None
         taught = best is not None and self._course.review(best, generation)
         if self._teacher:
-            examples = self._teacher.teach(best)
+            examples = self._teacher.teach(None if self._stall.gaining else best)
             if self._halt[0]:
                 raise Interrupted
             self._course.add(examples)
             taught |= bool(examples)
         if taught:
-            self._lesson = self._course.lesson()
+            self._lesson = self._course.lesson(known=len(self._lesson.valid))
         return taught
 
-    def _reassessed(self, population: list[Genome]) -> list[Genome]:
-        reports = self._run([self._task(Lineage(genome.rules), 0) for genome in population])
-        self.evaluations += sum(report.evaluations for report in reports)
-        return self._fittest([from_rules(r.lineage.rules, r.lineage.bits) for r in reports])
-
-    def _tasks(self, population: list[Genome], offspring: list[Genome]) -> list[Task]:
-        """The best climbs on; so do the best offspring, or mutants; newcomers get the other islands."""
-        budget = int(min(T.budget, 20_000 * self._lesson.tokens + 200_000))
-        tasks = [self._task(Lineage(best.rules), budget) for best in population[:1]]
-        chosen = tools.selBest(offspring, len(offspring))
+    def _adult_tasks(self, population: list[Genome], offspring: list[Genome]) -> list[Task]:
+        """The best climbs on. So do the fittest offspring that are new, or else mutants."""
+        known = [_shape(genome) for genome in population]
+        novel = [genome for genome in offspring if _shape(genome) not in known]
+        chosen = tools.selBest(novel, len(novel))
+        tasks = [self._task(Lineage(best.rules)) for best in population[:1]]
         while population and len(tasks) < max(self._settings.islands // 2, 2):
-            if chosen and random.random() < T.cross:
-                tasks.append(self._task(Lineage(chosen.pop(0).rules), budget))
+            if chosen and random.random() < CROSSED:
+                tasks.append(self._task(Lineage(chosen.pop(0).rules)))
             else:
                 (parent,) = tools.selTournament(population, 1, 2)
-                tasks.append(self._task(Lineage(parent.rules), budget, random.randint(1, T.kick)))
-        room = max(self._settings.islands - len(tasks), 1)
-        nursery = sorted(self._nursery, key=lambda one: -one.seen)[:room]
-        while len(nursery) < room:
-            nursery.append(self._newcomer(population))
-        size = sum(len(rule.body) for rule in population[0].rules) if population else inf
-        return tasks + [
-            replace(self._task(one, budget), most_symbols=1.5 * size + 30) for one in nursery
-        ]
+                tasks.append(
+                    replace(self._task(Lineage(parent.rules)), kick=random.randint(1, MOST_KICKS))
+                )
+        return tasks
+
+    def _newcomer_tasks(self, population: list[Genome], taken: int) -> list[Task]:
+        room = max(self._settings.islands - taken, 1)
+        nursery = sorted(self._nursery, key=lambda one: -(one.seen or 0))[:room]
+        nursery += [self._newcomer(population) for _ in range(room - len(nursery))]
+        most_size = 1.5 * size_of(population[0].rules) + 40 if population else inf
+        return [replace(self._task(one), most_size=most_size) for one in nursery]
 
     def _newcomer(self, population: list[Genome]) -> Lineage:
         """It starts from nothing, or from what an adult needs for the shorter sentences."""
-        if not population or random.random() >= T.reschool:
-            return Lineage(self._pinned, birth=seed_for_task(), grown=False)
+        if not population or random.random() >= RETURNING:
+            return Lineage(self._pinned, random.getrandbits(32), seen=0)
         (adult,) = tools.selTournament(population, 1, 2)
         seen = int(self._lesson.tokens * random.uniform(0.15, 0.6) ** 2) + 1
-        return Lineage(adult.rules, birth=seed_for_task(), seen=seen, grown=False, seen_before=True)
+        return Lineage(adult.rules, random.getrandbits(32), seen, returning=True)
 
-    def _task(self, lineage: Lineage, budget: int, kick: int = 0) -> Task:
-        tree, alternatives = self.control.tree, self._alternatives
-        return Task(
-            self._lesson, lineage, seed_for_task(), budget, self._halt, kick, tree, alternatives
-        )
+    def _task(self, lineage: Lineage, share: int = 1) -> Task:
+        budget = share * min(BUDGET, BUDGET_PER_TOKEN * (self._lesson.tokens + 10))
+        seed, tree = random.getrandbits(62), self.control.tree
+        return Task(self._lesson, lineage, seed, budget, self._halt, tree, self._alternatives)
 
-    def _fittest(self, genomes: list[Genome]) -> list[Genome]:
+    def _ran(self, tasks: list[Task]) -> list[Report]:
+        reports = self._run(tasks)
+        self.evaluations += sum(report.evaluations for report in reports)
+        self.overrides += sum(report.overrides for report in reports)
+        return reports
+
+    def _fittest(self, genomes: list[Genome], reports: list[Report]) -> list[Genome]:
+        grown = [report for report in reports if report.lineage.seen is None and report.bits < inf]
+        genomes = genomes + [from_rules(report.lineage.rules, report.bits) for report in grown]
         kept: list[Genome] = []
         for genome in tools.selBest(genomes, len(genomes)):
-            if genome.cost < inf and (not kept or genome.cost > kept[-1].cost + SAME):
+            if not kept or genome.cost > kept[-1].cost + SAME:
                 kept.append(genome)
         return kept[: self._settings.population or POPULATION]
 
     def _learn_from(self, offspring: list[Genome], reports: list[Report], generation: int) -> None:
-        self.evaluations += len(offspring) + sum(report.evaluations for report in reports)
-        self.overrides += sum(report.overrides for report in reports)
-        if not self._settings.control:
-            return
         steps = np.concatenate([report.history for report in reports])
         if len(steps):
-            # A failure counts by its work, so that promise means improvements for the time spent.
-            weights = np.where(
-                steps[:, IMPROVED] > 0, 1, (steps[:, WORK] / steps[:, WORK].mean()) ** T.power
-            )
-            kept = (steps[:, IMPROVED] > 0) | (np.arange(len(steps)) % T.thin == 0)
-            self.control.observe(steps[kept, :WIDTH], steps[kept, IMPROVED], weights[kept])
+            # A costly failure weighs more, so that promise also speaks of the time spent.
+            improved, cost = steps[:, IMPROVED] > 0, steps[:, WORK] / steps[:, WORK].mean()
+            kept = improved | (np.arange(len(steps)) % FAILURES_THINNED == 0)
+            weights = np.where(improved, 1, cost**T.power)
+            self.control.observe(steps[kept, :WIDTH], improved[kept], weights[kept])
         if offspring:
             fitness = np.array([genome.maxparse for genome in offspring])
-            self._chooser.control.observe(
-                self._chooser.vectors(offspring), fitness <= fitness.mean()
-            )
+            self._chooser.observe(offspring, fitness)
         if generation < 4 or generation % 4 == 0:
             self.control.retrain()
             self._chooser.control.retrain()
@@ -198,21 +221,21 @@ class DefaultPreset:
     def champion(self, best: Genome | None) -> Rules:
         if best is not None:
             return best.rules
-        return max(self._nursery, key=lambda one: one.seen).rules if self._nursery else self._pinned
+        furthest = max(self._nursery, key=lambda one: one.seen or 0, default=Lineage(self._pinned))
+        return tuple(
+            rule._replace(pinned=rule.pinned and bool(self._pinned)) for rule in furthest.rules
+        )
 
     def is_done(self, best: Genome | None, generation: int) -> bool:
-        if best is None or (self._teacher and not self._teacher.is_satisfied):
-            return False
-        idle = generation - self._improved
-        if idle >= 2 and self._confirmed >= T.confirm:  # others found the same grammar on their own
-            return True
-        return idle >= max(T.patience, self._improved) and self._graduates >= T.graduates
+        satisfied = self._teacher is None or self._teacher.is_satisfied
+        return best is not None and satisfied and self._stall.is_final(generation)
 
     def state(self) -> dict[str, Any]:
         return {
             "control": [self.control.state(), self._chooser.control.state()],
-            "nursery": [astuple(replace(one, bits=0.0)) for one in self._nursery],
-            "counts": [self.evaluations, self._improved, self._graduates, self._confirmed],
+            "nursery": list(self._nursery),
+            "stall": asdict(self._stall),
+            "evaluations": self.evaluations,
         }
 
     def restore(self, state: dict[str, Any]) -> None:
@@ -221,8 +244,7 @@ class DefaultPreset:
         self._nursery = [
             Lineage(rules_from_json(rules), *rest) for rules, *rest in state["nursery"]
         ]
-        self.evaluations, self._improved, self._graduates, self._confirmed = state["counts"]
-        self._lesson = self._course.lesson()
+        self._stall, self.evaluations = Stall(**state["stall"]), state["evaluations"]
 
 
 def _shape(genome: Genome) -> set[tuple[int, tuple[int, ...]]]:

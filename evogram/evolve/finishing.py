@@ -1,4 +1,4 @@
-"""Makes the search's best rules accept every example, also those that it has not seen."""
+"""From the search's best rules to the grammar that is handed out, which accepts every example."""
 
 from __future__ import annotations
 
@@ -11,40 +11,74 @@ from evogram.chart.packed import START, Array, PlainRule, Rules, pack
 from evogram.chart.scoring import parses
 from evogram.corpus.numbering import Beginning, to_grammar
 from evogram.evolve.climb.repair import IN_PLACE, LITERALS, NEW_CLASSES
+from evogram.evolve.climber import Climber
 from evogram.evolve.course import Course
-from evogram.evolve.island import Climber, Lineage, Task
+from evogram.evolve.tuning import T
 from evogram.grammar import Grammar, readable
 from evogram.grammar.rules import Item, Nonterminal, Rule
 
-MOST_REPAIRED = 3000  # sentences; any further ones become rules as they stand
+BROADENING_WORK = 8_000_000
+GUARDS = 20  # invalid examples, with which broadening may be twice as bold
+REPAIRED_AT_ONCE = 2000  # sentences
 FEW = 30  # with so few to repair, there is time to try it in several ways
 
 
+def broaden(rules: Rules, course: Course, halt: Array) -> Rules:
+    """Take each simplification that the examples do not clearly speak against.
+
+    Few examples seldom show every construct in every place, and the shortest description follows
+    those gaps. So here a rule is dear, but no one step may cost the data much.
+    """
+    lesson = course.lesson()
+    valid = lesson.valid[parses(pack(rules), lesson.lattice, lesson.valid)]
+    climber = Climber(replace(lesson, allowance=0), rules, 0, halt)
+    climber.show(valid, T.bold)
+    climber.climb(
+        BROADENING_WORK,
+        temperature=0.3,
+        patience=40,
+        most_loss=T.most_loss * (2 if len(lesson.invalid) >= GUARDS else 1),
+    )
+    return climber.rules
+
+
 def complete(rules: Rules, course: Course, halt: Array) -> tuple[Rules, set[int]]:
-    """The rules, with probabilities from the whole corpus, and the sentences left as mistakes."""
+    """Rules for the whole corpus, with its probabilities, and the sentences left as mistakes.
+
+    What there is no time to repair becomes a rule as it stands.
+    """
     lesson = course.lesson(whole=True)
     lattice, lines = lesson.lattice, lesson.lattice.sentences["lines"]
-    failing = lesson.valid[~parses(pack(rules), lattice, lesson.valid)]
-    mistakes = failing if lines[failing].sum() <= course.allowance else failing[:0]
-    left_out = np.union1d(mistakes, failing[MOST_REPAIRED:])
-    lesson = replace(lesson, valid=np.setdiff1d(lesson.valid, left_out), allowance=0)
-    climber = Climber(Task(lesson, Lineage(rules), 0, 0, halt))
-    climber.admit(
-        [IN_PLACE | NEW_CLASSES, IN_PLACE | LITERALS, 0][: 3 if len(failing) <= FEW else 1]
+
+    def unparsed(sentences: Array) -> Array:
+        return np.asarray(sentences[~parses(pack(rules), lattice, sentences)])
+
+    failing = unparsed(lesson.valid)
+    own = np.intersect1d(failing, course.all_valid)
+    covered = np.setdiff1d(lesson.valid, failing)
+    mistakes = own if lines[own].sum() <= course.allowance else own[:0]
+    failing = np.setdiff1d(own, mistakes)
+    styles = [IN_PLACE | NEW_CLASSES, IN_PLACE | LITERALS, 0][: 3 if len(failing) <= FEW else 1]
+    while True:
+        valid = np.union1d(covered, failing[:REPAIRED_AT_ONCE])
+        climber = Climber(replace(lesson, valid=valid, allowance=0), rules, 0, halt)
+        climber.admit(styles)
+        if climber.bits == inf:
+            break
+        rules = climber.rules
+        still = unparsed(failing)
+        if len(still) == len(failing):
+            break
+        covered, failing = np.union1d(covered, np.setdiff1d(failing, still)), still
+        if not len(failing):
+            break
+    literal, tokens = course.lexicon.literal, course.builder.tokens
+    rules = course.without_fragments(rules) + tuple(
+        PlainRule(START, tuple((literal(token), 0, 0) for token in tokens[s])) for s in failing
     )
-    rules = climber.rules if climber.bits < inf else rules
-    needed = np.setdiff1d(np.intersect1d(failing, course.all_valid), mistakes)
-    lexicon = course.lexicon
-    rules += tuple(
-        PlainRule(
-            START,
-            tuple((lexicon.literal(token), 0, 0) for token in lexicon.tokens(course.texts[s])),
-        )
-        for s in needed[~parses(pack(rules), lattice, needed)]
-    )
-    aside = set(mistakes[~parses(pack(rules), lattice, mistakes)].tolist())
+    aside = set(unparsed(mistakes).tolist())
     spare = course.allowance - sum(lines[s] for s in aside)
-    for s in course.all_invalid[parses(pack(rules), lattice, course.all_invalid)].tolist():
+    for s in np.setdiff1d(course.all_invalid, unparsed(course.all_invalid)).tolist():
         if lines[s] <= spare:
             aside.add(s)
             spare -= lines[s]
@@ -55,9 +89,7 @@ def presentable(rules: Rules, course: Course, beginning: Beginning) -> Grammar:
     """The rules as a readable grammar, which also accepts the empty text if it should."""
     grammar = to_grammar(rules, course.lexicon, beginning.names)
     if course.accepts_empty or beginning.accepts_empty:
-        total = sum(rule.uses for rule in rules if rule.head == START)
-        inside = (
-            (Item(Nonterminal(grammar.rules[0].head), 1 / (total + 2)),) if grammar.rules else ()
-        )
+        skip = 1 / (sum(rule.uses for rule in rules if rule.head == START) + 2)
+        inside = tuple(Item(Nonterminal(rule.head), skip) for rule in grammar.rules[:1])
         grammar = replace(grammar, rules=(Rule("whole_", inside), *grammar.rules))
     return readable(grammar, keep_names=frozenset(beginning.names))

@@ -6,7 +6,6 @@ import random
 from collections.abc import Callable
 from copy import deepcopy
 from functools import partial
-from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -35,7 +34,7 @@ class PaperPreset:
         self._lesson, self._settings, self._is_over = course.lesson(), settings, is_over
         words = sorted(course.lexicon.frequency)
         self._terminals = [course.lexicon.literal(word) for word in words]
-        self._chooser = Chooser(self._terminals, words, extended=False)
+        self._chooser = Chooser(course.lexicon, extended=False)
         self._chart = new_chart(self._lesson.lattice, MOST_NODES)
         self._size = settings.population or POPULATION
         self._alternatives = (settings.alternatives or ALTERNATIVES) if settings.control else 1
@@ -102,8 +101,7 @@ class PaperPreset:
         if (best := min(genome.cost for genome in offspring)) < self._best:
             self._best, self._improved = best, generation
         if self._settings.control:
-            costs = np.array([genome.cost for genome in offspring])
-            self.control.observe(self._chooser.vectors(offspring), costs <= fmean(costs) + 1e-9)
+            self._chooser.observe(offspring, np.array([genome.cost for genome in offspring]))
             if generation % RETRAIN_EVERY == 0:
                 self.control.retrain()
         return offspring

@@ -18,13 +18,13 @@ from evogram.corpus.lexer import Lexer, fit_lexer
 from evogram.corpus.lexicon import Findings, Lexicon
 from evogram.corpus.numbering import Beginning
 from evogram.corpus.spacing import free_whitespace, with_free
+from evogram.evolve.climber import Climber
 from evogram.evolve.course import Course
-from evogram.evolve.island import Lineage, Task, develop
 from evogram.evolve.settings import Settings
 from evogram.grammar import Grammar
 from evogram.grammar.patterns import first_chars
 from evogram.oracle.cache import CachedOracle
-from evogram.oracle.probing import check_oracle, probe_tokens, probe_whitespace
+from evogram.oracle.probing import check_oracle, probe_operators, probe_tokens, probe_whitespace
 from evogram.oracle.teacher import Teacher
 from evogram.search import Checkpoint
 
@@ -90,7 +90,8 @@ def _lexer(
     free = probe_whitespace(lexer, studied, ask) if ask else free_whitespace(lexer, studied)
     if start is not None and start.gaps is not None:
         free = "".join(c for c in " \t\r\n" if c in first_chars(start.gaps.filler))
-    return with_free(lexer, free, texts)
+    lexer = with_free(lexer, free, texts)
+    return probe_operators(lexer, studied, ask) if ask else lexer
 
 
 def warm_up(settings: Settings) -> None:
@@ -104,4 +105,4 @@ def _load_kernels(climb: bool) -> None:
     lesson = Course(Corpus("", "words", (Example("a"),)), Lexicon(["a"], None), 0, 0).lesson()
     parses(pack(()), lesson.lattice, lesson.valid)
     if climb:
-        develop(Task(lesson, Lineage(()), 0, 0, np.zeros(1, np.int64)))
+        Climber(lesson, (), 0, np.zeros(1, np.int64)).admit([0])

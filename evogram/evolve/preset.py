@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import random
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 import numpy as np
 
 from evogram.chart.packed import FIRST_CLASS, Array, Rules
+from evogram.corpus.lexicon import Lexicon
 from evogram.evolve.control import ControlModule
 from evogram.evolve.genome import Genome, terminal_counts
 
@@ -52,12 +52,17 @@ class Preset(Protocol):
 class Chooser:
     """Lets a control module choose among the alternatives of a genetic operation."""
 
-    def __init__(self, terminals: Sequence[int], names: Sequence[str], extended: bool) -> None:
-        self._dimension = {symbol: k % MOST_DIMENSIONS for k, symbol in enumerate(terminals)}
-        self._width, self._extended = min(len(terminals), MOST_DIMENSIONS), extended
-        features = [f"count {' '.join(names[k::MOST_DIMENSIONS][:3])}" for k in range(self._width)]
+    def __init__(self, lexicon: Lexicon, extended: bool) -> None:
+        words = sorted(lexicon.frequency, key=lambda word: (-lexicon.frequency[word], word))
+        self._dimension = {lexicon.literal(w): k % MOST_DIMENSIONS for k, w in enumerate(words)}
+        self._width, self._extended = min(len(words), MOST_DIMENSIONS), extended
+        features = [f"count {' '.join(words[k::MOST_DIMENSIONS][:3])}" for k in range(self._width)]
         features += ["nodes", "rules", "undefined"] if extended else []
         self.control = ControlModule(features, memory=400 if extended else 6000, leaves=24)
+
+    def observe(self, genomes: Sequence[Genome], fitness: Array) -> None:
+        """As in the paper, a genome is positive if it is at least as fit as the mean."""
+        self.control.observe(self.vectors(genomes), fitness <= fitness.mean() + 1e-9)
 
     def vectors(self, genomes: Sequence[Genome]) -> Array:
         vectors = np.zeros((len(genomes), len(self.control.features)), np.float32)
@@ -78,7 +83,3 @@ class Chooser:
         promises = [self.control.promise(self.vectors(brood)).mean() for brood in offered]
         winner = int(np.argmax(promises))
         return offered[winner], winner > 0
-
-
-def seed_for_task() -> int:
-    return random.getrandbits(62)

@@ -18,13 +18,15 @@ from evogram.corpus.examples import Corpus, Example
 from evogram.errors import EvogramError
 from evogram.evolve.clock import Clock
 from evogram.evolve.default import DefaultPreset
-from evogram.evolve.finishing import complete, presentable
+from evogram.evolve.finishing import broaden, complete, presentable
 from evogram.evolve.genome import Genome, genome_from_json, genome_to_json
 from evogram.evolve.island import Report, Task, develop
+from evogram.evolve.mistakes import reconsider
 from evogram.evolve.paper import PaperPreset
 from evogram.evolve.preparation import Material, prepare_material, warm_up
 from evogram.evolve.preset import Interrupted, Preset
 from evogram.evolve.settings import Settings
+from evogram.evolve.tuning import T
 from evogram.grammar import Grammar
 from evogram.oracle.cache import CachedOracle
 from evogram.search import Checkpoint, Mapper, Progress
@@ -189,6 +191,10 @@ class Evolution:
         deadline = self._clock.elapsed if self._ended == "stopped" else self._settings.seconds
         with self._clock.until(max(deadline, self._clock.elapsed) + GRACE):
             if self._settings.preset == "default":
+                if self._best and course.allowance:
+                    rules = reconsider(rules, course, self._clock.halt)
+                if not teacher and self._best and T.most_loss:
+                    rules = broaden(rules, course, self._clock.halt)
                 rules, aside = complete(rules, course, self._clock.halt)
             grammar = presentable(rules, course, self._material.beginning)
             if teacher:

@@ -11,7 +11,7 @@ from itertools import islice, pairwise
 
 from evogram.corpus.examples import Corpus, excerpt
 from evogram.corpus.lexer import Lexer
-from evogram.corpus.lexicon import Findings
+from evogram.corpus.lexicon import OPERATOR, Findings
 from evogram.corpus.spacing import BLANKS, LINE_ENDS
 from evogram.errors import EvogramError, InputError
 from evogram.grammar.rules import joint
@@ -89,6 +89,19 @@ def probe_whitespace(lexer: Lexer, texts: Sequence[str], ask: Ask) -> str:
     return " " + tab + (LINE_ENDS if fits("\r\n", 2, 0.5) else "\n")
 
 
+def probe_operators(lexer: Lexer, texts: Sequence[str], ask: Ask) -> Lexer:
+    """Where whitespace is free, fuse the signs that may not be parted by it, such as `<=`."""
+    parted: dict[str, str] = {}
+    for text in texts if lexer.free else ():
+        for (start, end), (following, last) in pairwise(lexer.spans(text)):
+            if end == following and last - start == 2 and OPERATOR.fullmatch(text, start, last):
+                parted.setdefault(text[start:last], f"{text[:end]} {text[end:]}")
+    answers = zip(parted, ask(list(parted.values())), strict=False)
+    return replace(
+        lexer, fused=(*lexer.fused, *(sign for sign, valid in answers if valid is False))
+    )
+
+
 def probe_tokens(lexer: Lexer, texts: Sequence[str], ask: Ask) -> Findings:
     """A word is a keyword if another of its shape will not do in its place."""
     questions: dict[str, dict[tuple[str, str], str]] = {}
@@ -106,15 +119,17 @@ def probe_tokens(lexer: Lexer, texts: Sequence[str], ask: Ask) -> Findings:
                     )
             elif len(word) > 1 and any(q.escapes and word[0] == q.mark for q in lexer.quotes):
                 quoted.setdefault(word[0], (before + word[0], text[start + 1 :]))
-    keywords, names = set(), set()
+    keywords, names, mixed = set(), set(), set()
     for word, contexts in islice(questions.items(), MOST_WORDS):
         answers = ask(list(contexts.values()))
         if all(answers):
             names.add(word)
         elif answers.count(False) == len(answers):
             keywords.add(word)
+        elif False in answers:
+            mixed.add(word)
     escapes = {mark: _escapes(before, after, ask) for mark, (before, after) in quoted.items()}
-    return Findings(frozenset(keywords), frozenset(names), escapes)
+    return Findings(True, frozenset(keywords), frozenset(names), frozenset(mixed), escapes)
 
 
 def _stranger(word: str, known: set[str]) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, pairwise
 from typing import Any
@@ -24,6 +25,9 @@ SHRINKS = 400  # questions in one round, to shorten the seeds
 MOST_SHRINKING_ROUNDS = 12
 QUESTIONS = 250  # in one round, to refute or to extend
 LONG_SHOTS = 600  # in all: guesses that put together tokens which no seed has together
+MOST_UNCOVERED = 80
+ALIKE = 3  # examples of one shape
+LONGEST = 400  # characters in an example
 AT_ONCE = 4
 LESSONS = 8  # examples of each label in one round
 RANDOM_SAMPLES = 40
@@ -40,7 +44,8 @@ class Teacher:
         self._writer = questions.Writer(lexicon)
         self._texts = LatticeBuilder(lexicon)
         self._numbers: dict[str, int] = {}
-        self._taught = set(seeds)
+        self._taught: set[str] = set()
+        self._probes = {*seeds, *oracle.answers}
         self._joints = {pair for text in seeds for pair in self._pairs(lexicon.tokens(text))}
         sentences = [lexicon.tokens(text) for text in seeds]
         self._brackets = with_keywords(real_brackets(sentences), sentences)
@@ -57,13 +62,13 @@ class Teacher:
         self._rounds += 1
         self._shrink()
         lessons = [(text, True) for text in dict.fromkeys(self._shrinker.found)]
-        lessons = [lesson for lesson in lessons if lesson[0] not in self._taught]
+        lessons = [lesson for lesson in lessons if lesson[0] not in self._taught | self._probes]
         self.is_satisfied = False
         if rules is not None and not lessons:
-            lessons = self._mistakes(rules)
-            if len(lessons) < LESSONS:
-                finished = self._probe(rules)
-                lessons = self._mistakes(rules)
+            lessons, welcome = self._mistakes(rules)
+            if sum(not valid for _, valid in lessons) < LESSONS // 2:
+                finished = self._probe(rules, extend=welcome and len(lessons) < LESSONS // 2)
+                lessons, _ = self._mistakes(rules)
                 self.is_satisfied = (finished or self._oracle.exhausted) and not lessons
         self._taught.update(text for text, _ in lessons)
         return lessons
@@ -77,37 +82,35 @@ class Teacher:
             except StopIteration:
                 self._question = None
 
-    def _probe(self, rules: Rules) -> bool:
+    def _probe(self, rules: Rules, extend: bool) -> bool:
         """Ask what is worth asking about the rules. Says whether that was all."""
-        grammar, writer = questions.Derivations(rules), self._writer
-        claims = self._written(questions.claims(grammar, writer))
+        grammar = questions.Derivations(rules)
+        claims = self._written(questions.claims(grammar, self._writer))
         if not self._inquire(claims, surprise=False):
             return False
-        guesses = [
-            *questions.edits(grammar),
-            *questions.transplants(grammar),
-            *questions.swaps(grammar),
-        ]
+        drawn = to_grammar(rules, self._lexicon).sample(4 * RANDOM_SAMPLES, self._seed)
+        samples = [text for text in dict.fromkeys(drawn) if len(text) < LONGEST // 2]
+        if not self._inquire(self._shortest_first(samples[:RANDOM_SAMPLES]), surprise=False):
+            return False
+        return not extend or self._extend(rules, grammar)
+
+    def _extend(self, rules: Rules, grammar: questions.Derivations) -> bool:
+        guesses = chain(
+            questions.edits(grammar), questions.transplants(grammar), questions.swaps(grammar)
+        )
+        graded = sorted(self._graded(guesses), key=lambda guess: (guess[1], len(guess[0])))
         likely = chain(
-            (tokens for tokens, strangeness in self._graded(guesses) if strangeness == 0),
+            (tokens for tokens, strangeness in graded if strangeness == 0),
             questions.widenings(grammar),
-            questions.respellings(grammar, writer),
+            questions.respellings(grammar, self._writer),
         )
         if not self._inquire(self._rejected(rules, self._written(likely)), surprise=True):
             return False
-        drawn = to_grammar(rules, self._lexicon).sample(4 * RANDOM_SAMPLES, self._seed)
-        samples = [text for text in dict.fromkeys(drawn) if len(text) < 200][:RANDOM_SAMPLES]
-        if not self._inquire(self._shortest_first(samples), surprise=False):
-            return False
-        graded = sorted(self._graded(guesses), key=lambda guess: (guess[1], len(guess[0])))
-        texts = dict.fromkeys(
-            writer.text(tokens) for tokens, _ in graded[: 10 * LONG_SHOTS] if tokens
-        )
-        long_shots = self._rejected(
-            rules, [text for text in texts if text not in self._oracle.answers]
-        )
-        before = len(self._oracle.answers)
-        finished = self._inquire(long_shots[: max(LONG_SHOTS - self._long_shots, 0)], surprise=True)
+        left, before = LONG_SHOTS - self._long_shots, len(self._oracle.answers)
+        strange = [tokens for tokens, strangeness in graded if strangeness and tokens and left > 0]
+        texts = dict.fromkeys(map(self._writer.text, strange[: 6 * LONG_SHOTS]))
+        unknown = [text for text in texts if text not in self._oracle.answers]
+        finished = self._inquire(self._rejected(rules, unknown)[:left], surprise=True)
         self._long_shots += len(self._oracle.answers) - before
         return finished
 
@@ -160,19 +163,35 @@ class Teacher:
         numbers = np.array([self._numbers[text] for text in texts], np.int64)
         return list(parses(pack(rules), self._texts.lattice(), numbers))
 
-    def _mistakes(self, rules: Rules) -> list[tuple[str, bool]]:
-        """The shortest few answers, of each label, that the rules contradict."""
+    def _mistakes(self, rules: Rules) -> tuple[list[tuple[str, bool]], bool]:
+        """The shortest few answers of each label that the rules contradict, no two of one shape.
+
+        Also says whether more valid texts are welcome: not while many earlier ones are uncovered.
+        """
         answers = self._oracle.answers
-        texts = [t for t in answers if t not in self._taught and len(t) < 400 and t.strip()]
+        texts = [t for t in answers if t not in self._probes and len(t) < LONGEST and t.strip()]
         verdicts = zip(texts, self._accepted(rules, texts), strict=True)
         wrong = sorted(
             (len(text), text) for text, accepted in verdicts if accepted != answers[text]
         )
-        return [
-            lesson
-            for label in (True, False)
-            for lesson in [(text, label) for _, text in wrong if answers[text] == label][:LESSONS]
-        ]
+        uncovered = [text for _, text in wrong if answers[text] and text in self._taught]
+        welcome = len(uncovered) < MOST_UNCOVERED
+        shapes = Counter(map(self._shape, uncovered))
+        lessons: dict[bool, list[tuple[str, bool]]] = {True: [], False: []}
+        for _, text in wrong:
+            valid = answers[text]
+            if (
+                text not in self._taught
+                and len(lessons[valid]) < LESSONS
+                and (welcome or not valid)
+            ):
+                shapes[shape := self._shape(text)] += 1
+                if shapes[shape] <= ALIKE:
+                    lessons[valid].append((text, valid))
+        return lessons[True] + lessons[False], welcome
+
+    def _shape(self, text: str) -> tuple[str, ...]:
+        return tuple(map(self._lexicon.kind, self._lexicon.tokens(text)))
 
     def examine(self, grammar: Grammar) -> dict[str, float]:
         """Precision on samples that played no part in the search."""
@@ -186,6 +205,7 @@ class Teacher:
         return {
             "answers": dict(self._oracle.answers),
             "taught": sorted(self._taught),
+            "probes": sorted(self._probes),
             "rounds": self._rounds,
             "long_shots": self._long_shots,
             "satisfied": self.is_satisfied,
@@ -194,6 +214,7 @@ class Teacher:
     def restore(self, state: dict[str, Any]) -> None:
         """The oracle must have the state's answers already: shrinking is replayed from them."""
         self._taught, self.is_satisfied = set(state["taught"]), state["satisfied"]
+        self._probes = set(state["probes"])
         self._long_shots = state["long_shots"]
         while self._rounds < state["rounds"]:
             self._rounds += 1

@@ -6,7 +6,7 @@ from math import inf, log
 from typing import NamedTuple
 
 from evogram.chart.packed import NONE, Array, Packed, copy, flags
-from evogram.compiled import inlined, inner, kernel
+from evogram.compiled import inlined, inner, large_kernel
 from evogram.evolve.climb.edits import coin, new_head, uniform
 from evogram.evolve.climb.evaluation import choose_witnesses, evaluate
 from evogram.evolve.climb.features import (
@@ -22,10 +22,10 @@ from evogram.evolve.climb.features import (
     promise,
 )
 from evogram.evolve.climb.mutation import mutate
-from evogram.evolve.climb.repair import STYLES
+from evogram.evolve.climb.repair import RESCUE, STYLES
 from evogram.evolve.climb.restructuring import lift_between
 from evogram.evolve.climb.tidying import MIX, tidy
-from evogram.evolve.climb.workspace import MEMO_SIZE, Bench, Draft
+from evogram.evolve.climb.workspace import MEMO_SIZE, Bench
 
 TWICE = 0.25  # how often a step applies two mutations
 PROGRESS = 0.05  # bits that count as an improvement
@@ -43,7 +43,7 @@ class Trail(NamedTuple):
     """Of the current grammar's nonterminals."""
 
 
-@kernel
+@large_kernel
 def run(bench: Bench, trail: Trail, control: Control, action: int, argument: int) -> float:
     """Act on `trail.current`, leaving the result in `trail.best` and returning its bits.
 
@@ -60,9 +60,7 @@ def run(bench: Bench, trail: Trail, control: Control, action: int, argument: int
         return inf
     draft.notes[0].patches = UNLIMITED
     draft.notes[0].style = argument
-    before = bench.chart.info[0].work
     ledger.best = evaluate(bench, inf, False)
-    ledger.usual_work = bench.chart.info[0].work - before
     ledger.evaluations, ledger.patched = ledger.evaluations + 1, UNLIMITED - draft.notes[0].patches
     if ledger.best < inf:
         copy(draft.grammar, trail.best)
@@ -187,7 +185,10 @@ def _mutant(bench: Bench, trail: Trail, control: Control, limit: float) -> int:
             return 0
     digest = (notes.digest ^ (notes.patches * STYLES + notes.style) * MIX) | 1
     memo = trail.memo[digest >> 8 & MEMO_SIZE - 1]
-    if notes.digest == ledger.digest or (memo.digest == digest and memo.bits > limit):
+    rescues = ledger.kept_aside > 0 and notes.style & RESCUE != 0
+    if notes.digest == ledger.digest and rescues:  # which are repaired is left to chance
+        digest ^= notes.random & ~1
+    elif notes.digest == ledger.digest or (memo.digest == digest and memo.bits > limit):
         return 0
     if trail.current.size[0].named and _pinned_digest(draft.grammar) != _pinned_digest(
         trail.current

@@ -14,15 +14,16 @@ from evogram.chart.parser import EXACT, FAILED, OVERFLOWED, parse
 from evogram.chart.scoring import effort, maxparse
 from evogram.chart.table import build_table
 from evogram.compiled import inlined, inner
+from evogram.evolve.climb.edits import coin
 from evogram.evolve.climb.length import choice_bits, grammar_bits, settle
-from evogram.evolve.climb.neighbours import surprise_bits
 from evogram.evolve.climb.repair import RESCUE, repair
-from evogram.evolve.climb.workspace import Bench, Draft
+from evogram.evolve.climb.workspace import Bench
 
-SET_ASIDE_BITS = 9.0  # to say that an example is a mistake
+RESCUED = 0.15  # the chance of each sentence that was set aside, in a step that repairs some
 STRAY_TOKEN_BITS = 0.3  # for each of its tokens outside its widest partial parse
 FORGIVEN_BITS = 25.0  # to say that an invalid example's label is a mistake
 EVERY_SO_OFTEN = 12  # a sentence is a witness though it shows nothing new
+MOST_REPAIR_WORK = 80_000  # for one step of a climb
 SLACK = 2.0
 
 
@@ -35,17 +36,17 @@ def evaluate(bench: Bench, limit: float, witnesses_only: bool) -> float:
     clear_tallies(chart, grammar)
     ledger.aside, ledger.spent, ledger.wrong, ledger.tokens = 0, 0, 0, 0.0
     count = ledger.witnesses if witnesses_only else len(batch.valid)
-    most_work = chart.info[0].work + 60_000 + 6 * ledger.usual_work
+    ledger.repair_work = 0
     for k in range(count):
-        if limit < inf and chart.info[0].work > most_work:
-            return inf
         if k == ledger.witnesses and limit < inf and ledger.share < 0.6:
             forecast = _forecast(bench)
             if forecast > limit:
                 return forecast
         if batch.halt[0] or not _account_for(bench, batch.valid[k], limit == inf):
             return inf
-    bits = _measure(bench, draft, count)
+    bits = _measure(bench, count)
+    if limit < inf and ledger.data_bits > ledger.kept_data + batch.orders[0].most_loss:
+        return inf
     if bits > limit or witnesses_only:
         return bits
     if ledger.aside or len(batch.invalid):
@@ -68,19 +69,21 @@ def _account_for(bench: Bench, s: int, patient: bool) -> bool:
     root = parse(chart, bench.lattice, s, EXACT, 0, steps)
     mark.aside = mark.news = 0
     if root == FAILED:
-        excused = notes.patches == 0 or (mark.was_aside and not notes.style & RESCUE)
-        if excused and ledger.spent + sentence.lines <= batch.orders[0].allowance:
-            mark.aside, ledger.aside, ledger.spent = (
-                1,
-                ledger.aside + 1,
-                ledger.spent + sentence.lines,
-            )
+        rescues = notes.style & RESCUE and (patient or coin(bench.draft, RESCUED))
+        excused = notes.patches == 0 or (mark.was_aside and not rescues)
+        spent = ledger.spent + sentence.lines
+        if excused and sentence.doubt < inf and spent <= batch.orders[0].allowance:
+            mark.aside, ledger.aside, ledger.spent = 1, ledger.aside + 1, spent
             return True
+        before = chart.info[0].work
+        if not patient and ledger.repair_work > MOST_REPAIR_WORK:
+            return False
         if notes.patches == 0 or not repair(chart, bench.lattice, grammar, s, notes.style, patient):
             return False
         notes.patches -= 1
         build_table(chart, grammar)
         chart.info[0].work += 4 * grammar.size[0].slots
+        ledger.repair_work += chart.info[0].work - before
         root = parse(chart, bench.lattice, s, EXACT, 0, steps)
     if root < 0:
         return False
@@ -90,20 +93,18 @@ def _account_for(bench: Bench, s: int, patient: bool) -> bool:
 
 
 @inner
-def _measure(bench: Bench, draft: Draft, count: int) -> float:
+def _measure(bench: Bench, count: int) -> float:
     """Settle a draft that has parsed the first `count` sentences, and add up its bits."""
-    batch, ledger = bench.batch, bench.batch.ledger[0]
+    batch, draft, ledger = bench.batch, bench.draft, bench.batch.ledger[0]
     if not settle(draft):
         return inf
-    ledger.grammar_bits = batch.orders[0].thrift * grammar_bits(draft)
-    if batch.orders[0].wariness:
-        ledger.grammar_bits += batch.orders[0].wariness * surprise_bits(draft, batch.surprise)
+    ledger.grammar_bits = grammar_bits(draft, batch.orders[0].thrift)
     ledger.data_bits = choice_bits(draft) + bench.chart.info[0].spelled
     rate = (ledger.data_bits + 8.0) / (ledger.tokens + 1.0)
     for k in range(count if ledger.aside else 0):
         if batch.marks[batch.valid[k]].aside:
             sentence = bench.lattice.sentences[batch.valid[k]]
-            ledger.data_bits += sentence.weight * (SET_ASIDE_BITS + rate * sentence.length)
+            ledger.data_bits += sentence.weight * (sentence.doubt + rate * sentence.length)
     return float(ledger.grammar_bits + ledger.data_bits)
 
 
@@ -111,12 +112,15 @@ def _measure(bench: Bench, draft: Draft, count: int) -> float:
 def _forecast(bench: Bench) -> float:
     """A hopeful guess at the draft's bits, from how it compares on the witnesses."""
     ledger = bench.batch.ledger[0]
-    copy(bench.draft.grammar, bench.probe.grammar)
-    if _measure(bench, bench.probe, ledger.witnesses) == inf:
+    copy(bench.draft.grammar, bench.probe)
+    bits = _measure(bench, ledger.witnesses)
+    copy(bench.probe, bench.draft.grammar)
+    if bits == inf:
         return inf
     change = ledger.data_bits - ledger.witness_data
     change *= 1 / ledger.share if change < 0 else 0.75 + 0.25 / ledger.share
-    return float(ledger.honest + ledger.grammar_bits - ledger.witness_grammar + change - SLACK)
+    change += ledger.grammar_bits - ledger.witness_grammar
+    return float(ledger.kept_grammar + ledger.kept_data + change - SLACK)
 
 
 @inlined
@@ -130,11 +134,11 @@ def _add_invalid(bench: Bench, bits: float, limit: float) -> float:
             continue
         if root != OVERFLOWED:
             blame(bench.chart, bench.draft.grammar, root)
-        if ledger.spent + sentence.lines <= batch.orders[0].allowance:
+        if 0 < sentence.lines <= batch.orders[0].allowance - ledger.spent:
             ledger.spent += sentence.lines
             bits += FORGIVEN_BITS * sentence.lines
         else:
-            bits += sentence.weight
+            bits += sentence.weight * batch.orders[0].sternness
         batch.invalid[k], batch.invalid[k // 2] = batch.invalid[k // 2], s  # it may bite again
         ledger.wrong += 1
         if bits > limit:
@@ -146,7 +150,8 @@ def _add_invalid(bench: Bench, bits: float, limit: float) -> float:
 def choose_witnesses(bench: Bench) -> None:
     """After a draft is kept: bring the sentences that show each of its rules to the front."""
     batch, ledger, notes = bench.batch, bench.batch.ledger[0], bench.draft.notes[0]
-    ledger.honest = ledger.grammar_bits + ledger.data_bits
+    ledger.kept_grammar, ledger.kept_data = ledger.grammar_bits, ledger.data_bits
+    ledger.kept_aside = ledger.aside
     chosen, tokens, all_tokens = 0, 0.0, 0.0
     for k in range(len(batch.valid)):
         s = batch.valid[k]

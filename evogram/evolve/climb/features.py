@@ -56,7 +56,7 @@ def describe(draft: Draft, vector: Array) -> None:
     for name in range(grammar.size[0].top):
         vector[NONTERMINALS] += draft.census[name].rules > 0
     vector[SYMBOLS], vector[RULES] = grammar.size[0].slots, grammar.size[0].rules
-    vector[GRAMMAR_BITS] = grammar_bits(draft)
+    vector[GRAMMAR_BITS] = grammar_bits(draft, 1.0)
     vector[GUESSED_BITS] = vector[GRAMMAR_BITS] + choice_bits(draft)
 
 

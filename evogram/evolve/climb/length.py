@@ -5,13 +5,14 @@ from __future__ import annotations
 from math import lgamma, log, log2
 
 from evogram.chart.derivation import repeat_bit
-from evogram.chart.packed import DELETED, FIRST_CLASS, START
+from evogram.chart.packed import DELETED, FIRST_CLASS, FIRST_LITERAL, NONE, START, Packed, flags
 from evogram.compiled import inlined, inner
 from evogram.evolve.climb.edits import GONE
 from evogram.evolve.climb.specialising import share
 from evogram.evolve.climb.tidying import tidy
 from evogram.evolve.climb.workspace import Draft
 
+VARIANT_BITS, SIBLINGS_SEARCHED = 3.0, 12
 NEVER_SEEN = 0.02  # the probability of a choice that the user's rules allow and no example makes
 
 
@@ -67,21 +68,25 @@ def _measure_tension(draft: Draft) -> None:
 
 
 @inner
-def grammar_bits(draft: Draft) -> float:
+def grammar_bits(draft: Draft, thrift: float) -> float:
     """A terminal is spelled at its first use. Other symbols are picked from those of their kind."""
     grammar, notes = draft.grammar, draft.notes[0]
     notes.stamp += 1
-    heads, terminals, references, reuses, bits = 0, 0, 0, 0, 0.0
+    heads, terminals, references, reuses, bits, spelled = 0, 0, 0, 0, 0.0, 0.0
     for name in range(START, grammar.size[0].top):
         heads += draft.census[name].rules > 0
     for r in range(grammar.size[0].rules):
         rule = grammar.rules[r]
         if rule.pinned:
             continue
-        bits += notes.rule_bits
-        for i in range(rule.start, rule.end):
+        varied = _varied_slot(grammar, r)
+        bits += notes.rule_bits + (0.0 if varied == NONE else VARIANT_BITS)
+        for i in range(
+            rule.start if varied == NONE else varied, rule.end if varied == NONE else varied + 1
+        ):
             slot = grammar.slots[i]
-            bits += notes.flag_bits * ((slot.skip > 0) + (slot.again > 0))
+            if flags(slot):
+                bits += notes.star_bits if slot.skip > 0 and slot.again > 0 else notes.flag_bits
             if slot.symbol < FIRST_CLASS:
                 references += 1
             elif draft.census[slot.symbol].stamp == notes.stamp:
@@ -89,11 +94,42 @@ def grammar_bits(draft: Draft) -> float:
             else:
                 draft.census[slot.symbol].stamp = notes.stamp
                 terminals += 1
-                bits += draft.terminals[slot.symbol].bits + notes.first_bits
+                bits, spelled = bits + notes.first_bits, spelled + draft.terminals[slot.symbol].bits
     bits += heads * notes.head_bits + references * (
         log2(heads + notes.crowd) + notes.reference_bits
     )
-    return bits + reuses * (log2(terminals + 1) + notes.reuse_bits)
+    bits += reuses * (log2(terminals + 1) + notes.reuse_bits)
+    # Spelling is never discounted, or each string would be cheaper as a literal than in a class.
+    return thrift * bits + max(thrift, 1.0) * spelled
+
+
+@inlined
+def _varied_slot(grammar: Packed, r: int) -> int:
+    """If a rule is a sibling with one terminal put for another in several places, one such slot.
+
+    Such agreement, as between opening and closing tags, is cheap to state.
+    """
+    rule = grammar.rules[r]
+    for other in range(max(r - SIBLINGS_SEARCHED, 0), r if rule.end - rule.start > 3 else 0):
+        model = grammar.rules[other]
+        if model.head != rule.head or model.end - model.start != rule.end - rule.start:
+            continue
+        first, places, shift = NONE, 0, model.start - rule.start
+        for i in range(rule.start, rule.end):
+            mine, theirs = grammar.slots[i].symbol, grammar.slots[i + shift].symbol
+            if mine != theirs:
+                first = i if first == NONE else first
+                alike = (
+                    mine == grammar.slots[first].symbol
+                    and theirs == grammar.slots[first + shift].symbol
+                )
+                if not alike or min(mine, theirs) < FIRST_LITERAL:
+                    places = 0
+                    break
+                places += 1
+        if places > 1:
+            return first
+    return NONE
 
 
 @inner

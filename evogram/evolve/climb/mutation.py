@@ -9,7 +9,7 @@ import numpy as np
 from evogram.compiled import inner
 from evogram.evolve.climb import generalising, lexical, restructuring, specialising
 from evogram.evolve.climb.edits import below, coin, uniform
-from evogram.evolve.climb.repair import STYLES
+from evogram.evolve.climb.repair import RESCUE, STYLES
 from evogram.evolve.climb.workspace import Draft
 
 
@@ -22,14 +22,14 @@ class Mutation(NamedTuple):
 
 MUTATIONS = (
     Mutation("align_siblings", 10, 0.0),
-    Mutation("align_contexts", 12, 0.0),
-    Mutation("merge_any", 4, 0.0),
+    Mutation("align_contexts", 8, 0.0),
+    Mutation("merge_any", 2, 0.0),
     Mutation("make_list", 4, 0.0),
     Mutation("loosen", 4, 0.0),
     Mutation("recurse", 4, 0.0),
-    Mutation("adopt", 4, 0.0),
+    Mutation("adopt", 2, 0.0),
     Mutation("widen", 4, 0.02),
-    Mutation("include", 1.5, 0.0),
+    Mutation("include", 0.7, 0.0),
     Mutation("name_repeat", 4, 0.0),
     Mutation("name_any", 1, 0.0),
     Mutation("reuse", 3, 0.0),
@@ -38,22 +38,24 @@ MUTATIONS = (
     Mutation("absorb", 2, 0.1),
     Mutation("expel", 2, 0.1),
     Mutation("move_rule", 3, 0.15),
-    Mutation("stratify", 1.5, 0.1),
-    Mutation("delete_rule", 3, 0.7),
-    Mutation("delete_head", 0.5, 1.0),
+    Mutation("stratify", 2, 0.1),
+    Mutation("delete_rule", 2, 0.7),
+    Mutation("delete_head", 0.3, 1.0),
     Mutation("delete_span", 2, 0.15),
     Mutation("change_symbol", 3, 0.1),
     Mutation("tighten", 2, 0.3),
-    Mutation("unfold", 4, 0.0),
-    Mutation("narrow", 3, 0.2),
-    Mutation("split", 6, 0.0),
+    Mutation("unfold", 5, 0.0),
+    Mutation("narrow", 4, 0.2),
+    Mutation("split", 7, 0.0),
     Mutation("share_any", 1, 0.0),
+    Mutation("rescue", 2, 1.0),  # no edit, only repairs for sentences that were set aside
     Mutation("classify", 5, 0.0),
     Mutation("reclassify", 4, 0.05),
     Mutation("make_keyword", 2, 0.5),
     Mutation("enumerate_class", 1.5, 0.0),
 )
 KINDS = len(MUTATIONS)
+RESCUE_KIND = [mutation.name for mutation in MUTATIONS].index("rescue")
 LEXICAL_KINDS = 4  # the last ones, of use only where there are token classes
 WEIGHTS = np.array([mutation.weight for mutation in MUTATIONS])
 PATCHED = np.array([mutation.patched for mutation in MUTATIONS])
@@ -69,6 +71,8 @@ def mutate(draft: Draft) -> int:
     if coin(draft, PATCHED[kind]):
         draft.notes[0].patches = 1 << below(draft, 5)
         draft.notes[0].style = below(draft, STYLES)
+    if kind == RESCUE_KIND:
+        draft.notes[0].style |= RESCUE
     return kind
 
 
@@ -128,11 +132,11 @@ def _apply(draft: Draft, kind: int) -> None:
         specialising.split(draft)
     elif kind == 26:
         specialising.share_any(draft)
-    elif kind == 27:
-        lexical.classify(draft)
     elif kind == 28:
-        lexical.reclassify(draft)
+        lexical.classify(draft)
     elif kind == 29:
-        lexical.make_keyword(draft)
+        lexical.reclassify(draft)
     elif kind == 30:
+        lexical.make_keyword(draft)
+    elif kind == 31:
         lexical.enumerate_class(draft)

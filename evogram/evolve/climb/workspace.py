@@ -6,18 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evogram.chart.layout import KINDS, Chart, Lattice, new_chart
+from evogram.chart.layout import Chart, Lattice, new_chart
 from evogram.chart.packed import FIRST_CLASS, Array, Packed, empty, record
 
 # By symbol: its rules and uses, the last of each, and the count of its rules' uses in the corpus.
-CENSUS = record("rules uses rule use", "total", wide="stamp first last")
-# random: the generator's state. focus, reach: count and length of the rule that a mutation chose.
+CENSUS = record("rules uses rule use", "total", wide="stamp")
+# random: the generator's state. digest: of the tidy grammar.
+# focus, reach, tension: count and length of the rule, and tension of the slot, that was mutated.
 # blamed: uses of slots by invalid examples. patches, style: how failing sentences are repaired.
 NOTES = record(
     "reach blamed patches style",
-    "focus tension rule_bits flag_bits first_bits head_bits reference_bits reuse_bits crowd twice",
+    "focus tension rule_bits flag_bits star_bits first_bits head_bits reference_bits reuse_bits crowd twice",
     wide="random stamp digest",
 )
+MOST_KINDS = 64  # of mutation
 
 
 class Draft(NamedTuple):
@@ -31,24 +33,29 @@ class Draft(NamedTuple):
     """Finds duplicate rules."""
     notes: Array
     shares: Array
-    """By nonterminal, the tallies of its slots, hashed as in `seen`; then of its rules."""
-    follows: Array
-    """By kind of token, the kinds that may come next."""
+    """By nonterminal, the tallies of its slots, hashed as in `seen`; then that of its rules."""
     odds: Array
     """For each kind of mutation, the share of all steps that it and those before it get."""
 
 
 # What the caller sets. allowance: lines that may be set aside. budget: steps of work.
-# thrift: the weight of grammar bits against data bits.
-ORDERS = record("allowance alternatives", "temperature thrift wariness patience", wide="budget")
-# witnesses: how many sentences, at the front of `valid`, show every rule. share: their tokens' part.
-# honest: the current bits, less what invalid examples add.
-# witness_*: the current grammar's bits on them. grammar_bits, data_bits, tokens, aside, spent,
-# wrong: of the last evaluation; the sentences and lines set aside, and invalid ones accepted.
+# thrift: the weight of grammar bits against data bits. most_loss: in data bits, for one step.
+# sternness: the share of its charge that an accepted invalid example costs.
+# patience: proposals without gain, for each slot of the grammar, after which a climb ends.
+ORDERS = record(
+    "allowance alternatives", "temperature thrift sternness most_loss patience", wide="budget"
+)
+# Of the last evaluation: grammar_bits, data_bits, tokens; the sentences (aside) and lines (spent)
+# that it set aside; the invalid examples that it accepted (wrong); repair_work.
+# Of the current grammar: current, kept_*, digest, blamed; witness_* are its bits on the witnesses,
+# which are the first sentences of `valid` and have `share` of its tokens.
+# Of the call: best, patched (sentences).
+# Of the task: evaluations, overrides, recorded (rows of history).
 LEDGER = record(
-    "witnesses aside spent wrong evaluations overrides recorded blamed patched",
-    "current honest best share witness_grammar witness_data grammar_bits data_bits tokens",
-    wide="digest usual_work",
+    "witnesses kept_aside aside spent wrong evaluations overrides recorded blamed patched",
+    "current best kept_grammar kept_data witness_grammar witness_data share "
+    "grammar_bits data_bits tokens",
+    wide="digest repair_work",
 )
 # By sentence: its parse showed something new; it is set aside now, and by the current grammar.
 MARKS = record("news aside was_aside")
@@ -61,7 +68,6 @@ class Batch(NamedTuple):
 
     valid: Array
     invalid: Array
-    surprise: Array
     marks: Array
     orders: Array
     ledger: Array
@@ -76,25 +82,21 @@ class Bench(NamedTuple):
     lattice: Lattice
     batch: Batch
     draft: Draft
-    probe: Draft
+    probe: Packed
+    """Room to settle a copy of the draft."""
 
 
 def new_bench(lattice: Lattice, batch: Batch, room: int, seed: int) -> Bench:
     notes = np.zeros(1, NOTES)
     notes["random"] = np.random.default_rng(seed).integers(1, 1 << 62)
-    census = np.zeros(len(lattice.terminals), CENSUS)
-    hashed = np.zeros(1 << (2 * room).bit_length() - 1, np.int64)
     draft = Draft(
         empty(room),
         empty(room),
         lattice.terminals,
-        census,
-        hashed,
+        np.zeros(len(lattice.terminals), CENSUS),
+        np.zeros(1 << room.bit_length(), np.int64),
         notes,
         np.zeros((FIRST_CLASS, 65)),
-        np.zeros(KINDS, np.int64),
-        np.zeros(64),
+        np.zeros(MOST_KINDS),
     )
-    return Bench(
-        new_chart(lattice, room), lattice, batch, draft, draft._replace(grammar=empty(room))
-    )
+    return Bench(new_chart(lattice, room), lattice, batch, draft, empty(room))

@@ -1,0 +1,142 @@
+"""Drives the compiled climb from Python."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import inf
+
+import numpy as np
+
+from evogram.chart.packed import Array, Rules, empty, pack, unpack
+from evogram.evolve.climb.annealing import ADMIT, CLIMB, Trail, run
+from evogram.evolve.climb.features import WIDTH, Control
+from evogram.evolve.climb.mutation import KINDS, LEXICAL_KINDS, WEIGHTS
+from evogram.evolve.climb.repair import IN_PLACE, VERBATIM
+from evogram.evolve.climb.workspace import (
+    CENSUS,
+    LEDGER,
+    MARKS,
+    MEMO,
+    MEMO_SIZE,
+    ORDERS,
+    Batch,
+    new_bench,
+)
+from evogram.evolve.control import NO_TREE
+from evogram.evolve.course import Lesson
+from evogram.evolve.tuning import T
+
+THRIFT = T.thrift
+"""What a bit of grammar costs, in bits of data."""
+HISTORY_ROWS = 1500
+MOST_REPAIRED_TOKENS = 100_000
+
+
+class Climber:
+    """Holds one grammar, as `rules`, and its `bits` on the sentences that it was last shown."""
+
+    def __init__(self, lesson: Lesson, rules: Rules, seed: int, halt: Array) -> None:
+        self.lesson, self.rules, self.bits = lesson, rules, inf
+        self.rng = np.random.default_rng(seed)
+        room = 4 * size_of(rules) + 3 * min(lesson.tokens, MOST_REPAIRED_TOKENS) + 8000
+        self._marks = np.zeros(len(lesson.lattice.sentences), MARKS)
+        orders, ledger = np.zeros(1, ORDERS), np.zeros(1, LEDGER)
+        self._orders, self._ledger = orders[0], ledger[0]
+        batch = Batch(lesson.valid, lesson.invalid.copy(), self._marks, orders, ledger, halt)
+        self._bench = new_bench(lesson.lattice, batch, room, seed)
+        memo, census = np.zeros(MEMO_SIZE, MEMO), np.zeros(len(lesson.lattice.terminals), CENSUS)
+        self._trail = Trail(empty(room), empty(room), empty(room), memo, census)
+        history = np.zeros((HISTORY_ROWS, WIDTH + 2), np.float32)
+        self._control = Control(NO_TREE, np.zeros((3, WIDTH), np.float32), history)
+        self.show(lesson.valid, THRIFT, excuse=False)
+        self.favour(WEIGHTS)
+        for name in (
+            ["star_bits", "rule_bits", "flag_bits", "first_bits", "reference_bits", "reuse_bits", "crowd", "twice"]
+        ):
+            self._bench.draft.notes[name] = getattr(T, name)
+
+    @property
+    def work(self) -> int:
+        return int(self._bench.chart.info["work"][0])
+
+    @property
+    def evaluations(self) -> int:
+        return int(self._ledger["evaluations"])
+
+    @property
+    def overrides(self) -> int:
+        return int(self._ledger["overrides"])
+
+    @property
+    def history(self) -> Array:
+        return self._control.history[: self._ledger["recorded"]]
+
+    def heed(self, tree: Array, alternatives: int) -> None:
+        """Let a control module's tree choose among so many mutants at each step."""
+        self._control = self._control._replace(tree=tree)
+        self._orders["alternatives"] = alternatives
+
+    def favour(self, weights: Array, lexical: bool = True) -> None:
+        """Make the kinds of mutation so likely."""
+        lexical = lexical and bool(self.lesson.lattice.terminals["classes"].any())
+        weights = weights * (lexical | (np.arange(KINDS) < KINDS - LEXICAL_KINDS))
+        self._bench.draft.odds[:KINDS] = np.cumsum(weights) / weights.sum()
+
+    def show(
+        self,
+        valid: Array,
+        thrift: float,
+        excuse: bool = True,
+        sternness: float = 1.0,
+        head_bits: float = T.head_bits,
+    ) -> None:
+        """Let these sentences count. With `excuse`, setting one aside comes before repairing."""
+        self._bench = self._bench._replace(batch=self._bench.batch._replace(valid=valid.copy()))
+        share = min(1.0, 2 * len(valid) / max(len(self.lesson.valid), 1))
+        self._orders["allowance"] = int(self.lesson.allowance * share)
+        self._orders["thrift"], self._orders["sternness"] = thrift, sternness
+        self._marks["was_aside"] |= excuse
+        self._marks["was_aside"][self.lesson.fresh] = False
+        self._bench.draft.notes["head_bits"] = head_bits
+        self._trail.memo.fill(0)
+
+    def disturb(self, action: int, steps: int = 0) -> None:
+        self._run(action, steps)
+        self.rules = unpack(self._trail.current)
+
+    def admit(self, styles: Sequence[int]) -> None:
+        """Repair the grammar for every sentence, in whichever style gives the fewest bits.
+
+        More cautious styles are tried if these fail or let an invalid example in.
+        """
+        before = self._marks.copy()
+        bits, rules, marks, sound = inf, self.rules, before, False
+        for tried, style in enumerate((*styles, styles[0] & ~IN_PLACE, VERBATIM)):
+            if tried >= len(styles) and sound:
+                break
+            self._marks[:] = before
+            if (found := self._run(ADMIT, style)) < bits:
+                bits, rules, marks = found, unpack(self._trail.best), self._marks.copy()
+                sound = not self._ledger["wrong"]
+                if not self._ledger["patched"]:
+                    break
+        self.bits, self.rules, self._marks[:] = bits, rules, marks
+
+    def climb(
+        self, budget: int, temperature: float, patience: float = inf, most_loss: float = inf
+    ) -> None:
+        """See `ORDERS` for the terms."""
+        self._orders["budget"], self._orders["temperature"] = budget, temperature
+        self._orders["patience"], self._orders["most_loss"] = patience, most_loss
+        if (bits := self._run(CLIMB, IN_PLACE)) < self.bits:
+            self.bits, self.rules = bits, unpack(self._trail.best)
+
+    def _run(self, action: int, argument: int) -> float:
+        named = max([self.lesson.named, *(rule.head + 1 for rule in self.rules if rule.pinned)])
+        for source, target in zip(pack(self.rules, named), self._trail.current, strict=True):
+            target[: len(source)] = source
+        return run(self._bench, self._trail, self._control, action, argument)
+
+
+def size_of(rules: Rules) -> int:
+    return sum(len(rule.body) + 1 for rule in rules)

@@ -1,0 +1,74 @@
+"""How one newcomer goes about learning. No one way suits every language, so each draws its own."""
+
+from __future__ import annotations
+
+import random
+from dataclasses import dataclass
+
+import numpy as np
+
+from evogram.chart.packed import Array
+from evogram.evolve.climb.mutation import MUTATIONS
+from evogram.evolve.climb.repair import ABSTRACT, IN_PLACE, LITERALS, NEW_CLASSES, WIDE
+from evogram.evolve.tuning import T
+
+CHUNKING = {"name_repeat", "name_any"}
+LISTING = {"loosen", "make_list", "carve"}
+
+
+@dataclass(frozen=True)
+class Habits:
+    first_tokens: int
+    growth: float
+    """Of the tokens shown, from one stage to the next."""
+    fragments: bool
+    paired: bool
+    """Keywords that pair up count as brackets."""
+    lifts: bool
+    """It begins by naming what stands in brackets."""
+    class_toll: float
+    """It begins with the word classes found at this toll; with none if 0."""
+    classes_kept: float
+    """The tokens that it sees before those word classes may change."""
+    styles: tuple[int, ...]
+    keeps_token_classes: bool
+    """Until the last stage, those that its repairs chose."""
+    weights: Array
+    thrift: float
+    head_bits: float
+    """What a nonterminal costs it. Where that is much, it turns to recursion instead."""
+    temperature: float
+    patience: float
+    excuses: bool
+    sternness: float
+    """Towards invalid examples, until the last stage."""
+
+    @classmethod
+    def of(cls, birth: int) -> Habits:
+        choice = random.Random(birth).choice
+        lexical, toll = choice([0, LITERALS, *[NEW_CLASSES] * 3]), choice([0, 0, 0.7, 2])
+        manner = lexical | (ABSTRACT if toll else choice([0, ABSTRACT]))
+        places = choice(
+            [[IN_PLACE], [IN_PLACE], [IN_PLACE | WIDE], [0], [IN_PLACE | WIDE, IN_PLACE, 0]]
+        )
+        damping = dict.fromkeys(CHUNKING, choice([0.2, 1])) | dict.fromkeys(
+            LISTING, choice([0.2, 1])
+        )
+        return cls(
+            first_tokens=choice([20, 50, 120]),
+            growth=choice([1.4, 2.0]),
+            fragments=choice([True, True, True, False]),
+            paired=choice([True, True, False]),
+            lifts=choice([True, False, False]),
+            class_toll=toll,
+            classes_kept=choice([150, 1000]),
+            styles=tuple(manner | place for place in places),
+            keeps_token_classes=lexical == NEW_CLASSES and choice([True, True, False]),
+            weights=np.array([one.weight * damping.get(one.name, 1) for one in MUTATIONS]),
+            thrift=choice(T.school_thrift),
+            head_bits=choice(T.heads),
+            temperature=choice([2, 3]),
+            patience=choice([6, 12]),
+            sternness=choice(T.stern),
+            excuses=choice([True, False]),
+        )

@@ -1,0 +1,67 @@
+"""Tells slips from rare constructs, among the examples that a search has set aside.
+
+The search sets examples aside cheaply, or it would widen the grammar for each slip. That also drops
+a rule which only a few examples need. But a slip is one edit from a valid text, and they are not.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from evogram.chart.packed import Array, Rules, pack
+from evogram.chart.scoring import parses
+from evogram.corpus.lattice import LatticeBuilder
+from evogram.evolve.climb.repair import ABSTRACT, IN_PLACE, NEW_CLASSES, WIDE
+from evogram.evolve.climber import THRIFT, Climber
+from evogram.evolve.course import Course
+from evogram.grammar.sampling import join_tokens
+
+FAR_BITS = 30.0  # to set aside what is no slip: a shared rule is cheaper, one for garbage is not
+COMMON_TOKENS = 30  # tried in each place
+MOST_TOKENS = 400_000  # in all edited texts; a tenth as many in raw text
+WORK = 10_000_000
+
+
+def reconsider(rules: Rules, course: Course, halt: Array) -> Rules:
+    lesson, lexicon = course.lesson(), course.lexicon
+    grammar, common = (
+        pack(rules),
+        [token for token, _ in lexicon.frequency.most_common(COMMON_TOKENS)],
+    )
+    parsed = parses(grammar, lesson.lattice, lesson.valid)
+    far, room = [], MOST_TOKENS // (10 if lexicon.lexer else 1)
+    for s in np.intersect1d(lesson.valid[~parsed], course.all_valid):
+        tokens, builder = course.builder.tokens[s], LatticeBuilder(lexicon)
+        room -= 2 * len(common) * len(tokens) ** 2
+        if room < 0 or halt[0]:
+            break
+        texts = {
+            join_tokens(edit, not lexicon.lexer, lexicon.gaps) for edit in _edits(tokens, common)
+        }
+        numbers = np.array([builder.add(text, True) for text in sorted(texts)])
+        if not parses(grammar, builder.lattice(), numbers).any():
+            far.append(s)
+    if not far:
+        return rules
+    valid = np.concatenate([lesson.valid[parsed], far])
+    allowance = int(lesson.lattice.sentences["lines"][far].sum())
+    lattice = lesson.lattice._replace(sentences=lesson.lattice.sentences.copy())
+    lattice.sentences["doubt"][far] = FAR_BITS
+    climber = Climber(
+        replace(lesson, lattice=lattice, valid=valid, allowance=allowance), rules, 0, halt
+    )
+    climber.show(valid, THRIFT, excuse=False)
+    climber.admit([IN_PLACE | NEW_CLASSES, IN_PLACE | WIDE | ABSTRACT])
+    climber.climb(WORK, temperature=2)
+    return climber.rules
+
+
+def _edits(tokens: list[str], others: list[str]) -> Iterator[list[str]]:
+    for at in range(len(tokens) + 1):
+        before, here, after = tokens[:at], tokens[at : at + 1], tokens[at + 1 :]
+        yield before + after
+        for other in others:
+            yield from ([*before, other, *after], [*before, other, *here, *after])

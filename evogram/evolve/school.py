@@ -1,0 +1,89 @@
+"""A newcomer's way to adulthood: the shortest sentences first, and more whenever it stalls."""
+
+from __future__ import annotations
+
+from math import inf
+
+import numpy as np
+
+from evogram.chart.packed import START, PlainRule
+from evogram.corpus.word_classes import word_classes
+from evogram.evolve.climb.annealing import LIFT
+from evogram.evolve.climb.repair import IN_PLACE
+from evogram.evolve.climber import THRIFT, Climber, size_of
+from evogram.evolve.habits import Habits
+
+JITTER = 0.3  # of each length, so that newcomers meet the sentences in different orders
+CHEAP_TOKENS = 300  # on more, a stage's patience shrinks
+STILL_GAINING = 0.01  # of its bits, gained in a climb that ran out of budget: it stays in its stage
+
+
+def attend(
+    climber: Climber, habits: Habits, birth: int, seen: int, budget: int, most_size: float
+) -> int | None:
+    """Go through stages until the budget is spent; return the tokens to go on with.
+
+    None means that school is over. A newcomer that outgrows `most_size` ends at infinite bits.
+    """
+    lesson = climber.lesson
+    pool = np.concatenate([lesson.valid, lesson.fragments[: None if habits.fragments else 0]])
+    lengths = lesson.lattice.sentences["length"][pool]
+    jitter = np.random.default_rng(birth).uniform(1 - JITTER, 1 + JITTER, len(pool))
+    order = np.argsort(lengths * jitter, kind="stable")
+    reach = np.cumsum(lengths[order])
+    while climber.work < budget:
+        count = min(int(np.searchsorted(reach, seen or habits.first_tokens)) + 1, len(pool))
+        tokens = int(reach[count - 1])
+        # A lenient newcomer gets one stage with all sentences before it must be stern.
+        lenient = habits.sternness < 1 and len(lesson.invalid) > 0
+        last = count == len(pool) and (not lenient or seen >= 2 * tokens)
+        if last:
+            climber.show(lesson.valid, THRIFT, habits.excuses)
+        else:
+            climber.show(
+                pool[order[:count]],
+                habits.thrift,
+                habits.excuses,
+                habits.sternness,
+                habits.head_bits,
+            )
+        climber.favour(habits.weights, lexical=last or not habits.keeps_token_classes)
+        if not seen:
+            _begin(climber, habits)
+        if last or tokens > habits.classes_kept:
+            climber.rules = tuple(
+                rule._replace(pinned=rule.pinned and lesson.named > 0) for rule in climber.rules
+            )
+        climber.admit(habits.styles)
+        if climber.bits == inf:
+            return None
+        before, spent = climber.bits, climber.work + budget
+        patience = habits.patience * (CHEAP_TOKENS / max(tokens, CHEAP_TOKENS)) ** 0.5
+        climber.climb(budget, habits.temperature, patience)
+        if climber.work >= spent and climber.bits < (1 - STILL_GAINING) * before:
+            return seen or tokens
+        if last:
+            return None
+        if size_of(tuple(rule for rule in climber.rules if not rule.pinned)) > most_size:
+            climber.bits = inf
+            return None
+        seen = (
+            2 * tokens if count == len(pool) else min(int(tokens * habits.growth), int(reach[-1]))
+        )
+    return seen
+
+
+def _begin(climber: Climber, habits: Habits) -> None:
+    """Start from the first sentences themselves, unless the user gave rules."""
+    if climber.rules:
+        return
+    if habits.class_toll:
+        found = word_classes(climber.lesson.words, habits.class_toll, climber.rng)
+        climber.rules = tuple(
+            PlainRule(head, ((word, 0.0, 0.0),), pinned=True)
+            for head, words in enumerate(found, START + 1)
+            for word in words
+        )
+    climber.admit([habits.styles[0] & ~IN_PLACE])
+    if habits.lifts:
+        climber.disturb(LIFT)
