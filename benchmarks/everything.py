@@ -35,8 +35,8 @@ COMMANDS = {
     "check": "check model.json sentences.txt",
     "parse": "parse model.json --file deep.txt",
     "generate": "generate model.json --count {sentences}",
-    "generate --cover": "generate learned --cover",
-    "export": "export learned --to antlr",
+    "generate --cover": "generate listed.json --cover",
+    "export": "export listed.json --to antlr",
     "evaluate": "evaluate model.json sentences.txt --reference model.json",
     "dfa problem": "dfa problem --states {states} --strings {strings} --out problem",
     "dfa learn": "dfa learn problem/train.txt --seconds 5 --no-track --out automaton",
@@ -56,14 +56,14 @@ from pathlib import Path
 from evogram import dfa
 texts = Path("sentences.txt").read_text().splitlines()
 deep = Path("deep.txt").read_text()
-grammar, learned, automaton = map(evogram.load, ["model.json", "learned", "automaton"])
+grammar, listed, automaton = map(evogram.load, ["model.json", "listed.json", "automaton"])
 """
 EARLEY = "from lark import Lark; earley = Lark(grammar.export('lark'))"
 SAMPLE = "sample = dfa.read_sample('problem/train.txt')"
 FUNCTIONS = {
     "read_corpus": ("", "evogram.read_corpus('sentences.txt')"),
-    "read_lark": ("", "evogram.read_lark('learned/grammar.lark')"),
-    "load": ("", "evogram.load('learned')"),
+    "read_lark": ("", "evogram.read_lark('listed.lark')"),
+    "load": ("", "evogram.load('listed.json')"),
     "Grammar.accepts": ("", "assert all(map(grammar.accepts, texts))"),
     "Grammar.accepts, deep": ("", "assert grammar.accepts(deep)"),
     "Grammar.parse, deep": ("import lark", "grammar.parse(deep)"),
@@ -71,7 +71,7 @@ FUNCTIONS = {
     "Grammar.parse, partial": ("import lark", "grammar.parse('end ' + deep, partial=True)"),
     "Grammar.bits": ("", "[grammar.bits(text) for text in texts[:2000]]"),
     "Grammar.sample": ("", "grammar.sample(len(texts))"),
-    "Grammar.export, all": ("", "[learned.export(to) for to in evogram.grammar.FORMATS]"),
+    "Grammar.export, all": ("", "[listed.export(to) for to in evogram.grammar.FORMATS]"),
     "dfa.read_sample": ("", SAMPLE),
     "dfa.learn, edsm": (SAMPLE, "dfa.learn(sample, method='edsm', seconds=5, track=False)"),
     "Automaton.accepts": (SAMPLE, "[automaton.accepts(e.text.split()) for e in sample.examples]"),
@@ -86,7 +86,12 @@ def write_inputs(size: str) -> None:
     Path("model.lark").write_text(LANGUAGE)
     grammar = evogram.read_lark("model.lark", words=True)
     grammar.save("model.json")
-    Path("sentences.txt").write_text("\n".join(grammar.sample(amounts["sentences"], 11, 30)))
+    sentences = grammar.sample(amounts["sentences"], 11, 30)
+    Path("sentences.txt").write_text("\n".join(sentences))
+    # A grammar that grows with the input: one rule for each tenth sentence.
+    bodies = (" ".join(f'"{word}"' for word in text.split()) for text in sentences[::10])
+    Path("listed.lark").write_text("start: " + "\n    | ".join(dict.fromkeys(bodies)))
+    evogram.read_lark("listed.lark", words=True).save("listed.json")
     depth = amounts["depth"]
     Path("deep.txt").write_text("when none do " * depth + "log alpha" + " end" * depth)
     Path("timed.toml").write_text(SWEEP.format(seeds=list(range(amounts["runs"]))))
@@ -137,6 +142,8 @@ def main(scratch: Path) -> None:
         show(f"evogram {line}", time_command(line, "small", folders["small"]))
     for name, line in COMMANDS.items():
         show(f"evogram {name}", *(time_command(line, *each) for each in folders.items()))
+    rules = [(f / "learned/grammar.lark").read_text().count("\n") for f in folders.values()]
+    print(f"{'  lines of learned grammar':28}{rules[0]:20}{rules[1]:20}")
     print(f"{'evogram ui, to its link':28}{time_ui(folders['small']):9.3f} s")
     for name, parts in FUNCTIONS.items():
         show(name, *(time_function(parts, *each) for each in folders.items()))
