@@ -17,6 +17,7 @@ from evogram.dfa.strings import Array, Strings
 FOLDS = 5
 ENOUGH_TESTS = 400
 MOST_TRIED = 10_000
+MODEST_CELLS = 20_000_000
 FEWEST_STRINGS = 30
 """With fewer, a trial says nothing."""
 LABEL_BITS_PER_BIT = 3.3
@@ -57,6 +58,11 @@ def first_prior(strings: Strings, kind: Kind) -> Prior:
     return Prior(states, 0.85)
 
 
+def first_width(strings: Strings) -> int:
+    """A first result must come soon: there is nothing to return before it."""
+    return 8 if strings.nodes * strings.alphabet <= MODEST_CELLS else 1
+
+
 def _is_uniform(strings: Strings) -> bool:
     """Whether symbols look drawn at random, so that only the labels carry information."""
     size, symbols = strings.alphabet, strings.symbols[:1_000_000].astype(np.int64)
@@ -94,4 +100,4 @@ def _trial(strings: Strings, kind: Kind, noise: float, halt: Array) -> float:
 def _quickly(strings: Strings, kind: Kind, noise: float, halt: Array) -> Graph:
     prior = first_prior(strings, kind)
     material = Material(*weigh(strings, kind, noise), halt)
-    return build(material, NO_HINT, prior, 8, int(3 * prior.states) + 32).graph
+    return build(material, NO_HINT, prior, first_width(strings), int(3 * prior.states) + 32).graph

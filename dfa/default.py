@@ -10,12 +10,18 @@ from functools import cached_property
 import numpy as np
 
 from evogram.dfa.beam import Prior
-from evogram.dfa.choosing import Choice, choose_evidence, first_prior, label_information
+from evogram.dfa.choosing import (
+    Choice,
+    choose_evidence,
+    first_prior,
+    first_width,
+    label_information,
+)
 from evogram.dfa.evidence import weigh
 from evogram.dfa.graph import NO_HINT, Graph, automaton_bits, extract
 from evogram.dfa.material import Material
 from evogram.dfa.methods import Job
-from evogram.dfa.opening import Opening
+from evogram.dfa.opening import Opening, can_open
 from evogram.dfa.rebuilding import Candidate, Climb, build, climb
 from evogram.search import Checkpoint
 
@@ -31,7 +37,7 @@ PROMISING = 1.4
 """Chance gives a larger share than this. Below it, part of the automaton is right."""
 PATIENCE = ((0.15, 1), (0.3, 3), (0.7, 6), (math.inf, 2))
 """Up to each share, the generations without gain after which rebuilding ends."""
-MOST_WIDTH = 2**15
+MOST_WIDTH, MOST_BEAM_WIDTH = 2**15, 2**12
 MOST_OPENING_CELLS = 2**27
 
 
@@ -77,10 +83,7 @@ class Default:
     def step(self) -> Mapping[str, float]:
         course = self._course
         if not course.generation:
-            self._best, width = None, 8 if self.choice.kind == "frequencies" else 1
-            self._offer(
-                self._build(NO_HINT, first_prior(self._job.strings, self.choice.kind), width)
-            )
+            self._begin()
         elif self._can_widen() and (self._share() > PROMISING or self._has_stalled()):
             self._widen()
         else:
@@ -93,6 +96,13 @@ class Default:
             "width": max(course.width, 1),
             "evaluations": course.evaluations,
         }
+
+    def _begin(self) -> None:
+        self._best, prior = None, first_prior(self._job.strings, self.choice.kind)
+        if self.choice.kind == "frequencies":
+            self._offer(self._build(NO_HINT, prior, first_width(self._job.strings)))
+        else:  # one pass can only find a target that is well below the largest
+            self._offer(self._build(NO_HINT, prior._replace(states=prior.states / 3), 1))
 
     def _build(self, hint: Graph, prior: Prior, width: int) -> Candidate:
         self._course.evaluations += width
@@ -125,8 +135,8 @@ class Default:
         rng = np.random.default_rng([job.settings.seed, course.generation])
         usual = first_prior(job.strings, "labels")
         prior = Prior(usual.states * rng.uniform(0.8, 1.05), usual.trust + rng.uniform(0, 0.1))
-        if job.settings.noise:  # an opening takes one unlike label as proof
-            self._offer(self._build(NO_HINT, prior, min(2 * course.width, 4096)))
+        if job.settings.noise or not can_open(job.strings):  # an opening trusts every label
+            self._offer(self._build(NO_HINT, prior, min(2 * course.width, MOST_BEAM_WIDTH)))
             return
         hint, convincing, evaluations = self._opening.search(prior, course.width)
         course.evaluations += evaluations
@@ -158,12 +168,13 @@ class Default:
     def checkpoint(self) -> Checkpoint:
         kept = [self._best, *self._chains] if self._best and self._course.generation else []
         return {
+            "choice": list(self.choice),
             "course": asdict(self._course),
             "candidates": [[found.bits, *found.graph.plain()] for found in kept],
         }
 
     def resume(self, saved: Checkpoint) -> None:
-        self._course = Course(**saved["course"])
+        self._course, self.choice = Course(**saved["course"]), Choice(*saved["choice"])
         kept = [Candidate(bits, Graph.of(*graph)) for bits, *graph in saved["candidates"]]
         if kept:
             self._best, *self._chains = kept

@@ -40,10 +40,10 @@ def learn(sample: Corpus | PathLike, *, score: Score | None = None, **keywords: 
 
     settings, options = configure(Settings, keywords)
     corpus = sample if isinstance(sample, Corpus) else read_sample(sample)
-    if not settings.noise:
-        corpus.check_labels()
     params = {"score": getattr(score, "__name__", "function")} if score else {}
     is_named = options.track or options.recorder or options.checkpoint
+    if is_named and not settings.noise:  # the search checks too, but by then a run is on record
+        corpus.check_labels()
     subject = Subject("dfa", corpus.name, corpus.digest if is_named else "", lambda: corpus, params)
     with Run(subject, settings, options) as run:
         given = {"stop": run.stop, "mapper": options.mapper, "checkpoint": run.resumed}

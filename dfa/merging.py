@@ -105,8 +105,14 @@ def _plant(engine: Engine, strings: Strings, path: Array) -> None:
 
 
 @inlined
+def _read(array: Array, offset: int) -> int:
+    """An unsigned index spares numba the test for counting from the end."""
+    return np.int64(array[np.uint64(offset)])  # type: ignore[return-value]
+
+
+@inlined
 def get(engine: Engine, offset: int) -> int:
-    return np.int64(engine.cells[np.uint64(offset)])  # type: ignore[return-value]
+    return _read(engine.cells, offset)
 
 
 @inlined
@@ -235,7 +241,7 @@ def _fold(engine: Engine, blue: int, red: int, trial: bool) -> float:
     _put(engine, blue + TARGET, red)
     done, queued, gain = 0, 2, 0.0
     while done < queued:
-        stays, goes = np.int64(queue[np.uint64(done)]), np.int64(queue[np.uint64(done + 1)])
+        stays, goes = _read(queue, done), _read(queue, done + 1)
         pair, own, done = np.uint64(done >> 1), 0.0, done + 2
         if engine.registers[LOGGED] + 8 * engine.alphabet + 24 > len(engine.log):
             return IMPOSSIBLE

@@ -30,11 +30,9 @@ class Job:
     workers: int
 
     def plain_material(self) -> Material:
-        labels = {
-            "accepted": np.sign(self.strings.accepted),
-            "rejected": np.sign(self.strings.rejected),
-        }
-        return Material(self.strings._replace(**labels), counting_labels(), self.halt)
+        accepted, rejected = np.sign(self.strings.accepted), np.sign(self.strings.rejected)
+        strings = self.strings._replace(accepted=accepted, rejected=rejected)
+        return Material(strings, counting_labels(), self.halt)
 
 
 class Method(Protocol):

@@ -16,13 +16,19 @@ from evogram.dfa.strings import Array, Strings
 from evogram.dfa.suffixes import label_surprises, number_suffixes
 from evogram.search import Mapper
 
-MOST_STATES = 256
+MOST_STATES, MOST_SYMBOLS, MOST_NODES, LONGEST_STRING = 256, 32, 2_000_000, 1000
 CRUX, REACH = 0.5, 0.75
 """By these shares of the expected states, a right opening is near the top, and has shown itself."""
 LATE_NARROWING = 6
 CONVINCING_BITS = 150.0
 LEAST_SHARE = 8
 """The fewest members that are worth handing to another thread."""
+
+
+def can_open(strings: Strings) -> bool:
+    """Whether the tables of an opening are of a reasonable size."""
+    small = strings.alphabet <= MOST_SYMBOLS and strings.nodes <= MOST_NODES
+    return small and bool(np.diff(strings.starts).max() <= LONGEST_STRING)
 
 
 class Opening:

@@ -145,7 +145,7 @@ def _place(
         repeated = (known[word, suffix, valid] & bit) != 0
         agreed += repeated * odds.units[i]
         known[word, suffix, valid] |= bit
-        scratch.needed[suffix], last = 1, max(last, np.int64(suffix))
+        scratch.needed[suffix], last = 1, max(last, suffix)
         row = waiting[np.uint64(count)]
         row[EDGE], row[SUFFIX], row[VALID] = edge, suffixes.shorter[suffix], valid
         row[WORTH] = odds.units[i]
@@ -162,7 +162,7 @@ def _list_needed(suffixes: Suffixes, scratch: Scratch, last: int) -> int:
         flag = needed[suffix]
         needed[suffixes.shorter[suffix]] |= flag
         needed[suffix], scratch.order[np.uint64(count)] = 0, suffix
-        count += np.int64(flag)
+        count += flag
     return count
 
 

@@ -14,6 +14,8 @@ from evogram.dfa.graph import DESTINATION, SOURCE, TRAFFIC, Graph, extract, foll
 from evogram.dfa.material import Material
 
 WIDTHS = (1, 1, 2, 4)
+LABEL_WORTH = 0.8
+"""The bits by which each string narrows down where an edge can go."""
 
 
 class Candidate(NamedTuple):
@@ -28,7 +30,20 @@ def build(
     engine = material.engine
     gain = follow(engine, hint) + beam.complete(engine, prior, width, most_states)
     graph = extract(engine)
+    if not material.evidence.frequencies:
+        gain += _latitude_bits(graph)
     return Candidate(round(structure_bits(graph.states, len(graph.edges)) - gain, 4), graph)
+
+
+def _latitude_bits(graph: Graph) -> float:
+    """An edge with few strings could go to many states, so it need not name one in full.
+
+    Without this, the search rids itself of real but rare states by lucky merges.
+    """
+    edges = graph.edges[np.argsort(-graph.edges[:, TRAFFIC], kind="stable")]
+    _, making = np.unique(edges[:, DESTINATION], return_index=True)
+    fitting = np.exp2(-LABEL_WORTH * np.minimum(np.delete(edges[:, TRAFFIC], making), 64))
+    return float(np.log2(1 + (graph.states - 1) * fitting).sum())
 
 
 class Climb(NamedTuple):

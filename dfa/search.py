@@ -14,6 +14,7 @@ from evogram.clock import Clock
 from evogram.corpus import Corpus, Example
 from evogram.dfa import verdict
 from evogram.dfa.automaton import Automaton
+from evogram.dfa.beam import Prior
 from evogram.dfa.choosing import label_information
 from evogram.dfa.custom import Score, merge_by
 from evogram.dfa.default import Default
@@ -23,6 +24,7 @@ from evogram.dfa.material import release_engine
 from evogram.dfa.methods import Greedy, Job, Method, SageMethod
 from evogram.dfa.minimising import minimise, to_automaton
 from evogram.dfa.mistakes import allowed_mistakes, unavoidable_mistakes, within_noise
+from evogram.dfa.opening import Opening
 from evogram.dfa.sample import sample_of
 from evogram.dfa.settings import Settings
 from evogram.dfa.strings import Strings, encode
@@ -88,7 +90,7 @@ class Search:
         with ThreadPoolExecutor(workers, "evogram-dfa") as pool:
 
             def threads(work: Callable[[Task], Answer], tasks: Sequence[Task]) -> list[Answer]:
-                return list((pool.map if workers > 1 else map)(work, tasks))  # type: ignore[operator]
+                return list((pool.map if workers > 1 else map)(work, tasks))
 
             job = Job(strings, settings, clock.halt, self._mapper or threads, threads, workers)
             method = self._new_method(job)
@@ -174,8 +176,11 @@ def _warm_up(method: str) -> None:
     texts = [format(number, "b") for number in range(2, 20)]
     settings = Settings.model_validate(
         {"method": "edsm" if method == "score" else method, "population": 2, "workers": 1}
-    ).model_copy(update={"generations": 3})
+    ).model_copy(update={"generations": 2})
+    sample = sample_of(texts[::3], texts[1::3] + texts[2::3])
     score = (lambda merge: 0.0) if method == "score" else None
-    list(Search(sample_of(texts[::3], texts[1::3] + texts[2::3]), settings, score=score))
+    list(Search(sample, settings, score=score))
     if method == "default":
-        list(Search(sample_of(texts), settings))
+        list(Search(sample_of(texts), settings.model_copy(update={"generations": 1})))
+        halt = Clock().halt
+        Opening(encode(sample)[0], halt, lambda work, tasks: [], 1).search(Prior(4.0, 1.0), 1)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +11,7 @@ from evogram.compiled import kernel
 from evogram.corpus import Corpus
 
 Array = NDArray[Any]
-BATCH = 20_000
+BATCH = 2000
 
 
 class Strings(NamedTuple):
@@ -48,22 +46,46 @@ def encode(sample: Corpus) -> tuple[Strings, tuple[str, ...]]:
     """The labelled strings, and the sorted alphabet that numbers their symbols."""
     words = sample.tokens == "words"
     end = " " if words else ""  # so that no other word sorts between `a` and `a b`
-    yes = Counter([example.text + end for example in sample.examples if example.valid])
-    no = Counter([example.text + end for example in sample.examples if example.valid is False])
-    texts = sorted(yes.keys() | no.keys())
-    numbers = _Numbers()
-    parts = []
+    texts = [example.text + end for example in sample.examples if example.valid is not None]
+    labels = [example.valid for example in sample.examples if example.valid is not None]
+    order = np.array(sorted(range(len(texts)), key=texts.__getitem__))
+    symbols, lengths, alphabet = _numbered(texts, words)
+    valid, offsets = np.array(labels, np.int64)[order], np.cumsum(lengths) - lengths
+    in_order = np.empty_like(symbols)
+    _gather(symbols, offsets[order], lengths[order], in_order)
+    lines = pack(in_order, lengths[order], valid, 1 - valid, max(len(alphabet), 1))
+    return _distinct(lines), alphabet
+
+
+def _numbered(texts: list[str], words: bool) -> tuple[Array, Array, tuple[str, ...]]:
+    numbers, parts = _Numbers(), []
     for first in range(0, len(texts), BATCH):
         joined = "".join(texts[first : first + BATCH])
         symbols = joined.split() if words else joined
         parts.append(np.fromiter(map(numbers.__getitem__, symbols), np.int32, len(symbols)))
     lengths = [text.count(" ") - (text == " ") for text in texts] if words else [*map(len, texts)]
-    alphabet = sorted(numbers)
+    alphabet = tuple(sorted(numbers))
     renumbered = np.argsort([numbers[symbol] for symbol in alphabet]).astype(np.int32)
-    accepted, rejected = (np.array([c.get(text, 0) for text in texts], np.int64) for c in (yes, no))
-    symbols = renumbered[np.concatenate(list(chain(parts, [np.empty(0, np.int32)])))]
-    size = max(len(alphabet), 1)
-    return pack(symbols, np.array(lengths, np.int64), accepted, rejected, size), tuple(alphabet)
+    return renumbered[np.concatenate(parts)], np.array(lengths, np.int64), alphabet
+
+
+@kernel
+def _gather(symbols: Array, offsets: Array, lengths: Array, gathered: Array) -> None:
+    at = 0
+    for i in range(len(offsets)):
+        for symbol in symbols[offsets[i] : offsets[i] + lengths[i]]:
+            gathered[at] = symbol
+            at += 1
+
+
+def _distinct(lines: Strings) -> Strings:
+    lengths = np.diff(lines.starts)
+    is_new = (lines.shared < lengths) | (np.diff(lengths, prepend=-1) != 0)
+    if is_new.all():
+        return lines
+    firsts = np.flatnonzero(is_new)
+    accepted, rejected = (np.add.reduceat(c, firsts) for c in (lines.accepted, lines.rejected))
+    return lines.subset(is_new)._replace(accepted=accepted, rejected=rejected)
 
 
 class _Numbers(dict[str, int]):

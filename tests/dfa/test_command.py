@@ -59,7 +59,7 @@ def test_a_problem_is_written_learned_and_answered(command):
     assert "Verdict: generalises" in ran.out
     answer = "".join(f"{example.valid:d}" for example in test.examples)
     assert command("dfa", "label", "p/target.json", "p/test.txt").out == answer + "\n"
-    assert "accuracy" in command("evaluate", "o", "--test", "p/test.txt").out
+    assert "accuracy" in command("evaluate", "o", "p/test.txt").out
 
 
 def test_mlflow_gets_settings_progress_accuracy_and_the_picture(runs):

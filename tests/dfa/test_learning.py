@@ -108,7 +108,7 @@ def test_a_search_resumes_from_its_checkpoint(given):
 
 
 def test_the_default_solves_sparse_problems_on_which_edsm_memorises():
-    problems = [dfa.problem(32, 600, seed) for seed in range(4)]
+    problems = [dfa.problem(32, 600, seed) for seed in range(6)]
     default = [learn(problem, generations=6).metrics["test_accuracy"] for problem in problems]
     edsm = [learn(problem, method="edsm").metrics["test_accuracy"] for problem in problems]
     assert sum(a > 0.95 for a in default) >= sum(a > 0.95 for a in edsm) + 2
