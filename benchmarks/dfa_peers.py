@@ -74,7 +74,7 @@ def row(learner: str, path: Path, args: argparse.Namespace) -> str:
             states = "timed out" if seconds >= args.seconds else "failed"
         elif learner == "flexfringe":
             picture = next(Path(folder).glob("*final.dot")).read_text()
-            states = str(len(re.findall(r"^\s*-?\d+ \[", picture, re.M)))
+            states = str(len(set(re.findall(r"^\s*(-?\d+) \[", picture, re.M))))
         else:
             states, seconds = output.split()[0], float(output.split()[1])
     return f"| {path.suffix[1:]} | {learner} | {states} | {seconds:.2f} | {megabytes:,.0f} |"

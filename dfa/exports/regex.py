@@ -59,7 +59,7 @@ def write(automaton: Automaton) -> str:
     add(START, Expression(), 0)
     for state in sorted(automaton.accepting):
         add(state, Expression(), END)
-    ending = r"(?: (?!\Z)|\Z)" if automaton.words else ""
+    ending = "(?: |$)" if automaton.words else ""
     for state, row in enumerate(automaton.transitions):
         for to in dict.fromkeys(row.values()):
             add(state, _symbols([s for s in row if row[s] == to], ending), to)
@@ -79,7 +79,8 @@ def write(automaton: Automaton) -> str:
             size -= len(before.text)
             for to, after in outward.items():
                 add(source, _joined(before, loop, after), to)
-    return leaving[START].get(END, Expression("(?!)")).text or "(?:)"
+    whole = leaving[START].get(END, Expression("(?!)"))
+    return _joined(whole, Expression("(?<! )" if automaton.words else "")).text or "(?:)"
 
 
 def _symbols(symbols: list[str], ending: str) -> Expression:
