@@ -20,6 +20,8 @@ MOST_TRIED = 10_000
 MODEST_CELLS = 20_000_000
 FEWEST_STRINGS = 30
 """With fewer, a trial says nothing."""
+WALK_SPREAD = 0.25
+"""The lengths of walks vary more than this, and where they stop is evidence in itself."""
 LABEL_BITS_PER_BIT = 3.3
 """Search finds a random automaton if the labels have about this many bits to each of its own."""
 
@@ -33,12 +35,15 @@ class Choice(NamedTuple):
 def choose_evidence(strings: Strings, noise: float, halt: Array) -> Choice:
     if not strings.rejected.any():
         return Choice("frequencies")
-    if strings.size < FEWEST_STRINGS or not strings.accepted.any() or _is_uniform(strings):
+    if strings.size < FEWEST_STRINGS or not strings.accepted.any():
+        return Choice("labels")
+    lengths, is_random = np.diff(strings.starts), _looks_random(strings)
+    if is_random and lengths.std() < WALK_SPREAD * lengths.mean():
         return Choice("labels")
     labels, frequencies = (_trial(strings, kind, noise, halt) for kind in ("labels", "frequencies"))
-    if frequencies > max(labels, 0.5 + 0.5 / math.sqrt(min(strings.size, ENOUGH_TESTS))):
-        return Choice("frequencies", frequencies)
-    return Choice("labels", labels)
+    chance = 0.5 + 1 / math.sqrt(min(strings.size, ENOUGH_TESTS))
+    by_labels = labels >= frequencies if max(labels, frequencies) > chance else is_random
+    return Choice("labels", labels) if by_labels else Choice("frequencies", frequencies)
 
 
 def label_information(strings: Strings) -> float:
@@ -63,20 +68,19 @@ def first_width(strings: Strings) -> int:
     return 8 if strings.nodes * strings.alphabet <= MODEST_CELLS else 1
 
 
-def _is_uniform(strings: Strings) -> bool:
-    """Whether symbols look drawn at random, so that only the labels carry information."""
-    size, symbols = strings.alphabet, strings.symbols[:1_000_000].astype(np.int64)
-    if len(strings.symbols) > len(symbols):  # the first strings all start alike
-        return _is_uniform(strings.subset(_some(strings, strings.size // 2)))
+def _looks_random(strings: Strings) -> bool:
+    """Whether symbols look drawn independently of each other."""
+    if strings.size > MOST_TRIED:
+        strings = strings.subset(_some(strings, MOST_TRIED))
+    size, symbols = strings.alphabet, strings.symbols.astype(np.int64)
     if len(symbols) < 10 * size * size:
         return False
-    grams = symbols[:-1] * size + symbols[1:]
+    shares = np.bincount(symbols, minlength=size) / len(symbols)
+    grams, odds = symbols[:-1] * size + symbols[1:], np.outer(shares, shares)
     if len(symbols) > 100 * size**3:
-        grams, size = grams[:-1] * size + symbols[2:], size**3
-    else:
-        size *= size
-    counts, expected = np.bincount(grams, minlength=size), len(grams) / size
-    return bool(((counts - expected) ** 2).sum() / expected < 3 * size + 30)
+        grams, odds = grams[:-1] * size + symbols[2:], np.outer(odds, shares)
+    counts, expected = np.bincount(grams, minlength=odds.size), len(grams) * odds.ravel()
+    return bool(((counts - expected) ** 2 / (expected + 1)).sum() < 3 * odds.size + 30)
 
 
 def _some(strings: Strings, count: int) -> Array:

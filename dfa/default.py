@@ -35,7 +35,7 @@ EASY, FOUND = 0.2, 0.5
 """An automaton with such a share of the labels' bits, or less, is no accident."""
 PROMISING = 1.4
 """Chance gives a larger share than this. Below it, part of the automaton is right."""
-PATIENCE = ((EASY, 1), (0.3, 2), (0.7, 6), (math.inf, 2))
+PATIENCE = ((0.3, 2), (0.7, 6), (math.inf, 2))
 """Up to each share, the generations without gain after which rebuilding ends."""
 MOST_WIDTH, MOST_BEAM_WIDTH = 2**15, 2**12
 MOST_OPENING_CELLS = 2**27
@@ -150,7 +150,7 @@ class Default:
             expected = 1.1 * first_prior(material.strings, "labels").states
             steps, drastic, worthwhile = steps // 3 + 1, 0.7, 4 * math.sqrt(self.graph().states)
         elif self.choice.kind == "labels" and self._share() <= EASY:
-            steps = steps // 6 + 1
+            steps = steps // 8 + 2
         seed = self._job.settings.seed, course.generation
         tasks = [
             Climb(material, start, (*seed, i), steps, 2.0**i, expected, drastic)
