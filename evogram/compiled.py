@@ -86,7 +86,7 @@ def _dispatcher(function: Callable[..., Any], **options: object) -> Any:
 
 
 def _widened(argument: Any) -> Any:
-    argument = types.unliteral(argument)
+    argument = types.misc.unliteral(argument)
     if isinstance(argument, types.Integer) and argument != types.uint64:
         return types.int64
     return argument
@@ -120,6 +120,8 @@ class _LinkOnly(codegen.JITCodeLibrary):  # type: ignore[misc]
 
 
 class _Hasty(compiler.Compiler):  # type: ignore[misc]
+    """Optimises once, where numba would twice, and does not vectorise."""
+
     def __init__(self, typing: Any, target: Any, library: Any, *rest: Any) -> None:
         library = _OnePass(target.codegen(), "kernel")
         library.enable_object_caching()

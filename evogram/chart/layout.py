@@ -50,13 +50,16 @@ SYMBOL = record("starter", "total", wide="first follow corner")
 NODE = record("what origin left child link queued", "cost")
 # An item that needs `symbol` next, to reach `slot`.
 WAIT = record("symbol slot item origin link", "cost")
+# arrivals: terminals that end here. pending: constituents from here that are still to be used;
+# the columns that have any are `listed`, from INFO's `narrowest` through `below`.
+# begin, end: its nodes. open: a hole may begin here.
 # predicted, wanted: nonterminals that may begin here, with and without the help of holes.
-COLUMN = record("arrivals pending begin end open", wide="predicted wanted")
+COLUMN = record("arrivals pending listed below begin end open", wide="predicted wanted")
 # work: steps so far. stamp: numbers the columns. classes: those in the grammar.
 # spare: further classes that a hole may use. *_toll: what a terminal in a hole costs extra.
 # reached: the last live column. widest: the most tokens under one nonterminal.
 INFO = record(
-    "states nodes waits lowest begin full reached widest top",
+    "states nodes waits narrowest begin full reached widest top",
     "symbol_bits spelled class_toll literal_toll",
     wide="work stamp classes spare",
 )

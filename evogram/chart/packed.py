@@ -73,7 +73,8 @@ def empty(room: int) -> Packed:
 
 
 def pack(rules: Iterable[PlainRule], named: int = 0) -> Packed:
-    heads, slots = [], []
+    heads: list[tuple[float, ...]] = []
+    slots: list[tuple[float, ...]] = []
     for index, rule in enumerate(rules):
         start = len(slots)
         slots += [

@@ -36,6 +36,7 @@ def parse(chart: Chart, lattice: Lattice, s: int, mode: int, width: int, effort:
     chart.nodes[0].cost = -1.0  # what a full chart hands out; nothing improves on it
     for j in range(sentence.length + 1):
         chart.columns[j].arrivals = chart.columns[j].pending = NONE
+        chart.columns[j].listed = 0
     limit, reach, near = info.work + effort, 0, NONE
     for j in range(sentence.length + 1):
         if j > reach:
@@ -125,7 +126,16 @@ def _enqueue(chart: Chart, k: int) -> None:
     node = chart.nodes[k]
     column = chart.columns[node.origin]
     node.queued, node.link, column.pending = 1, column.pending, k
-    chart.info[0].lowest = min(chart.info[0].lowest, node.origin)
+    if column.listed:
+        return
+    info, above, below = chart.info[0], NONE, chart.info[0].narrowest
+    while below > node.origin:
+        above, below = below, chart.columns[below].below
+    column.listed, column.below = 1, below
+    if above == NONE:
+        info.narrowest = node.origin
+    else:
+        chart.columns[above].below = node.origin
 
 
 @inlined
@@ -168,17 +178,18 @@ def _complete(
     info = chart.info[0]
     end = look | BEFORE_HOLE if holes else look
     earliest = j - width if mode == COVER else 0
-    info.lowest, k = j, chart.columns[j].arrivals
+    info.narrowest, k = NONE, chart.columns[j].arrivals
     while k != NONE:
         following = chart.nodes[k].link
         _enqueue(chart, k)
         k = following
-    origin, work = j - 1, 0
-    while origin >= info.lowest:
+    work = 0
+    while info.narrowest != NONE:
+        origin = info.narrowest
         column = chart.columns[origin]
         k = column.pending
         if k == NONE:
-            origin -= 1
+            info.narrowest, column.listed = column.below, 0
             continue
         node = chart.nodes[k]
         column.pending, node.queued = node.link, 0
@@ -186,6 +197,8 @@ def _complete(
         if symbol == HOLE:
             _fill_hole(chart, lattice, sentence, j, k, mode)
             continue
+        if mode == COVER and symbol == START and chart.nodes[node.child].what == HOLE_NODE:
+            continue  # the cover itself is no partial parse
         if holes:
             _extend_holes(chart, lattice, j, k, mode, width)
         w = chart.buckets[origin, symbol & (BUCKETS - 1)]

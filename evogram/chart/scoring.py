@@ -60,7 +60,7 @@ def effort(length: int) -> int:
 
 @inner
 def cover(chart: Chart, lattice: Lattice, s: int, width: int) -> int:
-    """The cheapest cover of a sentence by partial parses; by narrower ones if there are too many."""
+    """The cheapest cover of a sentence by partial parses; narrower ones if there are too many."""
     while True:
         steps = 4 * effort(lattice.sentences[s].length) if width else 1 << 60
         root = parse(chart, lattice, s, COVER, width, steps)

@@ -12,7 +12,7 @@ from evogram.compiled import inlined, inner
 END_OF_TEXT = 1 << 62
 BEFORE_HOLE = 1 << 61  # anything may be followed by a hole
 TERMINAL_BITS = 61
-FLAG_BITS = 4.0  # what a `?` or a `+` adds to a grammar's length
+FLAG_BITS = 3.5  # what a `?` or a `+` adds to a grammar's length
 
 
 @inlined

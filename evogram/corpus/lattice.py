@@ -11,10 +11,9 @@ from evogram.chart.layout import EDGE, POSITION, SENTENCE, TERMINAL, Lattice
 from evogram.chart.packed import FIRST_CLASS, FIRST_LITERAL, MOST_CLASSES, Array
 from evogram.corpus.brackets import Brackets, groups
 from evogram.corpus.lexicon import Lexicon, Match
-from evogram.evolve.tuning import T
 
 FRAGMENT_MARK = "\0 "  # begins literals that no text has
-CLASS_BITS = T.class_bits  # to name a class in a grammar
+CLASS_BITS = 16.0  # to name a class in a grammar
 SHUNNED_BITS = 20.0  # for reading a keyword as a class, or a mere name as a keyword
 
 

@@ -86,7 +86,9 @@ def _padded(lexer: Lexer, texts: Sequence[str]) -> tuple[str, ...]:
     for token, found_at in places.items():
         before = all(texts[n][start - 1 : start] == " " for n, start, _ in found_at)
         after = all(texts[n][end : end + 1] == " " for n, _, end in found_at)
-        if (before or after) and len(found_at) >= (3 if token.isalpha() else 1):
+        if (before or after) and len(found_at) >= (
+            max(3, len(texts) // 12) if token.isalpha() else 1
+        ):
             sides = [(n, start - 1) for n, start, _ in found_at if before]
             sides += [(n, end) for n, _, end in found_at if after]
             offers.append(
@@ -98,7 +100,8 @@ def _padded(lexer: Lexer, texts: Sequence[str]) -> tuple[str, ...]:
                     sides,
                 )
             )
-    padded, taken = [], set()
+    padded: list[str] = []
+    taken: set[tuple[int, int]] = set()
     for *_, token, sides in sorted(offers):
         if taken.isdisjoint(sides) and len(set(sides)) == len(sides):
             padded.append(token)

@@ -48,7 +48,7 @@ class Speller:
         for char in text:
             bits += self._step(state)[0]
             state = state.moves.get(char) or self._matcher.step(state, char)
-        return np.maximum(bits + self._step(state)[1], 0)
+        return np.asarray(np.maximum(bits + self._step(state)[1], 0))
 
     def _weight(self, text: str) -> float:
         return sum(log2(self._weights.get(char, EXOTIC)) for char in text)

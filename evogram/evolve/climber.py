@@ -24,10 +24,10 @@ from evogram.evolve.climb.workspace import (
 )
 from evogram.evolve.control import NO_TREE
 from evogram.evolve.course import Lesson
-from evogram.evolve.tuning import T
 
-THRIFT = T.thrift
+THRIFT = 0.6
 """What a bit of grammar costs, in bits of data."""
+HEAD_BITS = 4.0
 HISTORY_ROWS = 1500
 MOST_REPAIRED_TOKENS = 100_000
 
@@ -50,10 +50,6 @@ class Climber:
         self._control = Control(NO_TREE, np.zeros((3, WIDTH), np.float32), history)
         self.show(lesson.valid, THRIFT, excuse=False)
         self.favour(WEIGHTS)
-        for name in (
-            ["star_bits", "rule_bits", "flag_bits", "first_bits", "reference_bits", "reuse_bits", "crowd", "twice"]
-        ):
-            self._bench.draft.notes[name] = getattr(T, name)
 
     @property
     def work(self) -> int:
@@ -88,7 +84,7 @@ class Climber:
         thrift: float,
         excuse: bool = True,
         sternness: float = 1.0,
-        head_bits: float = T.head_bits,
+        head_bits: float = HEAD_BITS,
     ) -> None:
         """Let these sentences count. With `excuse`, setting one aside comes before repairing."""
         self._bench = self._bench._replace(batch=self._bench.batch._replace(valid=valid.copy()))

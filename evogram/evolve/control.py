@@ -12,6 +12,7 @@ from evogram.chart.packed import Array
 from evogram.evolve.climb.features import BRANCH
 
 NO_TREE = np.zeros(0, BRANCH)
+SHARPNESS = 2  # a mutant is chosen in proportion to this power of its promise
 FLOOR = 0.02  # of the mean promise: no kind of step is given up for good
 
 
@@ -49,7 +50,7 @@ class ControlModule:
         self.tree["left"], self.tree["right"] = learned.children_left, learned.children_right
         self.tree["feature"], self.tree["threshold"] = learned.feature, learned.threshold
         shares = learned.value[:, 0, 1]
-        self.tree["promise"] = shares + FLOOR * shares[0]
+        self.tree["promise"] = (shares + FLOOR * shares[0]) ** SHARPNESS
 
     def promise(self, vectors: Array) -> Array:
         """For each vector, the share of positive examples in its leaf; all alike before training."""

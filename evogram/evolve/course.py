@@ -16,12 +16,19 @@ from evogram.chart.packed import START, Array, Rules, pack
 from evogram.chart.scoring import parses
 from evogram.corpus.brackets import Brackets, groups, real_brackets, sections, with_keywords
 from evogram.corpus.examples import Corpus
+from evogram.corpus.invariants import balanced_stretches
 from evogram.corpus.lattice import LatticeBuilder
 from evogram.corpus.lexicon import Lexicon
-from evogram.evolve.tuning import T
 
+# In bits: for accepting an invalid example, and for setting a valid one aside. What an oracle
+# labels weighs less: more of it comes while a fault lasts, and some is beyond any small grammar.
+INVALID_BITS, MISTAKE_BITS = 500.0, 3.0
+REFUTED_BITS, UNCOVERED_BITS = 120.0, 10.0
 # In tokens.
+BATCH = 5000  # at first; it may grow to three times that
+MOST_EVIDENCE = 4000  # past this, more data only teaches the quirks of how it was sampled
 LONG, ENOUGH_SHORT = 120, 1200  # long sentences wait until the grammar fails on them, if others do
+VERY_LONG = 2000  # these wait in any case
 SHORT, ENOUGH_TO_BEGIN = 12, 250  # with fewer short sentences, newcomers begin on fragments
 LONGEST_FRAGMENT, ALL_FRAGMENTS = 60, 1200
 # In sentences.
@@ -74,14 +81,13 @@ class Course:
         self.invalid = self.all_invalid[:: len(invalid) // MOST_INVALID + 1].tolist()
         self.added: list[tuple[str, bool]] = []
         shown = sum(lines[valid[s]] * len(tokens[valid[s]]) for s in self.valid)
-        # Past some point more data only teaches the quirks of how it was sampled.
-        self._scale = min(1.0, T.evidence / max(shown, 1))
+        self._scale = min(1.0, MOST_EVIDENCE / max(shown, 1))
         self._brackets = real_brackets(list(tokens.values()), self.allowance)
         self.builder = LatticeBuilder(lexicon)
         for text in valid:
-            self.builder.add(text, True, self._scale * lines[text], lines[text], T.aside)
+            self.builder.add(text, True, self._scale * lines[text], lines[text], MISTAKE_BITS)
         for text in invalid:
-            self.builder.add(text, False, T.invalid, invalid_lines[text])
+            self.builder.add(text, False, INVALID_BITS, invalid_lines[text])
         self._fragments = np.array(self._add_fragments(), np.int64)
 
     def _add_fragments(self) -> list[int]:
@@ -93,12 +99,15 @@ class Course:
         if lengths[lengths <= SHORT].sum() > ENOUGH_TO_BEGIN:
             return []
         brackets = with_keywords(self._brackets, [tokens[s] for s in self.valid])
+        parts = [(s, *section) for s in self.valid for section in sections(tokens[s], brackets)]
+        if not parts:
+            stretches = balanced_stretches([tokens[s] for s in self.valid])
+            parts = [(self.valid[number], 0, start, end) for number, start, end in stretches]
         places = defaultdict(list)
-        for s in self.valid:
-            for kind, start, end in sections(tokens[s], brackets):
-                if 0 < end - start <= min(LONGEST_FRAGMENT, len(tokens[s]) - 3):
-                    alike = kind, *map(self.lexicon.kind, tokens[s][start:end])
-                    places[alike].append((s, start, end, kind))
+        for s, kind, start, end in parts:
+            if 0 < end - start <= min(LONGEST_FRAGMENT, len(tokens[s]) - 3):
+                alike = kind, *map(self.lexicon.kind, tokens[s][start:end])
+                places[alike].append((s, start, end, kind))
         ordered = sorted(places, key=len)
         ordered = ordered[
             : np.searchsorted(np.cumsum([len(key) for key in ordered]), ALL_FRAGMENTS)
@@ -148,8 +157,8 @@ class Course:
     def add(self, examples: Iterable[tuple[str, bool]]) -> None:
         """Take in what an oracle has labelled. A valid text may go uncovered, at a price."""
         for text, valid in examples:
-            weight = self._scale * T.oracle_valid if valid else T.oracle_invalid
-            s = self.builder.add(text, valid, weight, 0, T.doubt)
+            weight = self._scale if valid else REFUTED_BITS
+            s = self.builder.add(text, valid, weight, 0, UNCOVERED_BITS)
             (self.valid if valid else self.invalid).append(s)
             self.texts.append(text)
             self.added.append((text, valid))
@@ -159,7 +168,7 @@ class Course:
     def review(self, rules: Rules, generation: int) -> bool:
         """Let a few examples that the rules get wrong join the batch. Says whether any did."""
         lattice, grammar, grew = self.builder.lattice(), pack(rules), False
-        full = lattice.sentences["length"][self.valid].sum() > 3 * T.batch
+        full = lattice.sentences["length"][self.valid].sum() > 3 * BATCH
         for batch, everyone, wanted in (
             (self.valid, self.all_valid[: 0 if full else None], True),
             (self.invalid, self.all_invalid, False),
@@ -188,9 +197,10 @@ class Course:
 def _first_batch(lengths: list[int]) -> list[int]:
     """A sample of the sentences, whose lengths come in rising order."""
     enough = int(np.searchsorted(np.cumsum(lengths), ENOUGH_SHORT)) + 1
+    enough = min(enough, max(int(np.searchsorted(lengths, VERY_LONG)), 1))
     numbers = list(
         range(min(max(int(np.searchsorted(lengths, LONG, "right")), enough), len(lengths)))
     )
     random.Random(0).shuffle(numbers)
-    fitting = int(np.searchsorted(np.cumsum([lengths[s] for s in numbers]), T.batch)) + 1
+    fitting = int(np.searchsorted(np.cumsum([lengths[s] for s in numbers]), BATCH)) + 1
     return sorted(numbers[:fitting])

@@ -24,15 +24,17 @@ from evogram.evolve.genome import Genome, from_rules, rules_from_json
 from evogram.evolve.island import Lineage, Report, Task
 from evogram.evolve.preset import Chooser, Interrupted
 from evogram.evolve.settings import Settings
-from evogram.evolve.tuning import T
 from evogram.oracle.teacher import Teacher
 
-POPULATION, ALTERNATIVES = 6, T.alternatives
+POPULATION, ALTERNATIVES = 6, 8
 BROOD = 5  # offspring scored in a generation
 SCORED_TOKENS, LONGEST_SCORED = 400, 60  # of the batch, on which they are
-CROSSED, MOST_KICKS = T.cross, T.kick  # how often an island takes an offspring, and else a mutant
-RETURNING = T.reschool  # of newcomers, the share that begin as adults
-BUDGET, BUDGET_PER_TOKEN = int(T.budget), 20_000  # steps of work for an island in a generation
+CROSSED, MOST_KICKS = 0.5, 4  # how often an island takes an offspring, and else a mutant
+RETURNING = 0.4  # of newcomers, the share that begin as adults
+BUDGET, BUDGET_PER_TOKEN = 6_000_000, 20_000  # steps of work for an island in a generation
+FULL_LENGTH_FROM = 5  # earlier generations are shorter, so that the control module learns early
+PATIENCE, GRADUATES, CONFIRMATIONS = 20, 30, 4  # see Stall
+STILL_GAINING = 40  # bits in a generation
 SAME = 0.5  # bits within which two grammars count as one
 FAILURES_THINNED = 3  # one in so many failed steps is remembered
 
@@ -52,8 +54,8 @@ class Stall:
 
     def is_final(self, generation: int) -> bool:
         idle = generation - self.since
-        confirmed = idle >= 2 and self.confirmations >= T.confirm
-        return confirmed or (idle >= max(T.patience, self.since) and self.graduates >= T.graduates)
+        confirmed = idle >= 2 and self.confirmations >= CONFIRMATIONS
+        return confirmed or (idle >= max(PATIENCE, self.since) and self.graduates >= GRADUATES)
 
 
 class DefaultPreset:
@@ -70,7 +72,7 @@ class DefaultPreset:
         self._teacher, self._run, self._halt = teacher, run, halt
         self._chooser = Chooser(course.lexicon, extended=True)
         self._alternatives = (settings.alternatives or ALTERNATIVES) if settings.control else 1
-        self.control = ControlModule(FEATURES, memory=T.memory, leaves=T.leaves)
+        self.control = ControlModule(FEATURES, memory=8000, leaves=48)
         self._lesson = course.lesson()
         self._nursery: list[Lineage] = []
         self._stall = Stall()
@@ -111,6 +113,8 @@ class DefaultPreset:
     def survive(
         self, population: list[Genome], offspring: list[Genome], generation: int
     ) -> list[Genome]:
+        full = min(BUDGET, BUDGET_PER_TOKEN * (self._lesson.tokens + 10))
+        self._budget = full >> max(FULL_LENGTH_FROM - generation, 0)
         crossed = offspring if len(population) > 1 else []
         if taught := self._teach(population, generation):
             population = self._fittest(
@@ -126,7 +130,7 @@ class DefaultPreset:
         self._nursery = [report.lineage for report in reports if report.lineage.seen is not None]
         if taught or not population or population[0].cost < best - SAME:
             self._stall = Stall(generation)
-        self._stall.gaining = bool(population) and population[0].cost < best - T.gaining
+        self._stall.gaining = bool(population) and population[0].cost < best - STILL_GAINING
         for report in reports[len(adults) :]:
             if report.lineage.seen is None and population:
                 self._stall.graduates += 1
@@ -184,7 +188,7 @@ class DefaultPreset:
         return Lineage(adult.rules, random.getrandbits(32), seen, returning=True)
 
     def _task(self, lineage: Lineage, share: int = 1) -> Task:
-        budget = share * min(BUDGET, BUDGET_PER_TOKEN * (self._lesson.tokens + 10))
+        budget = share * self._budget
         seed, tree = random.getrandbits(62), self.control.tree
         return Task(self._lesson, lineage, seed, budget, self._halt, tree, self._alternatives)
 
@@ -209,12 +213,12 @@ class DefaultPreset:
             # A costly failure weighs more, so that promise also speaks of the time spent.
             improved, cost = steps[:, IMPROVED] > 0, steps[:, WORK] / steps[:, WORK].mean()
             kept = improved | (np.arange(len(steps)) % FAILURES_THINNED == 0)
-            weights = np.where(improved, 1, cost**T.power)
+            weights = np.where(improved, 1, np.sqrt(cost))
             self.control.observe(steps[kept, :WIDTH], improved[kept], weights[kept])
         if offspring:
             fitness = np.array([genome.maxparse for genome in offspring])
             self._chooser.observe(offspring, fitness)
-        if generation < 4 or generation % 4 == 0:
+        if generation < 8 or generation % 4 == 0:
             self.control.retrain()
             self._chooser.control.retrain()
 

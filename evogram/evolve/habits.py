@@ -10,7 +10,7 @@ import numpy as np
 from evogram.chart.packed import Array
 from evogram.evolve.climb.mutation import MUTATIONS
 from evogram.evolve.climb.repair import ABSTRACT, IN_PLACE, LITERALS, NEW_CLASSES, WIDE
-from evogram.evolve.tuning import T
+from evogram.evolve.climber import HEAD_BITS
 
 CHUNKING = {"name_repeat", "name_any"}
 LISTING = {"loosen", "make_list", "carve"}
@@ -65,10 +65,10 @@ class Habits:
             styles=tuple(manner | place for place in places),
             keeps_token_classes=lexical == NEW_CLASSES and choice([True, True, False]),
             weights=np.array([one.weight * damping.get(one.name, 1) for one in MUTATIONS]),
-            thrift=choice(T.school_thrift),
-            head_bits=choice(T.heads),
+            thrift=choice([0.6, 1, 1]),
+            head_bits=choice([HEAD_BITS, HEAD_BITS, 20]),
             temperature=choice([2, 3]),
-            patience=choice([6, 12]),
-            sternness=choice(T.stern),
+            patience=choice([2, 4, 10]),
+            sternness=choice([0.2, 1, 1]),
             excuses=choice([True, False]),
         )

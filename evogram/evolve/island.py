@@ -13,9 +13,8 @@ from evogram.evolve.climber import THRIFT, Climber
 from evogram.evolve.course import Lesson
 from evogram.evolve.habits import Habits
 from evogram.evolve.school import attend
-from evogram.evolve.tuning import T
 
-COLDEST, HOTTEST = T.cold, T.hot  # bits
+COLDEST, HOTTEST = 1.0, 8.0  # bits
 
 
 class Lineage(NamedTuple):

@@ -66,7 +66,7 @@ def prepare_material(
     beginning = Beginning.of(start)
     lexicon = Lexicon(texts, lexer, findings, beginning.terminals)
     course = Course(corpus, lexicon, settings.noise, len(beginning.names))
-    teacher = oracle and Teacher(oracle, ask, lexicon, texts, settings.seed)
+    teacher = Teacher(oracle, ask, lexicon, texts, settings.seed) if oracle else None
     if saved:
         for literal in saved["literals"]:
             lexicon.literal(literal)

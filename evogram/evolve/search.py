@@ -14,9 +14,9 @@ from typing import Any, Literal
 
 from deap import tools
 
+from evogram.clock import Clock
 from evogram.corpus.examples import Corpus, Example
 from evogram.errors import EvogramError
-from evogram.evolve.clock import Clock
 from evogram.evolve.default import DefaultPreset
 from evogram.evolve.finishing import broaden, complete, presentable
 from evogram.evolve.genome import Genome, genome_from_json, genome_to_json
@@ -26,14 +26,13 @@ from evogram.evolve.paper import PaperPreset
 from evogram.evolve.preparation import Material, prepare_material, warm_up
 from evogram.evolve.preset import Interrupted, Preset
 from evogram.evolve.settings import Settings
-from evogram.evolve.tuning import T
 from evogram.grammar import Grammar
 from evogram.oracle.cache import CachedOracle
 from evogram.search import Checkpoint, Mapper, Progress
 
 Ending = Literal["converged", "generations", "time", "stopped"]
-FINISHING_SECONDS_PER_TOKEN = 12e-6
-GRACE = 0.4  # seconds that finishing may run over
+FINISHING_SECONDS, FINISHING_SECONDS_PER_TOKEN = 0.1, 12e-6
+GRACE = 0.8  # seconds that finishing may run over
 _GLOBAL_RANDOM = threading.RLock()
 
 
@@ -89,7 +88,9 @@ class Evolution:
         self.prepare()
         self._clock, settings = Clock(), self._settings
         tokens = sum(len(self._corpus.symbols(example)) for example in self._corpus.examples)
-        reserve = min(FINISHING_SECONDS_PER_TOKEN * tokens, 0.4 * settings.seconds)
+        reserve = min(
+            FINISHING_SECONDS + FINISHING_SECONDS_PER_TOKEN * tokens, 0.4 * settings.seconds
+        )
         with (
             ThreadPoolExecutor(settings.workers or os.cpu_count(), "evogram-island") as self._pool,
             self._clock.until(settings.seconds - reserve, self._stop),
@@ -179,6 +180,13 @@ class Evolution:
             self._preset.restore(self._saved["preset"])
         self._save()
 
+    def best_so_far(self) -> Grammar:
+        """The best grammar as it stands, which need not accept every example yet."""
+        course = self._material.course
+        return presentable(
+            course.without_fragments(self._champion), course, self._material.beginning
+        )
+
     def checkpoint(self) -> Checkpoint:
         """The state after the last whole generation."""
         return self._saved
@@ -193,7 +201,7 @@ class Evolution:
             if self._settings.preset == "default":
                 if self._best and course.allowance:
                     rules = reconsider(rules, course, self._clock.halt)
-                if not teacher and self._best and T.most_loss:
+                if not teacher and self._best:
                     rules = broaden(rules, course, self._clock.halt)
                 rules, aside = complete(rules, course, self._clock.halt)
             grammar = presentable(rules, course, self._material.beginning)

@@ -18,6 +18,9 @@ Token = int | str
 Tokens = tuple[Token, ...]
 Context = tuple[Tokens, Tokens]
 
+Guess = tuple[Context, Tokens, float]
+"""What to put where, and a factor on how unlikely its new neighbours make it."""
+
 SPELLINGS = 6  # tried for each class
 
 
@@ -138,32 +141,32 @@ def claims(grammar: Derivations, writer: Writer) -> Iterator[Tokens]:
             yield from (before + after, before + once + after)
 
 
-def edits(grammar: Derivations) -> Iterator[tuple[Context, Tokens, bool]]:
-    """Part of a rule dropped or doubled, in its context, and whether it is a single slot."""
+def edits(grammar: Derivations) -> Iterator[Guess]:
+    """Part of a rule dropped or doubled."""
     for rule, start, _ in grammar.slots():
         for end in range(start + 1, min(start + 4, len(rule.body)) + 1):
             context = grammar.around(rule, start, end)
-            yield context, (), end == start + 1
-            yield context, 2 * grammar.of(rule.body[start:end], full=True), False
+            yield context, (), float(end > start + 1)
+            yield context, 2 * grammar.of(rule.body[start:end], full=True), 1
 
 
-def transplants(grammar: Derivations) -> Iterator[tuple[Context, Tokens, bool]]:
+def transplants(grammar: Derivations) -> Iterator[Guess]:
     """Each rule's yield in each other nonterminal's context."""
     yields = dict.fromkeys(y for head in grammar.contexts for y in grammar.variants(head, 0))
     for context in grammar.contexts.values():
         for inside in yields:
-            yield context, inside, False
+            yield context, inside, 1
 
 
-def swaps(grammar: Derivations) -> Iterator[tuple[Context, Tokens, bool]]:
+def swaps(grammar: Derivations) -> Iterator[Guess]:
     """Part of a rule for a nonterminal's shortest yield, and the other way round."""
     for rule, start, _ in grammar.slots():
         for end in {*range(start + 1, min(start + 3, len(rule.body)) + 1), len(rule.body)}:
             context = grammar.around(rule, start, end, full=True)
             part = grammar.of(rule.body[start:end])
             for head, place in grammar.contexts.items():
-                yield context, grammar.yields[head], False
-                yield place, part, False
+                yield context, grammar.yields[head], 0.3 if end == start + 1 else 1
+                yield place, part, 1
 
 
 def widenings(grammar: Derivations) -> Iterator[Tokens]:
@@ -174,9 +177,10 @@ def widenings(grammar: Derivations) -> Iterator[Tokens]:
             wider[inside].append(head)
     for rule, start, _ in grammar.slots():
         for end in range(start + 1, min(start + 3, len(rule.body)) + 1):
-            before, after = grammar.around(rule, start, end)
+            places = {grammar.around(rule, start, end, full) for full in (False, True)}
             for head in wider[grammar.of(rule.body[start:end], full=True)]:
-                yield from (before + inside + after for inside in grammar.variants(head, 1))
+                for before, after in places:
+                    yield from (before + inside + after for inside in grammar.variants(head, 1))
 
 
 def respellings(grammar: Derivations, writer: Writer) -> Iterator[Tokens]:

@@ -24,7 +24,7 @@ from evogram.oracle.shrinking import Shrinker
 SHRINKS = 400  # questions in one round, to shorten the seeds
 MOST_SHRINKING_ROUNDS = 12
 QUESTIONS = 250  # in one round, to refute or to extend
-LONG_SHOTS = 600  # in all: guesses that put together tokens which no seed has together
+LONG_SHOTS = 800  # in all: guesses that put together tokens which no seed has together
 MOST_UNCOVERED = 80
 ALIKE = 3  # examples of one shape
 LONGEST = 400  # characters in an example
@@ -139,10 +139,10 @@ class Teacher:
         return not surprises and len(texts) <= QUESTIONS
 
     def _graded(
-        self, guesses: Iterable[tuple[questions.Context, questions.Tokens, bool]]
-    ) -> Iterator[tuple[questions.Tokens, int]]:
+        self, guesses: Iterable[questions.Guess]
+    ) -> Iterator[tuple[questions.Tokens, float]]:
         """Each guess whose brackets balance, with its count of neighbours that no valid text has."""
-        for (before, after), inside, anyway in guesses:
+        for (before, after), inside, factor in guesses:
             tokens = before + inside + after
             if tokens not in self._strangeness:
                 words = self._writer.words(tokens)
@@ -151,7 +151,7 @@ class Teacher:
                     None if groups(words, self._brackets) is None else unseen
                 )
             if (strangeness := self._strangeness[tokens]) is not None:
-                yield tokens, 0 if anyway else strangeness
+                yield tokens, factor * strangeness
 
     def _pairs(self, words: Sequence[str]) -> Iterator[tuple[str, str]]:
         return pairwise(["", *(self._lexicon.kind(word) for word in words), ""])

@@ -171,14 +171,14 @@ def _propose(bench: Bench, trail: Trail, control: Control, limit: float) -> int:
 
 @inlined
 def _mutant(bench: Bench, trail: Trail, control: Control, limit: float) -> int:
-    """Mutate the current grammar into the draft. Returns its digest, or 0 if it is not worth trying."""
+    """Mutate the current grammar into the draft. Returns its digest; 0 if it is nothing new."""
     draft, ledger, notes = bench.draft, bench.batch.ledger[0], bench.draft.notes[0]
     copy(trail.current, draft.grammar)
     for name in range(trail.current.size[0].top):
         draft.census[name] = trail.census[name]
     notes.patches, notes.style, notes.blamed, notes.tension = 0, 0, ledger.blamed, 0.0
     first = second = NONE
-    for _ in range(2 if coin(draft, notes.twice) else 1):
+    for _ in range(2 if coin(draft, TWICE) else 1):
         bench.chart.info[0].work += 40 + 2 * draft.grammar.size[0].slots
         second, first = first, mutate(draft)
         if not tidy(draft) or draft.grammar.size[0].slots == 0:

@@ -61,7 +61,7 @@ def evaluate(bench: Bench, limit: float, witnesses_only: bool) -> float:
 
 @inlined
 def _account_for(bench: Bench, s: int, patient: bool) -> bool:
-    """Parse a valid sentence, repair the draft for it, or set it aside. False if none is allowed."""
+    """Parse a valid sentence, repair the draft for it, or set it aside; False if none may be."""
     chart, batch, grammar = bench.chart, bench.batch, bench.draft.grammar
     ledger, notes = batch.ledger[0], bench.draft.notes[0]
     sentence, mark = bench.lattice.sentences[s], batch.marks[s]

@@ -6,12 +6,15 @@ from math import lgamma, log, log2
 
 from evogram.chart.derivation import repeat_bit
 from evogram.chart.packed import DELETED, FIRST_CLASS, FIRST_LITERAL, NONE, START, Packed, flags
+from evogram.chart.table import FLAG_BITS
 from evogram.compiled import inlined, inner
 from evogram.evolve.climb.edits import GONE
 from evogram.evolve.climb.specialising import share
 from evogram.evolve.climb.tidying import tidy
 from evogram.evolve.climb.workspace import Draft
 
+# A terminal that recurs costs more than a reference, as real grammars name what they repeat.
+RULE_BITS, FIRST_USE_BITS, REUSE_BITS, REFERENCE_BITS, STAR_BITS = 4.5, 2.0, 4.0, 2.0, 2.5
 VARIANT_BITS, SIBLINGS_SEARCHED = 3.0, 12
 NEVER_SEEN = 0.02  # the probability of a choice that the user's rules allow and no example makes
 
@@ -80,13 +83,13 @@ def grammar_bits(draft: Draft, thrift: float) -> float:
         if rule.pinned:
             continue
         varied = _varied_slot(grammar, r)
-        bits += notes.rule_bits + (0.0 if varied == NONE else VARIANT_BITS)
+        bits += RULE_BITS + (0.0 if varied == NONE else VARIANT_BITS)
         for i in range(
             rule.start if varied == NONE else varied, rule.end if varied == NONE else varied + 1
         ):
             slot = grammar.slots[i]
             if flags(slot):
-                bits += notes.star_bits if slot.skip > 0 and slot.again > 0 else notes.flag_bits
+                bits += STAR_BITS if slot.skip > 0 and slot.again > 0 else FLAG_BITS
             if slot.symbol < FIRST_CLASS:
                 references += 1
             elif draft.census[slot.symbol].stamp == notes.stamp:
@@ -94,13 +97,11 @@ def grammar_bits(draft: Draft, thrift: float) -> float:
             else:
                 draft.census[slot.symbol].stamp = notes.stamp
                 terminals += 1
-                bits, spelled = bits + notes.first_bits, spelled + draft.terminals[slot.symbol].bits
-    bits += heads * notes.head_bits + references * (
-        log2(heads + notes.crowd) + notes.reference_bits
-    )
-    bits += reuses * (log2(terminals + 1) + notes.reuse_bits)
+                bits, spelled = bits + FIRST_USE_BITS, spelled + draft.terminals[slot.symbol].bits
+    bits += heads * notes.head_bits + references * (log2(heads + 1) + REFERENCE_BITS)
+    bits += reuses * (log2(terminals + 1) + REUSE_BITS)
     # Spelling is never discounted, or each string would be cheaper as a literal than in a class.
-    return thrift * bits + max(thrift, 1.0) * spelled
+    return float(thrift * bits + max(thrift, 1.0) * spelled)
 
 
 @inlined

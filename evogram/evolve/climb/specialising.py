@@ -93,6 +93,7 @@ def unfold(draft: Draft) -> None:
         grammar.rules[grammar.slots[i].rule],
         coin(draft, 0.4),
     )
+    peels_last = coin(draft, 0.5)  # of a list
     for r in range(grammar.size[0].rules):
         rule = grammar.rules[r]
         if rule.head != name:
@@ -101,8 +102,10 @@ def unfold(draft: Draft) -> None:
         for k in range(user.start, user.end):
             slot = grammar.slots[k]
             if k == i or (alike and slot.symbol == name and flags(slot) == ONCE):
+                if slot.again > 0 and peels_last:
+                    push(grammar, name, flags(slot) | OPTIONAL)
                 push_span(grammar, rule.start, rule.end)
-                if slot.again > 0:
+                if slot.again > 0 and not peels_last:
                     push(grammar, name, flags(slot) | OPTIONAL)
             else:
                 push_span(grammar, k, k + 1)

@@ -13,10 +13,11 @@ from evogram.chart.packed import FIRST_CLASS, Array, Packed, empty, record
 CENSUS = record("rules uses rule use", "total", wide="stamp")
 # random: the generator's state. digest: of the tidy grammar.
 # focus, reach, tension: count and length of the rule, and tension of the slot, that was mutated.
+# head_bits: what a nonterminal adds to the length of a grammar.
 # blamed: uses of slots by invalid examples. patches, style: how failing sentences are repaired.
 NOTES = record(
     "reach blamed patches style",
-    "focus tension rule_bits flag_bits star_bits first_bits head_bits reference_bits reuse_bits crowd twice",
+    "focus tension head_bits",
     wide="random stamp digest",
 )
 MOST_KINDS = 64  # of mutation

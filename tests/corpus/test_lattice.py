@@ -1,0 +1,43 @@
+import random
+
+import numpy as np
+import pytest
+
+from evogram.chart.packed import FIRST_CLASS, START, PlainRule, pack
+from evogram.chart.scoring import parses
+from evogram.corpus.lattice import LatticeBuilder
+from evogram.corpus.lexer import Lexer
+from evogram.corpus.lexicon import Lexicon
+from evogram.corpus.numbering import to_grammar
+from evogram.corpus.word_classes import word_classes
+
+
+@pytest.mark.parametrize("lexer", [Lexer(), Lexer(free=" ", whole_words=True)])
+@pytest.mark.parametrize("seed", range(10))
+def test_the_chart_and_the_grammar_mean_the_same_language(lexer, seed):
+    rng, lexicon = random.Random(seed), Lexicon(["ab + 10", "a b+1"], lexer)
+    symbols = [lexicon.literal(text) for text in ("ab", "a", "+", "1")]
+    symbols += [START, *rng.sample(range(FIRST_CLASS, FIRST_CLASS + len(lexicon.classes)), 3)]
+    bodies = [rng.choices(symbols, k=rng.randint(1, 3)) for _ in range(4)] + [symbols[:1]]
+    rules = tuple(
+        PlainRule(START, tuple((symbol, 0, 0.5 * (rng.random() < 0.3)) for symbol in body))
+        for body in bodies
+    )
+    grammar, builder = to_grammar(rules, lexicon), LatticeBuilder(lexicon)
+    texts = ["".join(rng.choices("aab+10 ", k=rng.randint(1, 5))) for _ in range(300)]
+    texts += grammar.sample(30, seed, max_length=6)
+    exact, natural = (
+        np.array([builder.add(text, valid) for text in texts]) for valid in (False, True)
+    )
+    accepted = np.array([grammar.accepts(text) for text in texts])
+    assert (parses(pack(rules), builder.lattice(), exact) == accepted).all()
+    assert not (parses(pack(rules), builder.lattice(), natural) & ~accepted).any()
+
+
+def test_words_that_keep_the_same_company_form_a_class():
+    rng = random.Random(0)
+    sentences = [
+        [rng.choice(group) for group in ((1, 2), (3, 4, 5), (-1,), (6,))] for _ in range(60)
+    ]
+    found = word_classes(sentences, 1.0, np.random.default_rng(0))
+    assert sorted(map(sorted, found)) == [[1, 2], [3, 4, 5]]

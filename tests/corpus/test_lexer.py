@@ -1,0 +1,50 @@
+import pytest
+
+from evogram.corpus.brackets import real_brackets, with_keywords
+from evogram.corpus.lexer import fit_lexer
+from evogram.corpus.spacing import free_whitespace, with_free
+
+
+def lexer_for(texts):
+    lexer = fit_lexer(texts)
+    return with_free(lexer, free_whitespace(lexer, texts), texts)
+
+
+@pytest.mark.parametrize(
+    ("texts", "tokens"),
+    [
+        (['f("a \\" (",x1)'], ["f", "(", '"a \\" ("', ",", "x", "1", ")"]),
+        (["('a 'b)", "'c"], ["(", "'", "a", " ", "'", "b", ")"]),
+        (["x='C:\\'", "y='d'"], ["x", "=", "'C:\\'"]),
+        (["# the first one\nk=é\n"], ["# the first one\n", "k", "=", "é", "\n"]),
+        (["a//b", "c//2"], ["a", "/", "/", "b"]),
+        (["a/* no more */b"], ["a", "/* no more */", "b"]),
+    ],
+)
+def test_quotes_and_comments_are_tokens_only_where_the_examples_bear_them_out(texts, tokens):
+    assert lexer_for(texts).tokens(texts[0]) == tokens
+
+
+def test_whitespace_is_free_when_its_amount_varies():
+    texts = ["{\n  a: 1.5,\n  b_2: 2\n}", "{a: 1, b: 2}"]
+    assert lexer_for(texts).tokens("{\n  b_2:  1.5 }") == ["{", "b_2", ":", "1.5", "}"]
+
+
+def test_line_ends_stay_tokens_where_they_separate_entries():
+    texts = ["a  = 1\nb = 2\n", "c = 3\nd  = 4\n"]
+    assert lexer_for(texts).tokens("a  = 1\n") == ["a", "=", "1", "\n"]
+
+
+def test_a_space_that_is_always_there_joins_its_operator():
+    assert lexer_for(["a := b", "c := d"]).tokens("x := y") == ["x", " := ", "y"]
+
+
+def test_brackets_count_only_if_they_balance_everywhere():
+    assert set(real_brackets([list("(a<[b])"), list("(a>)")])) == set("()[]")
+    assert real_brackets([list("([)]")]).keys() == set("()")
+
+
+def test_keywords_that_nest_are_brackets_for_newcomers():
+    sentences = [text.split() for text in ("if a then if b then c fi fi", "if a then b fi a", "c")]
+    brackets = with_keywords({}, [*sentences, sentences[1]])
+    assert brackets == {"if": (0, 1), "then": (1, 2), "fi": (2, 0)}

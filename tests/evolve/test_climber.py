@@ -1,0 +1,50 @@
+import numpy as np
+import pytest
+
+from evogram import read_corpus
+from evogram.corpus.numbering import to_grammar
+from evogram.evolve.climb.annealing import KICK
+from evogram.evolve.climb.mutation import KINDS, MUTATIONS
+from evogram.evolve.climb.repair import IN_PLACE, NEW_CLASSES
+from evogram.evolve.climber import Climber
+from evogram.evolve.preparation import prepare_material
+from evogram.evolve.settings import Settings
+
+
+def climber_for(course, rules=(), seed=0):
+    return Climber(course.lesson(), rules, seed, np.zeros(1, np.int64))
+
+
+@pytest.fixture(scope="module")
+def halfway():
+    """A course in raw text, and a grammar on its way there."""
+    corpus = read_corpus("requirements")
+    course = prepare_material(corpus, Settings(), None, None, lambda: False, {}).course
+    climber = climber_for(course)
+    climber.show(climber.lesson.valid[:12], 1.0)
+    climber.admit([NEW_CLASSES])
+    climber.climb(500_000, 2)
+    return course, climber.rules
+
+
+@pytest.mark.parametrize("kind", range(KINDS), ids=[mutation.name for mutation in MUTATIONS])
+def test_after_any_mutation_repair_restores_every_sentence(halfway, kind):
+    course, rules = halfway
+    climber = climber_for(course, rules, seed=kind)
+    shown = climber.lesson.valid[:20]
+    climber.show(shown, 1.0)
+    climber.favour(np.eye(KINDS)[kind])
+    climber.disturb(KICK, 3)
+    climber.admit([IN_PLACE])
+    grammar = to_grammar(climber.rules, course.lexicon)
+    assert all(grammar.accepts(course.texts[s]) for s in shown)
+    assert all(rule.uses > 0 for rule in climber.rules)
+    assert len({rule[:2] for rule in climber.rules}) == len(climber.rules)
+
+
+def test_a_climb_shortens_the_description(halfway):
+    climber = climber_for(*halfway)
+    climber.admit([IN_PLACE])
+    before = climber.bits
+    climber.climb(2_000_000, 2)
+    assert climber.bits < before

@@ -1,0 +1,103 @@
+import json
+import re
+
+import pytest
+
+import evogram
+from evogram.corpus import Corpus, Example
+from evogram.corpus.lexer import Lexer
+from evogram.corpus.lexicon import Lexicon
+from evogram.errors import EvogramError
+from evogram.evolve.search import Evolution
+from evogram.evolve.settings import Settings
+from evogram.oracle.cache import CachedOracle
+from evogram.oracle.probing import probe_tokens, probe_whitespace
+from evogram.oracle.shrinking import Shrinker
+
+
+def is_json(text):
+    try:
+        json.loads(text)
+    except ValueError:
+        return False
+    return True
+
+
+def is_sum(text):
+    text = re.sub(r"[0-9]+", "n", text)
+    while (shorter := text.replace("(n)", "n").replace("n+n", "n")) != text:
+        text = shorter
+    return text == "n"
+
+
+def raw(*texts):
+    return Corpus(
+        "seeds", "text", tuple(Example(t, True, "seeds", n) for n, t in enumerate(texts, 1))
+    )
+
+
+def ask(texts):
+    return list(map(is_json, texts))
+
+
+def test_it_reaches_beyond_the_seeds_and_no_further():
+    result = evogram.learn(raw("1+2", "(34)", "5"), oracle=is_sum, track=False, generations=25)
+    assert result.grammar.accepts("((1+20)+(3))+400+5")
+    assert all(map(is_sum, result.grammar.sample(200)))
+    assert result.metrics["oracle_precision"] == 1
+
+
+def test_the_budget_is_kept():
+    asked = []
+
+    def counting(text):
+        asked.append(text)
+        return is_sum(text)
+
+    evogram.learn(raw("1+2", "(3)"), oracle=counting, oracle_budget=30, track=False, generations=6)
+    assert len(asked) == len(set(asked)) == 30
+
+
+def test_a_resumed_search_asks_nothing_twice_and_ends_alike():
+    def search(checkpoint=None):
+        oracle, settings = CachedOracle(is_sum), Settings(generations=6)
+        return Evolution(
+            raw("1+2", "(34+(5+6))+7+8"), settings, oracle=oracle, checkpoint=checkpoint
+        )
+
+    whole = search()
+    checkpoints = [json.dumps(whole.checkpoint()) for _ in whole]
+    resumed = search(json.loads(checkpoints[2]))
+    list(resumed)
+    first, second = whole.outcome(), resumed.outcome()
+    assert (first.grammar, first.metrics) == (second.grammar, second.metrics)
+
+
+@pytest.mark.parametrize(
+    ("oracle", "message"),
+    [(is_sum, r"seeds, line 2: the oracle rejects '1\+'"), (lambda _: True, "accepts every text")],
+)
+def test_an_oracle_that_cannot_be_right_is_refused(oracle, message):
+    with pytest.raises(EvogramError, match=message):
+        evogram.learn(raw("1", "1+"), oracle=oracle, track=False)
+
+
+def test_probes_find_free_whitespace_keywords_and_escapes():
+    texts, lexer = ['{"a": [true, 1]}', "[null]"], evogram.corpus.lexer.fit_lexer(['"a"'])
+    assert probe_whitespace(lexer, texts, ask) == " \t\r\n"
+    assert probe_whitespace(Lexer(), ["1+(2)"], lambda texts: list(map(is_sum, texts))) == ""
+    findings = probe_tokens(lexer, texts, ask)
+    assert findings.keywords == {"true", "null"}
+    assert set(findings.escapes['"']) == set('\\"/bfnrtu')
+
+
+def test_long_seeds_shrink_to_short_valid_texts():
+    seeds = ["1", "((1+2)+(3+(4+5)))+6+(7)"]
+    shrinker = Shrinker(Lexicon(seeds, Lexer()), seeds)
+    questions = shrinker.questions()
+    with pytest.raises(StopIteration):
+        text = next(questions)
+        while True:
+            text = questions.send(is_sum(text))
+    assert shrinker.found
+    assert all(is_sum(text) and len(text) <= 9 for text in shrinker.found)
