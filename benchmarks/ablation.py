@@ -58,7 +58,7 @@ def main() -> None:
     means = {variant: geometric_mean(counts) for variant, counts in every.items()}
     for variant, mean in means.items():
         print(
-            f"{variant:12}geometric mean {mean:,.0f}; the default takes {means['default'] / mean:.2f} of it"
+            f"{variant:12}geometric mean {mean:,.0f}; default / this {means['default'] / mean:.2f}"
         )
 
 

@@ -1,4 +1,4 @@
-"""Tokens that pair up in every example: real brackets, and keywords such as `if`, `then`, `else`."""
+"""Tokens that pair up in every example: brackets, and keywords such as `if`, `then`, `else`."""
 
 from __future__ import annotations
 

@@ -54,7 +54,7 @@ def word_letters(tokens: Iterable[str]) -> Chars:
 
 
 def comment_patterns(lexer: Lexer) -> tuple[list[Pattern], list[Pattern]]:
-    """The line comment with its line end, and the block comment; a list is empty if there is none."""
+    """The line comment with its line end, and the block comment: each one pattern or none."""
     line = [concat([_line_comment(lexer), LINE_END])] if lexer.line_comment else []
     if not lexer.block_comment:
         return line, []

@@ -1,4 +1,4 @@
-"""Counts that every sentence keeps, such as "as many a as b", and the stretches that keep them too."""
+"""Counts that every sentence keeps, as in "as many a as b", and stretches that keep them too."""
 
 from __future__ import annotations
 

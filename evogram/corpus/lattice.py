@@ -42,7 +42,7 @@ class LatticeBuilder:
         """A text that stands for no `lines` was made up, so its spelling is no evidence."""
         first = len(self._built.positions) - 1 + len(self._edge_counts)
         if self._lexicon.lexer is None:
-            tokens = text.split()
+            tokens = self._lexicon.tokens(text)
             length = len(tokens)
             self._edges += [self._word_edges.get(word) or self._word_edge(word) for word in tokens]
             self._edge_counts += [1] * length + [0]

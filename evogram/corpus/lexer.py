@@ -1,4 +1,4 @@
-"""Cuts raw text into tokens: runs of letters or digits, quoted strings, comments, single characters."""
+"""Cuts raw text into tokens: runs of letters or digits, strings, comments, single characters."""
 
 from __future__ import annotations
 

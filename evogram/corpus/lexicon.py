@@ -53,8 +53,16 @@ class Lexicon:
         lexer: Lexer | None,
         findings: Findings | None = None,
         given: Sequence[Terminal] = (),
+        stand_ins: Mapping[str, str] | None = None,
     ) -> None:
         self.lexer, self.findings = lexer, findings or Findings()
+        self._stand_ins = stand_ins or {}
+        self.stood_for: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        """For each stand-in, its words with their counts."""
+        for text in texts if stand_ins else ():
+            for word in text.split():
+                if word in self._stand_ins:
+                    self.stood_for[self._stand_ins[word]][word] += 1
         self.frequency = Counter(token for text in texts for token in set(self.tokens(text)))
         self._common = max(3, len(texts) // 40)
         self._few_letters = sum(len(t) == 1 and t.isalpha() for t in self.frequency) < MANY_LETTERS
@@ -80,7 +88,10 @@ class Lexicon:
         self.classes = list(named.values())
 
     def tokens(self, text: str) -> list[str]:
-        return self.lexer.tokens(text) if self.lexer else text.split()
+        if self.lexer:
+            return self.lexer.tokens(text)
+        words = text.split()
+        return list(map(self._stand_ins.get, words, words)) if self._stand_ins else words
 
     def kind(self, token: str) -> str:
         """What a token is like: itself if it seems to have a role of its own, else its sort."""
@@ -102,7 +113,7 @@ class Lexicon:
 
     @cached_property
     def obvious_classes(self) -> int:
-        """For each sort of token, the class that spells all of them in the fewest bits, as a mask."""
+        """As a mask: for each sort of token, the class that spells them all in the fewest bits."""
         sorts = defaultdict(list)
         for token in self.frequency:
             if (kind := self.kind(token)) != token:
@@ -149,7 +160,7 @@ class Lexicon:
         return members
 
     def specimens(self, classes: int) -> list[str]:
-        """Short strings of these classes: one for each way in which the classes can be told apart."""
+        """Short strings of these classes, of the kinds that tell one class from another."""
         return [text for mask, text in self._specimens.items() if mask & classes]
 
     @cached_property

@@ -9,7 +9,7 @@ from evogram.chart.packed import FIRST_CLASS, START, PlainRule, Rules
 from evogram.corpus.lexicon import Lexicon
 from evogram.errors import EvogramError
 from evogram.grammar import Grammar
-from evogram.grammar.rules import Item, Nonterminal, Rule, Symbol, Terminal
+from evogram.grammar.rules import Item, Literal, Nonterminal, Rule, Symbol, Terminal
 
 MOST_NAMES = FIRST_CLASS // 2
 
@@ -22,6 +22,8 @@ def to_grammar(rules: Rules, lexicon: Lexicon, names: Sequence[str] = ()) -> Gra
 
     def item(symbol: int, skip: float, again: float) -> Item:
         meant = Nonterminal(name(symbol)) if symbol < FIRST_CLASS else lexicon.terminal(symbol)
+        if isinstance(meant, Literal) and meant.text in lexicon.stood_for:
+            meant = Nonterminal(meant.text)
         return Item(meant, skip, again)
 
     ordered = sorted(rules, key=lambda rule: rule.head)
@@ -31,7 +33,12 @@ def to_grammar(rules: Rules, lexicon: Lexicon, names: Sequence[str] = ()) -> Gra
         Rule(name(rule.head), tuple(item(*slot) for slot in rule.body), rule.uses or 0.1)
         for rule in ordered
     )
-    return Grammar(tuple(translated), lexicon.lexer is None, lexicon.gaps)
+    groups = (
+        Rule(group, (Item(Literal(word)),), count)
+        for group, words in sorted(lexicon.stood_for.items() if ordered else ())
+        for word, count in sorted(words.items())
+    )
+    return Grammar((*translated, *groups), lexicon.lexer is None, lexicon.gaps)
 
 
 @dataclass(frozen=True)
@@ -91,7 +98,7 @@ def _vanishing(rules: Sequence[Rule]) -> set[Symbol]:
 
 
 def _never_empty(rule: Rule, vanishing: set[Symbol]) -> list[Rule]:
-    """The rule with `?` on what may vanish; if all may, one rule for each item that can be first."""
+    """The rule with `?` on what may vanish; if all may, a rule for each item that can be first."""
     body = tuple(
         Item(item.symbol, item.skip or 0.5 * (item.symbol in vanishing), item.repeat)
         for item in rule.body

@@ -1,4 +1,4 @@
-"""The paper's control module: a decision tree, learned from the run, that foresees good offspring."""
+"""The paper's control module: a decision tree that learns from the run which offspring do well."""
 
 from __future__ import annotations
 
@@ -53,7 +53,7 @@ class ControlModule:
         self.tree["promise"] = (shares + FLOOR * shares[0]) ** SHARPNESS
 
     def promise(self, vectors: Array) -> Array:
-        """For each vector, the share of positive examples in its leaf; all alike before training."""
+        """For each vector, the share of positive examples in its leaf; 0 before training."""
         if self.classifier is None:
             return np.zeros(len(vectors))
         return np.asarray(self.classifier.predict_proba(vectors, check_input=False)[:, 1])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import random
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -55,7 +54,7 @@ class Lesson:
     fresh: Array
     """The valid examples that have just joined."""
     words: list[list[int]]
-    """The valid sentences as literals; a bracket, or a token that a class should match, is negative."""
+    """The valid sentences as literals. Brackets, and tokens meant for a class, are negative."""
 
     @property
     def tokens(self) -> int:
@@ -77,21 +76,22 @@ class Course:
         self.texts = [*valid, *invalid]
         self.all_valid = np.arange(len(valid))
         self.all_invalid = np.arange(len(valid), len(self.texts))
-        self.valid = _first_batch([len(tokens[text]) for text in valid])
+        lengths = np.array([len(tokens[text]) for text in valid], np.int64)
+        self.valid, weights = _first_batch(lengths, np.array([lines[text] for text in valid]))
         self.invalid = self.all_invalid[:: len(invalid) // MOST_INVALID + 1].tolist()
         self.added: list[tuple[str, bool]] = []
-        shown = sum(lines[valid[s]] * len(tokens[valid[s]]) for s in self.valid)
+        shown = weights[self.valid] @ lengths[self.valid]
         self._scale = min(1.0, MOST_EVIDENCE / max(shown, 1))
         self._brackets = real_brackets(list(tokens.values()), self.allowance)
         self.builder = LatticeBuilder(lexicon)
-        for text in valid:
-            self.builder.add(text, True, self._scale * lines[text], lines[text], MISTAKE_BITS)
+        for text, weight in zip(valid, (self._scale * weights).tolist(), strict=True):
+            self.builder.add(text, True, weight, lines[text], MISTAKE_BITS)
         for text in invalid:
             self.builder.add(text, False, INVALID_BITS, invalid_lines[text])
         self._fragments = np.array(self._add_fragments(), np.int64)
 
     def _add_fragments(self) -> list[int]:
-        """Where short sentences are few, what stands in brackets or on a line is easier to learn."""
+        """Where short sentences are few, their self-contained parts are easier to learn."""
         tokens, lengths = (
             self.builder.tokens,
             self.builder.lattice().sentences["length"][self.valid],
@@ -129,7 +129,11 @@ class Course:
         shown = np.concatenate([valid, self._fragments])
         words: list[list[int]] = []
         lattice = paired = self.builder.bracketed(self._brackets, shown)
-        if not whole:
+        if whole:
+            sentences = lattice.sentences.copy()
+            sentences["weight"][self.all_valid] = sentences["lines"][self.all_valid]
+            lattice = lattice._replace(sentences=sentences)
+        else:
             keywords = with_keywords(self._brackets, [self.builder.tokens[s] for s in shown])
             paired = self.builder.bracketed(keywords, shown)
             words = [
@@ -194,13 +198,14 @@ class Course:
         self.valid, self.invalid = list(state["valid"]), list(state["invalid"])
 
 
-def _first_batch(lengths: list[int]) -> list[int]:
-    """A sample of the sentences, whose lengths come in rising order."""
-    enough = int(np.searchsorted(np.cumsum(lengths), ENOUGH_SHORT)) + 1
-    enough = min(enough, max(int(np.searchsorted(lengths, VERY_LONG)), 1))
-    numbers = list(
-        range(min(max(int(np.searchsorted(lengths, LONG, "right")), enough), len(lengths)))
-    )
-    random.Random(0).shuffle(numbers)
-    fitting = int(np.searchsorted(np.cumsum([lengths[s] for s in numbers]), BATCH)) + 1
-    return sorted(numbers[:fitting])
+def _first_batch(lengths: Array, lines: Array) -> tuple[list[int], Array]:
+    """A sample of the lines, as sentences, and what each sentence then counts. Lengths must rise."""
+    enough = np.searchsorted(np.cumsum(lengths), ENOUGH_SHORT) + 1
+    enough = min(enough, max(np.searchsorted(lengths, VERY_LONG), 1))
+    eligible = min(max(np.searchsorted(lengths, LONG, "right"), enough), len(lengths))
+    # Each sentence comes up as early as the first of its lines would.
+    times = np.random.default_rng(0).exponential(size=eligible) / lines[:eligible]
+    order = np.argsort(times)
+    fitting = np.searchsorted(np.cumsum(lengths[order]), BATCH) + 1
+    share = 1.0 if fitting >= eligible else min(times[order[fitting]], 1.0)
+    return sorted(order[:fitting].tolist()), np.maximum(share * lines, 1.0)

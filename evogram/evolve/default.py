@@ -1,4 +1,4 @@
-"""The default preset: a small population, frequent newcomers, and a climb for the best offspring."""
+"""The default preset: a small population, frequent newcomers, and climbs for the fittest."""
 
 from __future__ import annotations
 
@@ -93,7 +93,7 @@ class DefaultPreset:
         return offspring
 
     def score(self, offspring: list[Genome]) -> None:
-        """Bits on a sample: a best parse's cost, or a charge that grows with LENGTH/MAXPARSE - 1."""
+        """Bits on a sample: the best parse's, or a charge that grows with LENGTH/MAXPARSE - 1."""
         lattice, valid = self._lesson.lattice, self._lesson.valid
         lengths = lattice.sentences["length"][valid]
         short = lengths <= max(LONGEST_SCORED, lengths.min())

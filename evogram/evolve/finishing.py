@@ -21,6 +21,7 @@ BROADENING_WORK, BOLD_THRIFT = 8_000_000, 2.0
 MOST_LOSS = 6.0  # bits of data, for one step of broadening
 GUARDS = 20  # invalid examples, with which broadening may be twice as bold
 REPAIRED_AT_ONCE = 2000  # sentences
+MOST_TIDIED = 1000  # rules: more take long to tidy, and stay unreadable
 FEW = 30  # with so few to repair, there is time to try it in several ways
 
 
@@ -116,4 +117,6 @@ def presentable(rules: Rules, course: Course, beginning: Beginning) -> Grammar:
         skip = 1 / (sum(rule.uses for rule in rules if rule.head == START) + 2)
         inside = tuple(Item(Nonterminal(rule.head), skip) for rule in grammar.rules[:1])
         grammar = replace(grammar, rules=(Rule("whole_", inside), *grammar.rules))
-    return readable(grammar, keep_names=frozenset(beginning.names))
+    # The user's own rules stay even where the learned ones have made them needless.
+    as_it_is = bool(beginning.names) or len(rules) > MOST_TIDIED
+    return readable(grammar, frozenset(beginning.names), keep_trees=as_it_is)

@@ -19,7 +19,7 @@ from evogram.evolve.climber import THRIFT, Climber
 from evogram.evolve.course import Course
 from evogram.grammar.sampling import join_tokens
 
-FAR_BITS = 30.0  # to set aside what is no slip: a shared rule is cheaper, one for garbage is not
+FAR_BITS = 14.0  # to set aside what is no slip: a rule that several share is cheaper
 COMMON_TOKENS = 30  # tried in each place
 MOST_TOKENS = 400_000  # in all edited texts; a tenth as many in raw text
 WORK = 10_000_000
@@ -27,6 +27,8 @@ WORK = 10_000_000
 
 def reconsider(rules: Rules, course: Course, halt: Array) -> Rules:
     lesson, lexicon = course.lesson(), course.lexicon
+    if lexicon.stood_for:  # edits are made on texts, and a stand-in is none
+        return rules
     grammar, common = (
         pack(rules),
         [token for token, _ in lexicon.frequency.most_common(COMMON_TOKENS)],
@@ -44,7 +46,7 @@ def reconsider(rules: Rules, course: Course, halt: Array) -> Rules:
         numbers = np.array([builder.add(text, True) for text in sorted(texts)])
         if not parses(grammar, builder.lattice(), numbers).any():
             far.append(s)
-    if not far:
+    if len(far) < 2:
         return rules
     valid = np.concatenate([lesson.valid[parsed], far])
     allowance = int(lesson.lattice.sentences["lines"][far].sum())

@@ -18,6 +18,7 @@ from evogram.corpus.lexer import Lexer, fit_lexer
 from evogram.corpus.lexicon import Findings, Lexicon
 from evogram.corpus.numbering import Beginning
 from evogram.corpus.spacing import free_whitespace, with_free
+from evogram.corpus.vocabulary import stand_ins
 from evogram.evolve.climber import Climber
 from evogram.evolve.course import Course
 from evogram.evolve.settings import Settings
@@ -64,7 +65,12 @@ def prepare_material(
     lexer = _lexer(corpus, texts, start, ask if oracle else None)
     findings = probe_tokens(lexer, texts, ask) if oracle and lexer else Findings()
     beginning = Beginning.of(start)
-    lexicon = Lexicon(texts, lexer, findings, beginning.terminals)
+    plain = not (lexer or oracle or start) and settings.preset == "default"
+    # An invalid example may hinge on one word, which a stand-in would hide.
+    groups = (
+        stand_ins(texts) if plain and all(e.valid is not False for e in corpus.examples) else None
+    )
+    lexicon = Lexicon(texts, lexer, findings, beginning.terminals, groups)
     course = Course(corpus, lexicon, settings.noise, len(beginning.names))
     teacher = Teacher(oracle, ask, lexicon, texts, settings.seed) if oracle else None
     if saved:

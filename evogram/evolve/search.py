@@ -31,7 +31,7 @@ from evogram.oracle.cache import CachedOracle
 from evogram.search import Checkpoint, Mapper, Progress
 
 Ending = Literal["converged", "generations", "time", "stopped"]
-FINISHING_SECONDS, FINISHING_SECONDS_PER_TOKEN = 0.1, 12e-6
+FINISHING_SECONDS, FINISHING_SECONDS_PER_TOKEN = 0.1, 4e-6
 GRACE = 0.8  # seconds that finishing may run over
 _GLOBAL_RANDOM = threading.RLock()
 

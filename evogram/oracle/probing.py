@@ -36,11 +36,13 @@ def check_oracle(corpus: Corpus, oracle: CachedOracle, ask: Ask, noise: float) -
         how = {"crash": "crashes on", "hang": "hangs on"}.get(
             oracle.failures.get(wrong[0].text, ""), "rejects"
         )
-        cause = f"the oracle {how} {excerpt(wrong[0].text)}{why}; it refuses {len(refused)} of the examples"
+        count = f"it refuses {len(refused)} of the examples"
+        cause = f"the oracle {how} {excerpt(wrong[0].text)}{why}; {count}"
         raise InputError(wrong[0].source or corpus.name, wrong[0].line, cause)
     if all(ask([text])[0] for text in _spoilt(seeds)):
         raise EvogramError(
-            "the oracle accepts every text that was tried; it must exit with a status other than 0, or return False, for an invalid one"
+            "the oracle accepts every text that was tried; for an invalid one it must exit "
+            "with a status other than 0, or return False"
         )
 
 

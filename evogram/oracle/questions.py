@@ -73,7 +73,7 @@ class Derivations:
         return before + self.of(rule.body[:start], full), self.of(rule.body[end:], full) + after
 
     def variants(self, symbol: int, depth: int = 2) -> Iterator[Tokens]:
-        """A yield for each rule of a symbol, with and without its options; through lone symbols too."""
+        """A yield for each rule, with and without its options; through lone symbols too."""
         if symbol >= FIRST_CLASS:
             yield (symbol,)
         for rule in self.by_head.get(symbol, ()):
@@ -181,6 +181,24 @@ def widenings(grammar: Derivations) -> Iterator[Tokens]:
             for head in wider[grammar.of(rule.body[start:end], full=True)]:
                 for before, after in places:
                     yield from (before + inside + after for inside in grammar.variants(head, 1))
+
+
+def inclusions(grammar: Derivations) -> Iterator[Rules]:
+    """For each nonterminal that another can stand for, the grammar in which the reverse holds too.
+
+    All rules are equally likely in it, and none repeats much, so that samples are short and varied.
+    """
+    even = tuple(
+        PlainRule(
+            rule.head, tuple((s, skip and 0.5, again and 0.3) for s, skip, again in rule.body)
+        )
+        for rule in grammar.rules
+    )
+    for wide in grammar.contexts:
+        derived = set(grammar.variants(wide, 4))
+        for narrow in grammar.contexts:
+            if narrow != wide and grammar.yields[narrow] in derived:
+                yield (*even, PlainRule(narrow, ((wide, 0.0, 0.0),)))
 
 
 def respellings(grammar: Derivations, writer: Writer) -> Iterator[Tokens]:

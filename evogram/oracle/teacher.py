@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -28,6 +28,7 @@ LONG_SHOTS = 800  # in all: guesses that put together tokens which no seed has t
 MOST_UNCOVERED = 80
 ALIKE = 3  # examples of one shape
 LONGEST = 400  # characters in an example
+INCLUSIONS = 20
 AT_ONCE = 4
 LESSONS = 8  # examples of each label in one round
 RANDOM_SAMPLES = 40
@@ -106,6 +107,11 @@ class Teacher:
         )
         if not self._inquire(self._rejected(rules, self._written(likely)), surprise=True):
             return False
+        for wider in islice(questions.inclusions(grammar), INCLUSIONS):
+            drawn = to_grammar(wider, self._lexicon).sample(60, self._seed, 30)
+            shortest = self._rejected(rules, sorted(set(drawn), key=lambda text: (len(text), text)))
+            if not self._inquire(self._shortest_first(shortest[:AT_ONCE]), surprise=True):
+                return False
         left, before = LONG_SHOTS - self._long_shots, len(self._oracle.answers)
         strange = [tokens for tokens, strangeness in graded if strangeness and tokens and left > 0]
         texts = dict.fromkeys(map(self._writer.text, strange[: 6 * LONG_SHOTS]))
@@ -141,7 +147,7 @@ class Teacher:
     def _graded(
         self, guesses: Iterable[questions.Guess]
     ) -> Iterator[tuple[questions.Tokens, float]]:
-        """Each guess whose brackets balance, with its count of neighbours that no valid text has."""
+        """Each guess whose brackets balance, with its count of neighbours that no seed has."""
         for (before, after), inside, factor in guesses:
             tokens = before + inside + after
             if tokens not in self._strangeness:
