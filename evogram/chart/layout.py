@@ -66,6 +66,7 @@ INFO = record(
 
 BUCKETS = 16
 INDEX_SIZE = 1 << 16
+MOST_NODES = 1 << 24  # `lookup` keeps a node's number in 24 bits
 
 
 class Chart(NamedTuple):
@@ -86,7 +87,7 @@ class Chart(NamedTuple):
 def new_chart(lattice: Lattice, slots: int) -> Chart:
     """A chart for any sentence of the lattice, and grammars of up to so many slots."""
     columns = int(lattice.sentences["length"].max(initial=0)) + 1
-    nodes = (1 << 19) + 64 * columns  # untouched pages cost nothing
+    nodes = min((1 << 19) + 64 * columns, MOST_NODES)  # untouched pages cost nothing
     symbols = np.zeros(len(lattice.terminals), SYMBOL)
     symbols["starter"] = -1
     return Chart(

@@ -54,7 +54,9 @@ class Lexer:
         tokens = [_quoted(quote) for quote in self.quotes]
         if self.block_comment:
             opener, closer = map(re.escape, self.block_comment)
-            (gaps if self.free else tokens).append(f"{opener}(?s:.*?){closer}")
+            # As in XML, a longer closer's first two characters may not occur before it.
+            inside = f"(?:(?!{re.escape(self.block_comment[1][:2])})(?s:.))"
+            (gaps if self.free else tokens).append(f"{opener}{inside}*?{closer}")
         if self.line_comment:
             comment = rf"{re.escape(self.line_comment)}[^\r\n]*"
             (gaps if "\n" in self.free else tokens).append(rf"{comment}\r?\n")

@@ -61,7 +61,7 @@ def with_free(lexer: Lexer, free: str, texts: Sequence[str]) -> Lexer:
     """The lexer that skips `free`. Digits may touch a word if all that do so follow a keyword."""
     if not free:
         return replace(lexer, fused=_padded(lexer, texts))
-    lexer = replace(lexer, free=free, whole_words=True)
+    lexer = replace(lexer, free=free, whole_words=True, short_escapes=False)
     words = Counter(token for text in texts for token in lexer.tokens(text))
     mixed = [word for word in words if re.fullmatch(r"\w+", word)]
     mixed = [word for word in mixed if not (word.isalpha() or word.isdigit())]

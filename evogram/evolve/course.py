@@ -199,7 +199,7 @@ class Course:
 
 
 def _first_batch(lengths: Array, lines: Array) -> tuple[list[int], Array]:
-    """A sample of the lines, as sentences, and what each sentence then counts. Lengths must rise."""
+    """A sample of the lines, as sentences, and what each then counts. Lengths must rise."""
     enough = np.searchsorted(np.cumsum(lengths), ENOUGH_SHORT) + 1
     enough = min(enough, max(np.searchsorted(lengths, VERY_LONG), 1))
     eligible = min(max(np.searchsorted(lengths, LONG, "right"), enough), len(lengths))

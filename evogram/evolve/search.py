@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import random
 import threading
@@ -12,8 +13,11 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any, Literal
 
+import numpy as np
 from deap import tools
 
+from evogram.chart.packed import pack
+from evogram.chart.scoring import parses
 from evogram.clock import Clock
 from evogram.corpus.examples import Corpus, Example
 from evogram.errors import EvogramError
@@ -207,6 +211,14 @@ class Evolution:
             grammar = presentable(rules, course, self._material.beginning)
             if teacher:
                 metrics = teacher.examine(grammar)
+        wrong = parses(
+            pack(rules), course.builder.lattice(), np.setdiff1d(course.all_invalid, list(aside))
+        ).sum()
+        if wrong and self._settings.preset == "default":
+            logging.getLogger("evogram").warning(
+                "the grammar accepts %d of the invalid examples; a longer search may mend that",
+                wrong,
+            )
         mistakes = {(course.texts[s], s < len(course.all_valid)) for s in aside}
         return Outcome(
             grammar,

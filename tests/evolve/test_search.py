@@ -65,6 +65,7 @@ def test_random_raw_text_is_accepted_too(evolve, seed):
         "# so it is\n",
         "/* and so */",
     ]
+    pieces += ["<!-- odd -- one -->", "<!-- and two -->", "\\d"]
     texts = ["".join(rng.choices(pieces, k=rng.randint(0, 9))) for _ in range(12)]
     grammar = evolve(texts, tokens="text", generations=1, seed=seed).grammar
     assert [text for text in texts if not grammar.accepts(text)] == []
