@@ -18,8 +18,9 @@ from evogram.grammar import Grammar, readable
 from evogram.grammar.rules import Item, Nonterminal, Rule
 
 BROADENING_WORK, BOLD_THRIFT = 8_000_000, 2.0
-MOST_LOSS = 6.0  # bits of data, for one step of broadening
-GUARDS = 20  # invalid examples, with which broadening may be twice as bold
+# The bits of data that one step of broadening may cost. On more tokens, chance finds more quirks.
+LOSS, LOSS_TOKENS, MOST_LOSS = 6.0, 300, 13.0
+GUARDS = 20  # invalid examples, with which broadening is at its boldest
 REPAIRED_AT_ONCE = 2000  # sentences
 MOST_TIDIED = 1000  # rules: more take long to tidy, and stay unreadable
 FEW = 30  # with so few to repair, there is time to try it in several ways
@@ -35,11 +36,11 @@ def broaden(rules: Rules, course: Course, halt: Array) -> Rules:
     valid = lesson.valid[parses(pack(rules), lesson.lattice, lesson.valid)]
     climber = Climber(replace(lesson, allowance=0), rules, 0, halt)
     climber.show(valid, BOLD_THRIFT)
+    loss = (
+        LOSS * (lesson.tokens / LOSS_TOKENS) ** 0.4 if len(lesson.invalid) < GUARDS else MOST_LOSS
+    )
     climber.climb(
-        BROADENING_WORK,
-        temperature=0.3,
-        patience=40,
-        most_loss=MOST_LOSS * (2 if len(lesson.invalid) >= GUARDS else 1),
+        BROADENING_WORK, temperature=0.3, patience=40, most_loss=min(max(loss, LOSS), MOST_LOSS)
     )
     return climber.rules if len(lesson.invalid) else _levelled(climber.rules)
 

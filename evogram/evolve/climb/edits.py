@@ -219,15 +219,19 @@ def collapse(grammar: Packed, start: int, end: int, symbol: int, wanted: int) ->
 
 
 @inner
-def matches(grammar: Packed, start: int, end: int, at: int, limit: int) -> bool:
-    """Whether the span recurs at `at`, before `limit`."""
-    if at + end - start > limit:
-        return False
-    for k in range(end - start):
-        mine, theirs = grammar.slots[start + k], grammar.slots[at + k]
-        if mine.symbol != theirs.symbol or (end - start > 1 and flags(theirs) & ~flags(mine)):
-            return False
-    return True
+def match(grammar: Packed, start: int, end: int, at: int, limit: int) -> int:
+    """Where a case of the span ends that begins at `at`, before `limit`; else `at` itself."""
+    here = at
+    for k in range(start, end):
+        mine, before = grammar.slots[k], here
+        while here < limit and (here == before or mine.again > 0):
+            theirs = grammar.slots[here]
+            if mine.symbol != theirs.symbol or (end - start > 1 and flags(theirs) & ~flags(mine)):
+                break
+            here += 1
+        if here == before and mine.skip == 0:
+            return at
+    return here if here - at >= min(end - start, 2) else at
 
 
 @inner
@@ -237,17 +241,16 @@ def fold(grammar: Packed, r: int, wanted: int, within: int) -> None:
     length = pattern.end - pattern.start
     for other in range(grammar.size[0].rules):
         rule = grammar.rules[other]
-        defines = rule.head == pattern.head and rule.end - rule.start == length
-        if defines or rule.pinned or (within != NONE and rule.head != within) or length == 0:
+        defines = rule.head == pattern.head and rule.end - rule.start <= length
+        if defines or rule.pinned or (within != NONE and rule.head != within):
             continue
         i = rule.start
         while i < rule.end:
-            end = i
-            while matches(grammar, pattern.start, pattern.end, end, rule.end):
-                end += length
-                pattern.count += rule.count
-                if not wanted & REPEATED:
-                    break
+            end, further = i, match(grammar, pattern.start, pattern.end, i, rule.end)
+            while further > end:
+                end, pattern.count = further, pattern.count + rule.count
+                if wanted & REPEATED:
+                    further = match(grammar, pattern.start, pattern.end, end, rule.end)
             if end > i:
                 collapse(grammar, i, end, pattern.head, wanted)
             i = max(end, i + 1)

@@ -48,6 +48,7 @@ MUTATIONS = (
     Mutation("narrow", 4, 0.2),
     Mutation("split", 7, 0.0),
     Mutation("share_any", 1, 0.0),
+    Mutation("rank_operator", 1.5, 0.0),
     Mutation("rescue", 2, 1.0),  # no edit, only repairs for sentences that were set aside
     Mutation("classify", 5, 0.0),
     Mutation("reclassify", 4, 0.05),
@@ -132,11 +133,13 @@ def _apply(draft: Draft, kind: int) -> None:
         specialising.split(draft)
     elif kind == 26:
         specialising.share_any(draft)
-    elif kind == 28:
-        lexical.classify(draft)
+    elif kind == 27:
+        specialising.rank_operator(draft)
     elif kind == 29:
-        lexical.reclassify(draft)
+        lexical.classify(draft)
     elif kind == 30:
-        lexical.make_keyword(draft)
+        lexical.reclassify(draft)
     elif kind == 31:
+        lexical.make_keyword(draft)
+    elif kind == 32:
         lexical.enumerate_class(draft)

@@ -8,6 +8,7 @@ from evogram.chart.packed import (
     NONE,
     ONCE,
     OPTIONAL,
+    REPEATED,
     add_rule,
     flags,
     push,
@@ -20,6 +21,7 @@ from evogram.evolve.climb.edits import (
     below,
     coin,
     collapse,
+    define,
     insert,
     new_head,
     pick_head,
@@ -27,6 +29,7 @@ from evogram.evolve.climb.edits import (
     pick_slot,
     pick_span,
     pick_tense,
+    pick_use,
     rename_edges,
 )
 from evogram.evolve.climb.tidying import same_body
@@ -183,3 +186,27 @@ def share_any(draft: Draft) -> None:
     first, second = pick_head(draft), pick_head(draft)
     if first != second:
         share(draft, first, second)
+
+
+@inner
+def rank_operator(draft: Draft) -> None:
+    """Let one operator bind loosest: `x (a x | b x)*` becomes `y (b y)*`, `y: x (a x)*`."""
+    grammar, i = draft.grammar, NONE
+    for _ in range(8):
+        if i == NONE or grammar.slots[i].again == 0:
+            i = pick_use(draft)
+    if i == NONE or i == grammar.rules[grammar.slots[i].rule].start:
+        return
+    r = pick_rule_of(draft, grammar.slots[i].symbol)
+    if r != NONE and draft.census[grammar.slots[i].symbol].rules == 1:
+        r = pick_rule_of(draft, grammar.slots[grammar.rules[r].start].symbol)
+    if r == NONE:
+        return
+    operand, tail, user = new_head(draft), new_head(draft), grammar.slots[i].rule
+    define(grammar, operand, i - 1, i + 1)
+    add_rule(grammar, tail, grammar.rules[r].count)
+    push(grammar, grammar.slots[grammar.rules[r].start].symbol, ONCE)
+    push(grammar, operand, ONCE)
+    grammar.rules[r].head = DELETED
+    collapse(grammar, i - 1, i + 1, operand, ONCE)
+    insert(grammar, user, i + 1, tail, OPTIONAL | REPEATED)
