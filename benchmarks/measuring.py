@@ -22,7 +22,9 @@ class Cost(NamedTuple):
 def measure(command: list[object], folder: Path) -> Cost:
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         began = time.perf_counter()
-        process = subprocess.Popen(list(map(str, command)), cwd=folder, stdout=output, stderr=errors)
+        process = subprocess.Popen(
+            list(map(str, command)), cwd=folder, stdout=output, stderr=errors
+        )
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - began
         process.returncode = os.waitstatus_to_exitcode(status)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from functools import partial
 from math import inf, log2
 from typing import Any
@@ -24,6 +24,7 @@ from evogram.evolve.genome import Genome, from_rules, rules_from_json
 from evogram.evolve.island import Lineage, Report, Task
 from evogram.evolve.preset import Chooser, Interrupted
 from evogram.evolve.settings import Settings
+from evogram.evolve.stalling import SAME, Stall, is_progress
 from evogram.oracle.teacher import Teacher
 
 POPULATION, ALTERNATIVES = 6, 8
@@ -33,29 +34,10 @@ CROSSED, MOST_KICKS = 0.5, 4  # how often an island takes an offspring, and else
 RETURNING = 0.4  # of newcomers, the share that begin as adults
 BUDGET, BUDGET_PER_TOKEN = 6_000_000, 20_000  # steps of work for an island in a generation
 FULL_LENGTH_FROM = 5  # earlier generations are shorter, so that the control module learns early
-PATIENCE, GRADUATES, CONFIRMATIONS = 20, 30, 4  # see Stall
 STILL_GAINING = 40  # bits in a generation
-SAME = 0.5  # bits within which two grammars count as one
 FAILURES_THINNED = 3  # one in so many failed steps is remembered
 
 RunTasks = Callable[[Sequence[Task]], list[Report]]
-
-
-@dataclass
-class Stall:
-    """What has happened since the best grammar last changed."""
-
-    since: int = 0
-    graduates: int = 0
-    confirmations: int = 0
-    """Newcomers that came to the same grammar."""
-    gaining: bool = False
-    """The last generation gained so much that it is too early to question the oracle."""
-
-    def is_final(self, generation: int) -> bool:
-        idle = generation - self.since
-        confirmed = idle >= 2 and self.confirmations >= CONFIRMATIONS
-        return confirmed or (idle >= max(PATIENCE, self.since) and self.graduates >= GRADUATES)
 
 
 class DefaultPreset:
@@ -122,21 +104,19 @@ class DefaultPreset:
             )
             self._lesson = replace(self._lesson, fresh=self._lesson.fresh[:0])
         best = population[0].cost if population else inf
+        leader = population[0] if population else None
         adults = self._adult_tasks(population, crossed)
         reports = self._ran(adults + self._newcomer_tasks(population, len(adults)))
         # The best's own climb takes its place, lest its near-copies crowd out all others.
         rivals = population[1:] if population and reports[0].bits <= best + 1e-6 else population
         population = self._fittest(rivals, reports)
         self._nursery = [report.lineage for report in reports if report.lineage.seen is not None]
-        if taught or not population or population[0].cost < best - SAME:
+        if taught or leader is None or is_progress(leader, population[0], self._course.lexicon):
             self._stall = Stall(generation)
         self._stall.gaining = bool(population) and population[0].cost < best - STILL_GAINING
         for report in reports[len(adults) :]:
             if report.lineage.seen is None and population:
-                self._stall.graduates += 1
-                self._stall.confirmations += (
-                    report.bits < population[0].cost + SAME and not report.lineage.returning
-                )
+                self._stall.count(report, population[0], self._course.lexicon)
         self.evaluations += len(offspring)
         if self._settings.control:
             self._learn_from(crossed, reports, generation)

@@ -1,0 +1,64 @@
+"""When the default search has stopped improving."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from evogram.chart.packed import Rules
+from evogram.corpus.lexicon import Lexicon
+from evogram.corpus.numbering import to_grammar
+from evogram.errors import EvogramError
+from evogram.evolve.genome import Genome
+from evogram.evolve.island import Report
+
+SAME = 0.5  # bits within which two grammars count as one
+NEAR = 0.04  # of the bits, within which two grammars may well have one language
+PATIENCE = 16  # generations
+CONFIRMATIONS, AGREEMENTS, GRADUATES = 4, 6, 30
+SAMPLES, LONGEST_SAMPLE = 100, 60
+
+
+@dataclass
+class Stall:
+    """What has happened since the best grammar last changed for the better."""
+
+    since: int = 0
+    graduates: int = 0
+    agreements: int = 0
+    """Graduates that came to the best grammar's language."""
+    confirmations: int = 0
+    """Those that came to its very bits, starting from nothing."""
+    gaining: bool = False
+    """The last generation gained so much that it is too early to question the oracle."""
+
+    def count(self, graduate: Report, best: Genome, lexicon: Lexicon) -> None:
+        self.graduates += 1
+        self.confirmations += graduate.bits < best.cost + SAME and not graduate.lineage.returning
+        if graduate.bits < (1 + NEAR) * best.cost:
+            self.agreements += _agree(graduate.lineage.rules, best.rules, lexicon)
+
+    def is_final(self, generation: int) -> bool:
+        idle = generation - self.since
+        if idle >= 2 and self.confirmations >= CONFIRMATIONS:
+            return True
+        tried = self.agreements >= AGREEMENTS or self.graduates >= GRADUATES
+        return tried and idle >= max(PATIENCE, self.since)
+
+
+def is_progress(old: Genome, new: Genome, lexicon: Lexicon) -> bool:
+    """A small gain counts only if it changes the language."""
+    gain = old.cost - new.cost
+    return gain > SAME and (gain > NEAR * old.cost or not _agree(old.rules, new.rules, lexicon))
+
+
+def _agree(first: Rules, second: Rules, lexicon: Lexicon) -> bool:
+    """Whether each accepts the other's samples."""
+    a, b = to_grammar(first, lexicon), to_grammar(second, lexicon)
+    try:
+        return all(
+            judge.accepts(text)
+            for source, judge in ((a, b), (b, a))
+            for text in source.sample(SAMPLES, 0, LONGEST_SAMPLE)
+        )
+    except EvogramError:  # it has no text that short
+        return False
