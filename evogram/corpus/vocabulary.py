@@ -33,7 +33,7 @@ def stand_ins(texts: Sequence[str]) -> dict[str, str]:
     for _ in range(ROUNDS):
         company = np.zeros((len(vocabulary), 2, kept + GROUPS), np.float32)
         for side, shift in enumerate((1, -1)):
-            np.add.at(company, (stream, side, group[np.roll(stream, shift)]), 1)
+            np.add.at(company[:, side], (stream, group[np.roll(stream, shift)]), 1)
         shares = np.sqrt(company.reshape(len(vocabulary), -1) / uses[:, None])[kept:]
         groups = min(GROUPS, len(np.unique(shares, axis=0)))
         means = KMeans(groups, n_init=1, max_iter=20, random_state=0)

@@ -80,7 +80,7 @@ class Course:
         self.valid, weights = _first_batch(lengths, np.array([lines[text] for text in valid]))
         self.invalid = self.all_invalid[:: len(invalid) // MOST_INVALID + 1].tolist()
         self.added: list[tuple[str, bool]] = []
-        shown = weights[self.valid] @ lengths[self.valid]
+        shown = float(weights[self.valid] @ lengths[self.valid])
         self._scale = min(1.0, MOST_EVIDENCE / max(shown, 1))
         self._brackets = real_brackets(list(tokens.values()), self.allowance)
         self.builder = LatticeBuilder(lexicon)
@@ -200,9 +200,9 @@ class Course:
 
 def _first_batch(lengths: Array, lines: Array) -> tuple[list[int], Array]:
     """A sample of the lines, as sentences, and what each then counts. Lengths must rise."""
-    enough = np.searchsorted(np.cumsum(lengths), ENOUGH_SHORT) + 1
-    enough = min(enough, max(np.searchsorted(lengths, VERY_LONG), 1))
-    eligible = min(max(np.searchsorted(lengths, LONG, "right"), enough), len(lengths))
+    enough = int(np.searchsorted(np.cumsum(lengths), ENOUGH_SHORT)) + 1
+    enough = min(enough, max(int((lengths < VERY_LONG).sum()), 1))
+    eligible = min(max(int((lengths <= LONG).sum()), enough), len(lengths))
     # Each sentence comes up as early as the first of its lines would.
     times = np.random.default_rng(0).exponential(size=eligible) / lines[:eligible]
     order = np.argsort(times)

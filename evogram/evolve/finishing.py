@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections import Counter, defaultdict
 from dataclasses import replace
 from math import inf
@@ -104,10 +105,14 @@ def complete(rules: Rules, course: Course, halt: Array) -> tuple[Rules, set[int]
     )
     aside = set(unparsed(mistakes).tolist())
     spare = course.allowance - sum(lines[s] for s in aside)
-    for s in np.setdiff1d(course.all_invalid, unparsed(course.all_invalid)).tolist():
+    accepted = np.setdiff1d(course.all_invalid, unparsed(course.all_invalid)).tolist()
+    for s in accepted:
         if lines[s] <= spare:
             aside.add(s)
             spare -= lines[s]
+    if wrong := len(set(accepted) - aside):
+        message = "the grammar accepts %d of the invalid examples; a longer search may mend that"
+        logging.getLogger("evogram").warning(message, wrong)
     return rules, aside
 
 

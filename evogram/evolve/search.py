@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import os
 import random
 import threading
@@ -13,11 +12,8 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any, Literal
 
-import numpy as np
 from deap import tools
 
-from evogram.chart.packed import pack
-from evogram.chart.scoring import parses
 from evogram.clock import Clock
 from evogram.corpus.examples import Corpus, Example
 from evogram.errors import EvogramError
@@ -197,28 +193,19 @@ class Evolution:
 
     def outcome(self) -> Outcome:
         course, teacher, rules = self._material.course, self._material.teacher, self._champion
-        aside: set[int] = set()
-        metrics: dict[str, float] = {}
         course.restore(self._saved["course"])
-        deadline = self._clock.elapsed if self._ended == "stopped" else self._settings.seconds
-        with self._clock.until(max(deadline, self._clock.elapsed) + GRACE):
+        aside: set[int] = set()
+        stopped = self._ended == "stopped"
+        deadline = max(0 if stopped else self._settings.seconds, self._clock.elapsed) + GRACE
+        with self._clock.until(deadline, None if stopped else self._stop):
             if self._settings.preset == "default":
                 if self._best and course.allowance:
                     rules = reconsider(rules, course, self._clock.halt)
-                if not teacher and self._best:
+                if self._best and not teacher:
                     rules = broaden(rules, course, self._clock.halt)
                 rules, aside = complete(rules, course, self._clock.halt)
             grammar = presentable(rules, course, self._material.beginning)
-            if teacher:
-                metrics = teacher.examine(grammar)
-        wrong = parses(
-            pack(rules), course.builder.lattice(), np.setdiff1d(course.all_invalid, list(aside))
-        ).sum()
-        if wrong and self._settings.preset == "default":
-            logging.getLogger("evogram").warning(
-                "the grammar accepts %d of the invalid examples; a longer search may mend that",
-                wrong,
-            )
+            metrics = teacher.examine(grammar) if teacher else {}
         mistakes = {(course.texts[s], s < len(course.all_valid)) for s in aside}
         return Outcome(
             grammar,

@@ -5,6 +5,7 @@ import pytest
 
 from evogram.chart.packed import FIRST_CLASS, START, PlainRule, pack
 from evogram.chart.scoring import parses
+from evogram.corpus.invariants import balanced_stretches
 from evogram.corpus.lattice import LatticeBuilder
 from evogram.corpus.lexer import Lexer
 from evogram.corpus.lexicon import Lexicon
@@ -41,3 +42,13 @@ def test_words_that_keep_the_same_company_form_a_class():
     ]
     found = word_classes(sentences, 1.0, np.random.default_rng(0))
     assert sorted(map(sorted, found)) == [[1, 2], [3, 4, 5]]
+
+
+def test_stretches_keep_the_count_that_every_sentence_keeps():
+    sentences = [
+        list(text) for text in ("abba", "aabb", "babaab", "bbaaab", "ab", "ba", "abab", "baba")
+    ]
+    found = {"".join(sentences[n][start:end]) for n, start, end in balanced_stretches(sentences)}
+    assert {"ab", "ba", "bbaa"} <= found
+    assert all(text.count("a") == text.count("b") for text in found)
+    assert not list(balanced_stretches([*sentences, list("aab")]))

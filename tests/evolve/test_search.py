@@ -148,3 +148,14 @@ def test_a_sentence_of_twelve_thousand_tokens_is_accepted(evolve):
 def test_a_corpus_without_valid_examples_is_refused(evolve):
     with pytest.raises(EvogramError, match="no valid example"):
         evolve([], ["a"])
+
+
+def test_a_large_vocabulary_is_learned_in_groups(evolve):
+    rng = random.Random(0)
+
+    def sentence():
+        return f"the n{rng.randrange(300)} v{rng.randrange(200)} a n{rng.randrange(300)}"
+
+    grammar = evolve([sentence() for _ in range(3000)], generations=6).grammar
+    assert all(grammar.accepts(sentence()) for _ in range(50))
+    assert not grammar.accepts("the v1 n1 a n2")
