@@ -13,7 +13,7 @@ from evogram.evolve.island import Report
 
 SAME = 0.5  # bits within which two grammars count as one
 NEAR = 0.04  # of the bits, within which two grammars may well have one language
-PATIENCE = 16  # generations
+LEAST_PATIENCE, PATIENCE = 10, 16  # generations
 CONFIRMATIONS, AGREEMENTS, GRADUATES = 4, 6, 30
 SAMPLES, LONGEST_SAMPLE = 100, 60
 
@@ -39,7 +39,7 @@ class Stall:
 
     def is_final(self, generation: int) -> bool:
         idle = generation - self.since
-        if idle >= 2 and self.confirmations >= CONFIRMATIONS:
+        if idle >= LEAST_PATIENCE and self.confirmations >= CONFIRMATIONS:
             return True
         tried = self.agreements >= AGREEMENTS or self.graduates >= GRADUATES
         return tried and idle >= max(PATIENCE, self.since)
