@@ -8,7 +8,6 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import Literal
 
 from evogram.clock import Clock
 from evogram.corpus import Corpus, Example
@@ -30,9 +29,8 @@ from evogram.dfa.settings import Settings
 from evogram.dfa.strings import Strings, encode
 from evogram.dfa.tb import trakhtenbrot_barzdin
 from evogram.errors import EvogramError
-from evogram.search import Answer, Checkpoint, Mapper, Progress, Task
+from evogram.search import Answer, Checkpoint, Ending, Mapper, Progress, Task
 
-Ending = Literal["converged", "generations", "time", "stopped"]
 FINISHING_SECONDS_PER_NODE = 4e-7
 """Kept back from the time limit, to minimise an automaton that is still mostly a tree."""
 

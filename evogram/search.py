@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar
+from typing import Any, Literal, Protocol, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
 Task = TypeVar("Task")
 Answer = TypeVar("Answer")
+Ending = Literal["converged", "generations", "time", "stopped"]
 
 
 class SearchSettings(BaseModel):

@@ -25,7 +25,13 @@ from evogram.evolve.settings import Settings
 from evogram.grammar import Grammar
 from evogram.grammar.patterns import first_chars
 from evogram.oracle.cache import CachedOracle
-from evogram.oracle.probing import check_oracle, probe_operators, probe_tokens, probe_whitespace
+from evogram.oracle.probing import (
+    Ask,
+    check_oracle,
+    probe_operators,
+    probe_tokens,
+    probe_whitespace,
+)
 from evogram.oracle.teacher import Teacher
 from evogram.search import Checkpoint
 
@@ -86,7 +92,7 @@ def _lexer(
     corpus: Corpus,
     texts: list[str],
     start: Grammar | None,
-    ask: Callable[[list[str]], list[bool | None]] | None,
+    ask: Ask | None,
 ) -> Lexer | None:
     if corpus.tokens != "text":
         return Lexer(single=True) if corpus.tokens == "chars" else None

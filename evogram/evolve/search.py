@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Any, Literal
+from typing import Any
 
 from deap import tools
 
@@ -28,9 +28,8 @@ from evogram.evolve.preset import Interrupted, Preset
 from evogram.evolve.settings import Settings
 from evogram.grammar import Grammar
 from evogram.oracle.cache import CachedOracle
-from evogram.search import Checkpoint, Mapper, Progress
+from evogram.search import Checkpoint, Ending, Mapper, Progress
 
-Ending = Literal["converged", "generations", "time", "stopped"]
 FINISHING_SECONDS, FINISHING_SECONDS_PER_TOKEN = 0.1, 4e-6
 GRACE = 0.8  # seconds that finishing may run over
 _GLOBAL_RANDOM = threading.RLock()
