@@ -15,7 +15,7 @@ from pydantic import Field, field_validator
 
 from evogram.corpus import Corpus, Example, bundled_corpora, read_corpus
 from evogram.errors import EvogramError
-from evogram.evaluation import compare_models, score_examples
+from evogram.evaluation import score
 from evogram.evolve.settings import Settings
 from evogram.files import PathLike
 from evogram.grammar import Grammar, read_lark
@@ -166,10 +166,8 @@ def _metrics(outcome: Outcome, corpus: Corpus, reference: Grammar | None) -> dic
     grammar = outcome.grammar
     scores: dict[str, float] = {}
     with _dispensable("held-out scores"):
-        if reference is not None and outcome.ended != "stopped":
-            scores |= compare_models(grammar, reference, train=corpus.examples).metrics
-        if corpus.test and outcome.ended != "stopped":
-            scores |= score_examples(grammar, corpus.test).metrics
+        if outcome.ended != "stopped":
+            scores = score(grammar, corpus.test, reference, corpus.examples).metrics
     return {
         **outcome.metrics,
         "evaluations": outcome.evaluations,

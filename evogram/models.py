@@ -35,10 +35,6 @@ def load(path: PathLike) -> Grammar | Automaton:
     return Grammar.load(file)
 
 
-def reads_words(model: Grammar | Automaton) -> bool:
-    return model.words
-
-
 def accepts(model: Grammar | Automaton, text: str) -> bool:
     if isinstance(model, Grammar):
         return model.accepts(text)

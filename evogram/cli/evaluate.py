@@ -11,10 +11,10 @@ from evogram import evaluation
 from evogram.cli.inputs import read_for
 from evogram.cli.options import add_model, add_reading, natural
 from evogram.cli.output import show, show_table
-from evogram.corpus import Example, find_bundled
+from evogram.corpus import find_bundled
 from evogram.errors import EvogramError
 from evogram.grammar import Grammar, read_lark
-from evogram.models import MODEL_FILES, load, reads_words
+from evogram.models import MODEL_FILES, load
 
 if TYPE_CHECKING:
     from evogram.dfa.automaton import Automaton
@@ -36,14 +36,13 @@ def main(args: argparse.Namespace) -> int:
     model = load(args.model)
     _resolve_test(args)
     train = read_for(model, args.train, args).examples if args.train else ()
-    report = evaluation.Report()
-    if args.reference:
-        reference = _reference(args.reference, model)
-        report |= evaluation.compare_models(model, reference, args.seed, train)
-    if args.test:
-        report |= _on_examples(
-            model, read_for(model, args.test, args, args.invalid).examples, train
-        )
+    test = read_for(model, args.test, args, args.invalid).examples if args.test else ()
+    reference = _reference(args.reference, model) if args.reference else None
+    report = evaluation.score(model, test, reference, train, args.seed)
+    if test and isinstance(model, Grammar) and model.words:
+        report |= evaluation.score_brackets(model, test)
+        if train:
+            report |= evaluation.score_language_model(model, test, train)
     if args.json:
         wrong = [disagreement._asdict() for disagreement in report.disagreements]
         show(json.dumps({**report.metrics, "disagreements": wrong}, indent=2))
@@ -71,16 +70,5 @@ def _reference(name: str, model: Grammar | Automaton) -> Grammar | Automaton:
     bundled = find_bundled(name)
     path = Path(bundled.reference if bundled and bundled.reference else name)
     if path.suffix.lower() == ".lark":
-        return read_lark(path, words=reads_words(model), complete=True)
+        return read_lark(path, words=model.words, complete=True)
     return load(path)
-
-
-def _on_examples(
-    model: Grammar | Automaton, test: tuple[Example, ...], train: tuple[Example, ...]
-) -> evaluation.Report:
-    report = evaluation.score_examples(model, test)
-    if isinstance(model, Grammar) and model.words:
-        report |= evaluation.score_brackets(model, test)
-        if train:
-            report |= evaluation.score_language_model(model, test, train)
-    return report

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 from evogram.cli.options import reading
 from evogram.corpus import Corpus, Example, Tokens, read_corpus
 from evogram.files import read_text, source_name
-from evogram.models import reads_words
 
 if TYPE_CHECKING:
     from evogram.dfa.automaton import Automaton
@@ -21,7 +20,7 @@ def read_for(
     model: Grammar | Automaton, path: str, args: argparse.Namespace, invalid: str | None = None
 ) -> Corpus:
     """The model, and not the look of the file, decides between words and raw text."""
-    tokens: Tokens = "words" if reads_words(model) else "text"
+    tokens: Tokens = "words" if model.words else "text"
     return read_corpus(path, tokens=tokens, invalid=invalid, **reading(args))
 
 
@@ -34,4 +33,4 @@ def read_inputs(model: Grammar | Automaton, args: argparse.Namespace) -> Sequenc
 
 def as_read(model: Grammar | Automaton, text: str) -> str:
     """Words in the Unicode form that the readers give them."""
-    return unicodedata.normalize("NFC", text) if reads_words(model) else text
+    return unicodedata.normalize("NFC", text) if model.words else text

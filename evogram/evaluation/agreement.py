@@ -13,7 +13,7 @@ from evogram.errors import EvogramError
 from evogram.evaluation.misses import near_misses
 from evogram.evaluation.report import Disagreement, Report, shortest
 from evogram.grammar import Grammar
-from evogram.models import accepts, reads_words
+from evogram.models import accepts
 
 if TYPE_CHECKING:
     from evogram.dfa.automaton import Automaton
@@ -32,8 +32,7 @@ USUAL_TOKENS = 40
 def score_examples(model: Model, examples: Sequence[Example]) -> Report:
     """Recall on the valid examples and rejection of the invalid; with both, accuracy, F1, BCR."""
     verdict = cache(partial(accepts, model))
-    valid = [example.text for example in examples if example.valid]
-    invalid = [example.text for example in examples if example.valid is False]
+    valid, invalid = _by_label(examples)
     if not valid and not invalid:
         raise EvogramError("no example has a label to score against")
     missed = [text for text in valid if not verdict(text)]
@@ -52,16 +51,26 @@ def score_examples(model: Model, examples: Sequence[Example]) -> Report:
 
 
 def compare_models(
-    model: Model, reference: Model, seed: int = 0, train: Iterable[Example] = ()
+    model: Model,
+    reference: Model,
+    seed: int = 0,
+    train: Iterable[Example] = (),
+    test: Sequence[Example] = (),
 ) -> Report:
-    """`score_with_judge`, with the reference as the judge and as the source of valid texts."""
-    if reads_words(model) or reads_words(reference):
+    """`score_with_judge`, with the reference as the judge.
+
+    Recall and rejection are measured on `test`. If that has no valid examples, the reference's
+    samples stand in for them.
+    """
+    if model.words or reference.words:
         model, reference = _over_words(model), _over_words(reference)
     seen = [example.text for example in train]
-    valid = _fresh_texts(reference, seen, seed, USUAL_TOKENS) or _fresh_texts(reference, seen, seed)
+    valid, invalid = _by_label(test)
+    valid = valid or _fresh_texts(reference, seen, seed, USUAL_TOKENS)
+    valid = valid or _fresh_texts(reference, seen, seed)
     if not valid:
         raise EvogramError("the reference accepts nothing, so there is nothing to compare")
-    return score_with_judge(model, partial(accepts, reference), valid, seed=seed, train=seen)
+    return score_with_judge(model, partial(accepts, reference), valid, seed, seen, invalid)
 
 
 def score_with_judge(
@@ -70,14 +79,15 @@ def score_with_judge(
     valid: Sequence[str],
     seed: int = 0,
     train: Iterable[str] = (),
+    invalid: Sequence[str] = (),
 ) -> Report:
-    """Recall on `valid`, precision on the model's own new texts, and rejection of near misses.
+    """Recall on `valid`, precision on the model's own new texts, and rejection of `invalid`.
 
-    F1 joins recall with the lower of the other two, so neither memorising nor accepting everything
-    scores well.
+    Near misses stand in for `invalid` if it is empty. F1 joins recall with the lower of the other
+    two, so neither memorising nor accepting everything scores well.
     """
     drawn = _fresh_texts(model, train, seed)
-    misses = near_misses(valid, reads_words(model), is_valid, random.Random(seed))
+    misses = invalid or near_misses(valid, model.words, is_valid, random.Random(seed))
     missed = [text for text in valid if not accepts(model, text)]
     invented = [text for text in drawn if not is_valid(text)]
     admitted = [text for text in misses if accepts(model, text)]
@@ -90,6 +100,24 @@ def score_with_judge(
     metrics["f1"] = float(harmonic_mean([metrics["recall"], soundness]))
     metrics["solved"] = float(min(metrics["recall"], soundness) >= SOLVED)
     return Report(metrics, _disagreements(missed, invented + admitted))
+
+
+def score(
+    model: Model,
+    test: Sequence[Example] = (),
+    reference: Model | None = None,
+    train: Iterable[Example] = (),
+    seed: int = 0,
+) -> Report:
+    """What test examples and a reference give together. With a reference, F1 is that one's."""
+    report = score_examples(model, test) if test else Report()
+    if reference is not None:
+        report |= compare_models(model, reference, seed, train, test)
+    return report
+
+
+def _by_label(examples: Sequence[Example]) -> tuple[list[str], list[str]]:
+    return [e.text for e in examples if e.valid], [e.text for e in examples if e.valid is False]
 
 
 def _over_words(model: Model) -> Model:

@@ -84,6 +84,7 @@ def test_a_file_reads_the_same_however_it_was_saved(read, name, content, expecte
         ["<a > text </a>", "<a />", "<b > <a /> </b>", "<b > text </b>", "<a > <b /> </a>"],
         ["id := n", "id == ' n"],
         ["open_file read_file", "open_file close_file"],
+        ["Hello, world!", "It's a well-known fact (really).", '"Why?" she asked at 9:30.'],
     ],
 )
 def test_sentences_are_not_mistaken_for_labels_comments_or_raw_text(read, lines):
@@ -97,6 +98,10 @@ def test_sentences_are_not_mistaken_for_labels_comments_or_raw_text(read, lines)
         ["1+2*(x-3)", " 4/y ", "7"],
         ['{"a": 1, "b": [true]}', '{"c": "e\u0301\u2028"}'],
         ["(()())", "((()))", "()"],
+        ["SELECT name, age FROM users WHERE age > 30 ORDER BY name", "SELECT id FROM orders"],
+        ["git commit -m fix", "git status", "make all", "cat notes.txt | grep todo"],
+        ["09:14:02 INFO user ann logged in from the start page", "09:15:40 WARN the disk is full"],
+        ["(12 + 3) * 4 - 7 / 2", "1 + 2 + 3 + 4", "5"],
     ],
 )
 def test_raw_lines_are_recognised_and_kept_exactly(read, lines):

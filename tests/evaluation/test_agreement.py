@@ -3,7 +3,7 @@ import pytest
 from evogram.corpus import Example, bundled_corpora, read_corpus
 from evogram.dfa.automaton import Automaton
 from evogram.errors import EvogramError
-from evogram.evaluation import Disagreement, compare_models, score_examples
+from evogram.evaluation import Disagreement, compare_models, score, score_examples
 from evogram.grammar import Grammar, read_lark
 
 ANBN = 'start: "a" start? "b"'
@@ -36,6 +36,13 @@ def test_a_language_too_wide_is_shown_by_a_short_sentence(grammar_of):
     assert report.metrics["recall"] == 1
     assert report.metrics["f1"] < 0.4
     assert report.disagreements[0] == Disagreement("a a b", False)
+
+
+def test_with_a_test_file_and_a_reference_f1_follows_from_the_figures_shown(grammar_of):
+    test = [Example("a b"), Example("a a a b b b"), Example("b a", False)]
+    metrics = score(grammar_of('start: "a" "b" | "a" "a" "b" "b"'), test, grammar_of(ANBN)).metrics
+    shown = [metrics[name] for name in ("recall", "precision", "rejection", "f1")]
+    assert shown == pytest.approx([0.5, 1, 1, 2 / 3])
 
 
 def test_memorising_scores_nothing(grammar_of):
