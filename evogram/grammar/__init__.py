@@ -2,7 +2,7 @@
 
 from evogram.grammar.exports import FORMATS
 from evogram.grammar.lark_file import read_lark
-from evogram.grammar.rejection import Rejection
+from evogram.grammar.parsing.rejection import Rejection
 from evogram.grammar.rules import (
     Gaps,
     Item,

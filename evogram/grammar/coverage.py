@@ -6,7 +6,7 @@ import random
 from collections import deque
 from heapq import heappop, heappush
 
-from evogram.grammar.plain import Production
+from evogram.grammar.analysis.plain import Production
 from evogram.grammar.sampling import Sampler
 
 Route = dict[int, tuple[Production, int]]

@@ -10,7 +10,9 @@ from lark.exceptions import GrammarError, UnexpectedInput
 from lark.lexer import PatternStr
 from lark.load_grammar import GrammarBuilder, PrepareLiterals, TerminalTreeToPattern
 
-from evogram.grammar.graphs import reachable
+from evogram.grammar.analysis.graphs import reachable
+from evogram.grammar.analysis.plain import RAREST
+from evogram.grammar.analysis.pruning import items_of, names_in
 from evogram.grammar.notation import Names
 from evogram.grammar.patterns import (
     NOTHING,
@@ -25,8 +27,6 @@ from evogram.grammar.patterns import (
     concat,
     first_chars,
 )
-from evogram.grammar.plain import RAREST
-from evogram.grammar.pruning import items_of, names_in
 from evogram.grammar.regex_reader import read_regex
 from evogram.grammar.rules import (
     Gaps,

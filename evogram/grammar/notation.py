@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from math import prod
 
-from evogram.grammar.graphs import reachable
-from evogram.grammar.pruning import by_head, items_of, names_in, terminals_of
+from evogram.grammar.analysis.graphs import reachable
+from evogram.grammar.analysis.pruning import by_head, items_of, names_in, terminals_of
 from evogram.grammar.regex import escape, quoted, regex
 from evogram.grammar.rules import Gaps, Item, Literal, Nonterminal, Rule, Symbol, is_group
 

@@ -9,7 +9,8 @@ from functools import lru_cache
 from itertools import accumulate, pairwise
 
 from evogram.errors import EvogramError
-from evogram.grammar.graphs import cheapest
+from evogram.grammar.analysis.graphs import cheapest
+from evogram.grammar.analysis.plain import Plain, Production
 from evogram.grammar.patterns import (
     PRINTABLE,
     SURROGATES,
@@ -23,7 +24,6 @@ from evogram.grammar.patterns import (
     matches_empty,
     within,
 )
-from evogram.grammar.plain import Plain, Production
 from evogram.grammar.rules import Gaps, Literal, joint
 
 USUAL_LIMIT = 1000

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar
 
 from evogram.errors import InputError
+from evogram.grammar.analysis.pruning import terminals_of
 from evogram.grammar.patterns import (
     NOTHING,
     SURROGATES,
@@ -21,7 +22,6 @@ from evogram.grammar.patterns import (
     first_chars,
     within,
 )
-from evogram.grammar.pruning import terminals_of
 from evogram.grammar.rules import Gaps, Item, Literal, Nonterminal, Rule, Symbol, TokenClass
 
 FORMAT = "evogram-grammar"

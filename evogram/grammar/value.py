@@ -12,22 +12,22 @@ from typing import TYPE_CHECKING
 from evogram.errors import EvogramError
 from evogram.files import PathLike, read_text, source_name, write_atomically
 from evogram.grammar import exports, storage
-from evogram.grammar.chart import Chart
+from evogram.grammar.analysis.plain import Plain
+from evogram.grammar.analysis.pruning import alphabet_of, pruned
 from evogram.grammar.coverage import cover
 from evogram.grammar.matching import bits_of
 from evogram.grammar.notation import printed
+from evogram.grammar.parsing.chart import Chart
+from evogram.grammar.parsing.reading import Reader, TextReader, WordReader
+from evogram.grammar.parsing.rejection import Rejection
+from evogram.grammar.parsing.tokens import Lexicon
+from evogram.grammar.parsing.trie import Trie
+from evogram.grammar.parsing.weights import Weights
 from evogram.grammar.patterns import SURROGATES
-from evogram.grammar.plain import Plain
-from evogram.grammar.pruning import alphabet_of, pruned
-from evogram.grammar.reading import Reader, TextReader, WordReader
 from evogram.grammar.regex import quoted
-from evogram.grammar.rejection import Rejection
 from evogram.grammar.rules import Gaps, Literal, Rule
 from evogram.grammar.sampling import Sampler
 from evogram.grammar.tidy import tidied
-from evogram.grammar.tokens import Lexicon
-from evogram.grammar.trie import Trie
-from evogram.grammar.weights import Weights
 from evogram.limits import MAX_INPUT_LENGTH
 
 if TYPE_CHECKING:
@@ -65,7 +65,10 @@ class Grammar:
         A text that is not accepted raises `Rejection` or, with `partial`, gives the fewest
         fragments that cover it, under a root named `fragments`.
         """
-        from evogram.grammar.trees import best_tree, cover_tree  # imports Lark, which is slow
+        from evogram.grammar.parsing.trees import (  # imports Lark, which is slow
+            best_tree,
+            cover_tree,
+        )
 
         rejection = self.rejection(text)
         if rejection and not partial:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from evogram.errors import EvogramError
-from evogram.grammar.pruning import alphabet_of, pruned
+from evogram.grammar.analysis.pruning import alphabet_of, pruned
 from evogram.grammar.rules import BETWEEN_WORDS, Gaps, Rule
 
 _WRITERS = {

@@ -9,6 +9,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from evogram.grammar.analysis.plain import Plain
+from evogram.grammar.analysis.pruning import replaced, terminals_of
 from evogram.grammar.exports.gapless import gapless
 from evogram.grammar.exports.greedy import following_chars
 from evogram.grammar.exports.spelling import members_of, spelled_out, split_into_characters
@@ -16,8 +18,6 @@ from evogram.grammar.exports.top_down import top_down
 from evogram.grammar.matching import Matcher, bits_of
 from evogram.grammar.notation import Layout, Names, Notation, identifier
 from evogram.grammar.patterns import Chars, Choice, Concat, Pattern, Repeat, chars_of, partition
-from evogram.grammar.plain import Plain
-from evogram.grammar.pruning import replaced, terminals_of
 from evogram.grammar.regex import bracketed
 from evogram.grammar.rules import (
     Gaps,

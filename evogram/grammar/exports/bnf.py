@@ -8,12 +8,12 @@ from itertools import islice, product
 from math import prod
 
 from evogram.errors import EvogramError
+from evogram.grammar.analysis.plain import RAREST, Plain
+from evogram.grammar.analysis.pruning import pruned, replaced, terminals_of
 from evogram.grammar.exports.gapless import gapless
 from evogram.grammar.exports.spelling import members_of, spelled_out
 from evogram.grammar.notation import Names
 from evogram.grammar.patterns import PRINTABLE, SURROGATES, Chars
-from evogram.grammar.plain import RAREST, Plain
-from evogram.grammar.pruning import pruned, replaced, terminals_of
 from evogram.grammar.rules import Gaps, Item, Literal, Nonterminal, Rule, Symbol, TokenClass
 from evogram.grammar.sampling import UNUSUAL_CHARACTER
 

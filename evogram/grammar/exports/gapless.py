@@ -11,7 +11,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from math import prod
 
-from evogram.grammar.graphs import spread
+from evogram.grammar.analysis.graphs import spread
+from evogram.grammar.analysis.plain import RAREST, Plain
+from evogram.grammar.analysis.pruning import by_head, names_in, pruned
 from evogram.grammar.notation import Names
 from evogram.grammar.patterns import (
     ANY,
@@ -21,8 +23,6 @@ from evogram.grammar.patterns import (
     repeat,
     starting_with,
 )
-from evogram.grammar.plain import RAREST, Plain
-from evogram.grammar.pruning import by_head, names_in, pruned
 from evogram.grammar.rules import (
     Gaps,
     Item,

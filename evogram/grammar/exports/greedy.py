@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 
+from evogram.grammar.analysis.plain import Plain
 from evogram.grammar.matching import Matcher, Positions
 from evogram.grammar.patterns import (
     ANY,
@@ -19,7 +20,6 @@ from evogram.grammar.patterns import (
     partition,
     union,
 )
-from evogram.grammar.plain import Plain
 from evogram.grammar.rules import Literal, Terminal
 
 

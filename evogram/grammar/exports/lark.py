@@ -9,6 +9,8 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 
+from evogram.grammar.analysis.plain import Plain
+from evogram.grammar.analysis.pruning import by_head, items_of, names_in, terminals_of
 from evogram.grammar.exports.gapless import gapless
 from evogram.grammar.exports.greedy import following_chars, is_exact
 from evogram.grammar.exports.spelling import spelled_out
@@ -26,8 +28,6 @@ from evogram.grammar.patterns import (
     union,
     within,
 )
-from evogram.grammar.plain import Plain
-from evogram.grammar.pruning import by_head, items_of, names_in, terminals_of
 from evogram.grammar.regex import quoted, regex
 from evogram.grammar.rules import (
     BETWEEN_WORDS,

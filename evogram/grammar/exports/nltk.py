@@ -7,9 +7,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from evogram.grammar.analysis.pruning import terminals_of
 from evogram.grammar.exports.bnf import Bnf, over_characters
 from evogram.grammar.exports.spelling import split_into_characters
-from evogram.grammar.pruning import terminals_of
 from evogram.grammar.rules import BETWEEN_WORDS, Gaps, Literal, Nonterminal, Rule
 
 _WORDS = "# Tokens are words: parse text.split()"

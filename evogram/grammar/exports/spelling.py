@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 
+from evogram.grammar.analysis.pruning import replaced, terminals_of
 from evogram.grammar.notation import Names, identifier
 from evogram.grammar.patterns import Chars, Choice, Concat, Pattern, Repeat
-from evogram.grammar.pruning import replaced, terminals_of
 from evogram.grammar.rules import Item, Literal, Nonterminal, Rule, Symbol, Terminal, TokenClass
 from evogram.grammar.sampling import ONE_MORE
 

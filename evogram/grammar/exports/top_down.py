@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from evogram.grammar.graphs import cycles, reachable
+from evogram.grammar.analysis.graphs import cycles, reachable
+from evogram.grammar.analysis.pruning import by_head, items_of, names_in, nullable_names, pruned
 from evogram.grammar.notation import Names
-from evogram.grammar.pruning import by_head, items_of, names_in, nullable_names, pruned
 from evogram.grammar.rules import Item, Nonterminal, Rule
 from evogram.grammar.tidy import compacted
 

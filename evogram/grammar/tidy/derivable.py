@@ -9,12 +9,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import product
 
+from evogram.grammar.analysis.plain import Plain
 from evogram.grammar.matching import Matcher
-from evogram.grammar.plain import Plain
-from evogram.grammar.recogniser import Overgrown, Recogniser
+from evogram.grammar.parsing.recogniser import Overgrown, Recogniser
+from evogram.grammar.parsing.trie import Trie
 from evogram.grammar.rules import Item, Literal, Nonterminal, Rule, TokenClass
 from evogram.grammar.tidy.draft import REPEAT, SKIP, Draft, Odds, Shape, gathered
-from evogram.grammar.trie import Trie
 
 LARGEST_GRAMMAR = 60_000
 """In symbols. Like the next two limits, it bounds the time, and at worst leaves a rule in."""

@@ -11,9 +11,9 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from itertools import chain
 from typing import NamedTuple
 
-from evogram.grammar.graphs import reachable
-from evogram.grammar.plain import RAREST
-from evogram.grammar.pruning import by_head, terminals_of
+from evogram.grammar.analysis.graphs import reachable
+from evogram.grammar.analysis.plain import RAREST
+from evogram.grammar.analysis.pruning import by_head, terminals_of
 from evogram.grammar.regex import regex
 from evogram.grammar.rules import Item, Literal, Nonterminal, Rule, Symbol, Terminal
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from math import inf
 
-from evogram.grammar.graphs import cheapest
-from evogram.grammar.plain import RAREST
+from evogram.grammar.analysis.graphs import cheapest
+from evogram.grammar.analysis.plain import RAREST
 from evogram.grammar.tidy.draft import (
     SKIP,
     START,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import product
 
-from evogram.grammar.plain import RAREST
+from evogram.grammar.analysis.plain import RAREST
 from evogram.grammar.tidy.draft import (
     ONCE,
     REPEAT,

@@ -7,8 +7,8 @@ import pytest
 from lark import Lark
 
 from evogram.grammar import Grammar, Item, Literal, Nonterminal, Rule, TokenClass
+from evogram.grammar.analysis.pruning import names_in, nullable_names
 from evogram.grammar.patterns import chars_between
-from evogram.grammar.pruning import names_in, nullable_names
 
 SHAPE = r"""
 start: (NAME "::=" choice _NL)+

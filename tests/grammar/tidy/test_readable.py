@@ -6,7 +6,7 @@ from statistics import mean
 import pytest
 
 from evogram.grammar import Grammar, Item, Literal, Nonterminal, Rule, readable
-from evogram.grammar.pruning import alphabet_of, pruned, replaced
+from evogram.grammar.analysis.pruning import alphabet_of, pruned, replaced
 from evogram.grammar.tidy.draft import Draft
 from evogram.grammar.tidy.lengths import mean_length
 

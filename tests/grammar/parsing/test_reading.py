@@ -3,7 +3,8 @@ import pickle
 import pytest
 
 from evogram.errors import EvogramError
-from evogram.grammar import Gaps, Grammar, Item, Literal, Rule, recogniser
+from evogram.grammar import Gaps, Grammar, Item, Literal, Rule
+from evogram.grammar.parsing import recogniser
 from evogram.grammar.patterns import chars
 from evogram.limits import MAX_INPUT_LENGTH
 

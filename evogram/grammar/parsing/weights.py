@@ -8,9 +8,9 @@ from math import log2
 from operator import or_
 from typing import Any
 
-from evogram.grammar.graphs import spread
+from evogram.grammar.analysis.graphs import spread
+from evogram.grammar.parsing.trie import Trie
 from evogram.grammar.rules import is_group
-from evogram.grammar.trie import Trie
 
 Path = tuple[float, Any, Any]
 """Bits, the path before the last child (or None), and that child.

@@ -8,8 +8,8 @@ from functools import cached_property
 from math import log2, prod
 from typing import NamedTuple
 
-from evogram.grammar.graphs import cheapest, spread
-from evogram.grammar.pruning import by_head, terminals_of
+from evogram.grammar.analysis.graphs import cheapest, spread
+from evogram.grammar.analysis.pruning import by_head, terminals_of
 from evogram.grammar.rules import Item, Nonterminal, Rule, Symbol
 
 RAREST = 1e-12

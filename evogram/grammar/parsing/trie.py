@@ -7,8 +7,8 @@ from functools import cache
 from math import log2
 from typing import NamedTuple
 
-from evogram.grammar.graphs import reachable
-from evogram.grammar.plain import Plain
+from evogram.grammar.analysis.graphs import reachable
+from evogram.grammar.analysis.plain import Plain
 
 
 class Opening(NamedTuple):

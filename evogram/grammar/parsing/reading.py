@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple, Protocol, TypeVar
 
-from evogram.grammar.dense import DenseColumn, DenseRecogniser
 from evogram.grammar.matching import Matcher, State
+from evogram.grammar.parsing.dense import DenseColumn, DenseRecogniser
+from evogram.grammar.parsing.recogniser import Column, Overgrown, Recogniser
+from evogram.grammar.parsing.trie import Trie
 from evogram.grammar.patterns import NOTHING
-from evogram.grammar.recogniser import Column, Overgrown, Recogniser
 from evogram.grammar.rules import Gaps, Literal, Terminal, TokenClass, pattern_of
-from evogram.grammar.trie import Trie
 
 WORD = re.compile(r"\S+")
 C = TypeVar("C", Column, DenseColumn)

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from evogram.grammar.graphs import reachable
+from evogram.grammar.analysis.graphs import reachable
 from evogram.grammar.matching import Matcher, bits_of
+from evogram.grammar.parsing.reading import WORD, Vocabulary
 from evogram.grammar.patterns import NOTHING, Chars, chars_of, first_chars
-from evogram.grammar.reading import WORD, Vocabulary
 from evogram.grammar.rules import Gaps, Literal, Terminal, TokenClass
 
 Found = tuple[int, int, int, float]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from evogram.grammar.graphs import cheapest, reachable
+from evogram.grammar.analysis.graphs import cheapest, reachable
 from evogram.grammar.patterns import ANY, NOTHING, SPACE, Chars, starting_with, within
 from evogram.grammar.rules import Item, Literal, Nonterminal, Rule, Symbol, Terminal, TokenClass
 

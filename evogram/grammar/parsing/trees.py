@@ -8,11 +8,11 @@ from typing import Any
 
 from lark import Token, Tree
 
-from evogram.grammar.chart import Chart, Leaf, Node
-from evogram.grammar.plain import Plain
+from evogram.grammar.analysis.plain import Plain
+from evogram.grammar.parsing.chart import Chart, Leaf, Node
+from evogram.grammar.parsing.tokens import Lattice
+from evogram.grammar.parsing.weights import Path, Weights
 from evogram.grammar.rules import TokenClass, is_group
-from evogram.grammar.tokens import Lattice
-from evogram.grammar.weights import Path, Weights
 
 FRAGMENT_BITS = 1e6
 """More than any derivation costs: the cheapest cover has the fewest fragments."""

@@ -12,9 +12,9 @@ from heapq import heapify, heappop, heappush
 from math import inf, log2
 from typing import NamedTuple
 
-from evogram.grammar.plain import MOST_ROUNDS
-from evogram.grammar.tokens import Lattice
-from evogram.grammar.weights import Path, Weights
+from evogram.grammar.analysis.plain import MOST_ROUNDS
+from evogram.grammar.parsing.tokens import Lattice
+from evogram.grammar.parsing.weights import Path, Weights
 
 NEGLIGIBLE_BITS = 40
 ANYTHING = -1

@@ -17,7 +17,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from evogram.grammar.matching import bits_of
-from evogram.grammar.trie import Trie
+from evogram.grammar.parsing.trie import Trie
 
 REMEMBERED_ITEMS = 500_000
 WIDEST_COLUMN = 100

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from evogram.grammar.matching import bits_of
-from evogram.grammar.trie import Trie
+from evogram.grammar.parsing.trie import Trie
 
 Origins = dict[int, int]
 """Masks of origins, by trie node or by nonterminal."""
