@@ -4,21 +4,25 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from evogram.compiled import inner, kernel
+from evogram.compiled import inlined, inner, kernel
 from evogram.dfa.edsm import edsm
 from evogram.dfa.graph import Graph, extract
 from evogram.dfa.material import Material
 from evogram.dfa.merging import (
     FIRST_EDGE,
     IMPOSSIBLE,
+    LOGGED,
     PROMOTE,
     RANDOM,
     RED_COUNT,
     SIBLING,
+    TARGET,
     Engine,
+    clash_in_sight,
     get,
     has_room,
     heaviest_blue,
@@ -26,6 +30,7 @@ from evogram.dfa.merging import (
     list_blues,
     move,
     random_below,
+    try_merge,
     undo,
 )
 from evogram.dfa.sage import Decisions, Solution
@@ -33,6 +38,15 @@ from evogram.dfa.strings import Array
 
 EDGE_SHIFT = 28
 """A decision is an edge in the high bits, and its destination plus one in the low."""
+
+
+class Desk(NamedTuple):
+    decisions: Array
+    """Those that the engine has made, and then 0. The next prefix is likely to begin like them."""
+    marks: Array
+    """The length of the engine's log before each."""
+    unprocessed: Array
+    options: Array
 
 
 @dataclass(frozen=True)
@@ -46,57 +60,72 @@ class Construction:
     def extend(self, prefix: Decisions, seed: int) -> Decisions:
         if self.material.halt[0]:
             return prefix
-        engine = self._reach(prefix, seed)
-        return prefix + _decisions(_at_random(engine, 0, heaviest_only=True))
+        engine, desk = self._reach(prefix, seed)
+        return tuple(desk.decisions[: _extend(engine, desk, len(prefix))].tolist())
 
     def construct(self, prefix: Decisions, seed: int) -> Solution:
         if self.material.halt[0]:
             return Solution(math.inf, prefix)
-        engine = self._reach(prefix, seed)
-        decisions = prefix + _decisions(_at_random(engine, self.switch or len(engine.blues) + 1))
+        engine, desk = self._reach(prefix, seed)
+        made = _construct(engine, desk, len(prefix), self.switch or len(engine.blues) + 1)
+        decisions = desk.decisions[:made].tolist()
         if self.switch:
-            decisions += _decisions(edsm(engine))
-        return Solution(math.inf if engine.halt[0] else int(engine.cells[RED_COUNT]), decisions)
+            moves = edsm(engine)
+            decisions += ((moves[:, 0] << EDGE_SHIFT) + moves[:, 1] + 1).tolist()
+        cost = math.inf if engine.halt[0] else int(engine.cells[RED_COUNT])
+        return Solution(cost, tuple(decisions))
 
     def graph(self, decisions: Decisions) -> Graph:
-        return extract(self._reach(decisions, 0))
+        return extract(self._reach(decisions, 0)[0])
 
-    def _reach(self, prefix: Decisions, seed: int) -> Engine:
-        engine = self.material.engine
-        _replay(engine, np.array(prefix, np.int64))
+    def _reach(self, prefix: Decisions, seed: int) -> tuple[Engine, Desk]:
+        engine, desk = self.material.engine, self.material.scratch(_new_desk)
+        _replay(engine, desk, np.array(prefix, np.int64))
         engine.registers[RANDOM] = hash((seed, 1))
-        return engine
+        return engine, desk
 
 
-def _decisions(moves: Array) -> Decisions:
-    return tuple(((moves[:, 0] << EDGE_SHIFT) + moves[:, 1] + 1).tolist())
-
-
-@kernel
-def _replay(engine: Engine, decisions: Array) -> None:
-    undo(engine, 0)
-    for decision in decisions:
-        move(engine, decision >> EDGE_SHIFT, (decision & (2**EDGE_SHIFT - 1)) - 1)
-
-
-def _at_random(engine: Engine, size: int, heaviest_only: bool = False) -> Array:
-    moves = np.empty((len(engine.blues), 2), np.int64)
-    options, unprocessed = (np.empty(len(engine.reds) + 1, np.int64) for _ in range(2))
-    return moves[: _construct(engine, moves, options, unprocessed, size, heaviest_only)]
+def _new_desk(engine: Engine) -> Desk:
+    return Desk(*(np.zeros(len(engine.blues) + 2, np.int64) for _ in Desk._fields))
 
 
 @kernel
-def _construct(
-    engine: Engine, moves: Array, options: Array, unprocessed: Array, size: int, heaviest_only: bool
-) -> int:
-    """Decide the edges of random states until there are `size`. Returns the number of moves."""
-    if heaviest_only:
+def _replay(engine: Engine, desk: Desk, prefix: Array) -> None:
+    same = 0
+    while same < len(prefix) and desk.decisions[same] == prefix[same]:
+        same += 1
+    undo(engine, desk.marks[same])
+    desk.decisions[same] = 0
+    for made in range(same, len(prefix)):
+        move(engine, prefix[made] >> EDGE_SHIFT, (prefix[made] & (2**EDGE_SHIFT - 1)) - 1)
+        _note(engine, desk, made, prefix[made])
+
+
+@inlined
+def _note(engine: Engine, desk: Desk, made: int, decision: int) -> None:
+    desk.decisions[made], desk.decisions[made + 1] = decision, 0
+    desk.marks[made + 1] = engine.registers[LOGGED]
+
+
+@kernel
+def _extend(engine: Engine, desk: Desk, made: int) -> int:
+    """Decide the edges with the most strings, up to the first that has a choice."""
+    forced = True
+    while forced and has_room(engine) and not engine.halt[0]:
         edge = heaviest_blue(engine)
-        if not (edge and has_room(engine)):
-            return 0
-        moves[0, 0], moves[0, 1] = edge, _decide(engine, edge, options)
-        return 1
-    made = waiting = 0
+        if not edge:
+            break
+        for rank in range(get(engine, RED_COUNT)):
+            forced = forced and try_merge(engine, edge, rank) == IMPOSSIBLE
+        _decide(engine, desk, edge, made)
+        made += 1
+    return made
+
+
+@kernel
+def _construct(engine: Engine, desk: Desk, made: int, size: int) -> int:
+    """Decide the edges of random states until there are `size`. Returns the number of decisions."""
+    unprocessed, waiting = desk.unprocessed, 0
     while get(engine, RED_COUNT) < size and has_room(engine) and not engine.halt[0]:
         if not waiting:  # at first, and since a merge can give a processed state a new edge
             if not list_blues(engine):
@@ -110,8 +139,7 @@ def _construct(
         unprocessed[at] = unprocessed[waiting]
         while edge and has_room(engine):
             if is_blue(engine, edge):
-                moves[made, 0], moves[made, 1] = edge, _decide(engine, edge, options)
-                if moves[made, 1] == PROMOTE:
+                if _decide(engine, desk, edge, made) == PROMOTE:
                     unprocessed[waiting] = get(engine, RED_COUNT) - 1
                     waiting += 1
                 made += 1
@@ -120,14 +148,18 @@ def _construct(
 
 
 @inner
-def _decide(engine: Engine, edge: int, options: Array) -> int:
+def _decide(engine: Engine, desk: Desk, edge: int, made: int) -> int:
     """The first valid move in a random order is a uniform choice among the valid ones."""
-    left = get(engine, RED_COUNT) + 1
-    for at in range(left):
-        options[at] = at - 1
+    options, left, blue = desk.options, 1, get(engine, edge + TARGET)
+    options[0] = PROMOTE
+    for rank in range(get(engine, RED_COUNT)):
+        options[np.uint64(left)] = rank
+        left += not clash_in_sight(engine, engine.reds[rank], blue)
     while True:
         at = random_below(engine, left)
-        if move(engine, edge, options[at]) != IMPOSSIBLE:
-            return int(options[at])
+        destination = options[at]
+        if move(engine, edge, destination) != IMPOSSIBLE:
+            _note(engine, desk, made, (edge << EDGE_SHIFT) + destination + 1)
+            return int(destination)
         left -= 1
         options[at] = options[left]

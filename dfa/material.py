@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import threading
 import uuid
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from evogram.dfa.evidence import Evidence
 from evogram.dfa.merging import Engine, new_engine
 from evogram.dfa.strings import Array, Strings
 
+Scratch = TypeVar("Scratch")
 _local = threading.local()
 
 
@@ -30,6 +33,14 @@ class Material:
         engine: Engine = _local.engine
         return engine
 
+    def scratch(self, make: Callable[[Engine], Scratch]) -> Scratch:
+        """A method's own arrays, which are kept as long as the engine."""
+        engine = self.engine
+        if _local.scratch is None:
+            _local.scratch = make(engine)
+        scratch: Scratch = _local.scratch
+        return scratch
+
 
 def release_engine() -> None:
-    _local.key = _local.engine = None
+    _local.key = _local.engine = _local.scratch = None

@@ -24,7 +24,9 @@ SYMBOL, SIBLING, TARGET, USES = range(4)
 """An edge's fields. USES counts the strings on it; for frequencies, only the valid ones."""
 FIRST_EDGE, ROW, ACCEPTED, REJECTED, VISITS, OPTIONS = range(4, 10)
 """A node's fields. ROW is 0 unless it is red. The last two are kept for frequencies only."""
-RECORD = 10
+ACCEPTS, REJECTS, RECORD = 10, 12, 14
+"""A node's masks, of two cells each, with a bit for each short suffix that is known to be accepted
+or rejected from it. They may miss some, and let most impossible merges fail at first sight."""
 RED_COUNT, ROOT = 0, RECORD
 LOGGED, PAIRS, RANDOM = range(3)
 """Registers: the length of the log, that of the last fold's queue, and the generator's state."""
@@ -38,6 +40,8 @@ MOST_ROW_CELLS = 2**26
 
 class Engine(NamedTuple):
     cells: Array
+    masks: Array
+    """The same memory, in words of two cells."""
     log: Array
     """Offsets in `cells`, each followed by the value that it had."""
     queue: Array
@@ -59,9 +63,11 @@ def new_engine(strings: Strings, evidence: Evidence, halt: Array) -> Engine:
     """Arrays are sized for the worst case; the memory is only taken where they are written."""
     nodes, alphabet = strings.nodes, strings.alphabet
     reds, rows = min(nodes, MOST_ROW_CELLS // alphabet), (nodes + 1) * RECORD
+    masks = np.zeros((rows + reds * alphabet) // 2 + 1, np.uint64)
     engine = Engine(
-        cells=np.zeros(rows + reds * alphabet, np.uint32),
-        log=np.empty(48 * nodes + 16 * alphabet + 64, np.uint32),
+        cells=masks.view(np.uint32),
+        masks=masks,
+        log=np.empty(56 * nodes + 16 * alphabet + 64, np.uint32),
         queue=np.empty(2 * nodes + 2, np.uint32),
         parents=np.empty(nodes + 1, np.uint32),
         gains=np.empty(nodes + 1),
@@ -100,8 +106,20 @@ def _plant(engine: Engine, strings: Strings, path: Array) -> None:
             cells[node + USES] += weight
             cells[node + VISITS] += weight
         cells[path[length] + OPTIONS] += strings.accepted[i] > 0
+        if engine.evidence.mistake_bits == 0:
+            _mark_ending(engine, path, length, ACCEPTS if strings.accepted[i] else REJECTS)
     _promote(engine, ROOT)
     engine.registers[LOGGED] = 0
+
+
+@inlined
+def _mark_ending(engine: Engine, path: Array, depth: int, mask: int) -> None:
+    """Suffixes are numbered in bijective base `alphabet`, the first symbol lowest."""
+    number = 0
+    while depth >= 0 and number < 64:
+        engine.masks[(path[depth] + mask) >> 1] |= np.uint64(1) << np.uint64(number)
+        number = number * engine.alphabet + get(engine, path[depth] + SYMBOL) + 1
+        depth -= 1
 
 
 @inlined
@@ -152,6 +170,18 @@ def is_blue(engine: Engine, edge: int) -> bool:
 
 
 @inlined
+def _mask(engine: Engine, offset: int) -> np.uint64:
+    return np.uint64(engine.masks[np.uint64(offset) >> np.uint64(1)])
+
+
+@inlined
+def clash_in_sight(engine: Engine, one: int, other: int) -> bool:
+    """Whether the masks show that two nodes cannot be one state."""
+    forth = _mask(engine, one + ACCEPTS) & _mask(engine, other + REJECTS)
+    return bool(forth | _mask(engine, one + REJECTS) & _mask(engine, other + ACCEPTS))
+
+
+@inlined
 def rank_of(engine: Engine, red: int) -> int:
     return (get(engine, red + ROW) - engine.rows) // engine.alphabet
 
@@ -196,11 +226,15 @@ def move(engine: Engine, edge: int, destination: int) -> float:
     gain = _fold(engine, edge, engine.reds[destination], False)
     if gain == IMPOSSIBLE:
         undo(engine, mark)
+    else:
+        _join_masks(engine)
     return gain
 
 
 @inlined
 def try_merge(engine: Engine, edge: int, rank: int) -> float:
+    if clash_in_sight(engine, engine.reds[rank], get(engine, edge + TARGET)):
+        return IMPOSSIBLE
     mark = engine.registers[LOGGED]
     gain = _fold(engine, edge, engine.reds[rank], True)
     undo(engine, mark)
@@ -243,7 +277,7 @@ def _fold(engine: Engine, blue: int, red: int, trial: bool) -> float:
     while done < queued:
         stays, goes = _read(queue, done), _read(queue, done + 1)
         pair, own, done = np.uint64(done >> 1), 0.0, done + 2
-        if engine.registers[LOGGED] + 8 * engine.alphabet + 24 > len(engine.log):
+        if engine.registers[LOGGED] + 4 * queued + 8 * engine.alphabet + 24 > len(engine.log):
             return IMPOSSIBLE
         if evidence.frequencies and get(engine, goes + VISITS):
             own += _join_choices(engine, stays, goes)
@@ -258,8 +292,10 @@ def _fold(engine: Engine, blue: int, red: int, trial: bool) -> float:
             following = get(engine, edge + SIBLING)
             twin = edge_of(engine, stays, get(engine, edge + SYMBOL))
             if twin:
-                queue[np.uint64(queued)] = get(engine, twin + TARGET)
-                queue[np.uint64(queued + 1)] = get(engine, edge + TARGET)
+                one, other = get(engine, twin + TARGET), get(engine, edge + TARGET)
+                if clash_in_sight(engine, one, other):
+                    return IMPOSSIBLE
+                queue[np.uint64(queued)], queue[np.uint64(queued + 1)] = one, other
                 engine.parents[np.uint64(queued >> 1)] = pair
                 queued += 2
                 if evidence.frequencies or not trial:
@@ -269,6 +305,16 @@ def _fold(engine: Engine, blue: int, red: int, trial: bool) -> float:
             edge = following
     engine.registers[PAIRS] = queued
     return gain
+
+
+@inlined
+def _join_masks(engine: Engine) -> None:
+    for at in range(0, engine.registers[PAIRS], 2):
+        stays, goes = _read(engine.queue, at), _read(engine.queue, at + 1)
+        for field in range(ACCEPTS, RECORD):
+            joined = get(engine, stays + field) | get(engine, goes + field)
+            if joined != get(engine, stays + field):
+                _put(engine, stays + field, joined)
 
 
 @inlined

@@ -35,7 +35,7 @@ class Procedure(Protocol):
     """A construction procedure. It must be picklable if a mapper is to send it elsewhere."""
 
     def extend(self, prefix: Decisions, seed: int) -> Decisions:
-        """The prefix and one more valid decision, at random; the prefix itself at a leaf."""
+        """The prefix and a random valid decision, maybe after forced ones; at a leaf, itself."""
 
     def construct(self, prefix: Decisions, seed: int) -> Solution:
         """A complete solution that starts with the prefix."""
@@ -126,19 +126,25 @@ class Sage:
 
     def step(self) -> None:
         rng = random.Random(f"{self.seed} {self.rounds}")
-        elements = [(alternative, rng.getrandbits(62)) for alternative in self.alternatives]
-        size = math.ceil(self.population / BLOCKS)
+        scored = self._score([(each, rng.getrandbits(62)) for each in self.alternatives])
+        self.alternatives = compete(scored)
+        self.rounds += 1
+        self._commit(rng, settled=len({cost for _, cost in scored}) == 1)
+
+    def _score(self, elements: list[tuple[Decisions, int]]) -> list[tuple[Decisions, float]]:
+        """Like alternatives go in a row, so that a procedure can keep what they share."""
+        order = sorted(range(self.population), key=elements.__getitem__)
+        size, rest = math.ceil(self.population / BLOCKS), (self.commitment_degree, self.samples)
         blocks = [
-            Block(self.procedure, elements[at : at + size], self.commitment_degree, self.samples)
+            Block(self.procedure, [elements[i] for i in order[at : at + size]], *rest)
             for at in range(0, self.population, size)
         ]
         answers = list((self.mapper or map)(construct, blocks))
         found = min(best for _, best in answers)
         if found.cost < self.best.cost:
             self.best, self._fruitless = found, 0
-        self.alternatives = compete([pair for scored, _ in answers for pair in scored])
-        self.rounds += 1
-        self._commit(rng, settled=len({cost for scored, _ in answers for _, cost in scored}) == 1)
+        scored = dict(zip(order, (pair for pairs, _ in answers for pair in pairs), strict=True))
+        return [scored[i] for i in range(self.population)]
 
     def _commit(self, rng: random.Random, settled: bool) -> None:
         """The meta-level heuristic. If every sample costs the same, there is nothing to compare."""
@@ -151,7 +157,8 @@ class Sage:
             or commonest >= AGREEMENT * self.population
             or self._rounds_at_degree >= PATIENCE
         ):
-            self.commitment_degree += 1
+            shortest = min(map(len, self.alternatives))
+            self.commitment_degree = max(self.commitment_degree, shortest) + 1
             self._rounds_at_degree = 0
 
     def _restart(self, rng: random.Random) -> None:

@@ -12,8 +12,8 @@ from evogram.dfa.graph import NO_HINT, extract, follow, verdicts
 from evogram.dfa.strings import encode
 
 
-def random_sample(rng, count=40):
-    texts = sorted({"".join(rng.choices("abc", k=rng.randint(0, 5))) for _ in range(count)})
+def random_sample(rng, count=40, symbols="abc", longest=5):
+    texts = sorted({"".join(rng.choices(symbols, k=rng.randint(0, longest))) for _ in range(count)})
     rng.shuffle(texts)
     return dfa.sample_of(texts[::2], texts[1::2])
 
@@ -57,6 +57,19 @@ def test_the_automaton_fits_the_sample_after_every_move(kind):
         for edge, destination in random_moves(engine, rng):
             _move(engine, edge, destination, True)
             assert (verdicts(extract(engine), strings) == (strings.accepted > 0)).all()
+
+
+@pytest.mark.parametrize("symbols", ["a", "ab", "abc"])
+def test_the_masks_refuse_only_merges_that_the_labels_refuse(symbols):
+    for seed in range(10):
+        rng = random.Random(seed)
+        sample = random_sample(rng, 80, symbols, longest=8)
+        (_, engine), (_, blind) = engine_for(sample), engine_for(sample)
+        for mask in (merging.ACCEPTS, merging.REJECTS):
+            blind.cells[: blind.rows].reshape(-1, merging.RECORD)[:, mask : mask + 2] = 0
+        assert (blind.cells != engine.cells).any()
+        for move in random_moves(engine, rng):
+            assert _move(engine, *move, True) == _move(blind, *move, True)
 
 
 def test_merge_counts_add_up_to_the_labels_that_share_a_state():
