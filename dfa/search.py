@@ -90,7 +90,8 @@ class Search:
             def threads(work: Callable[[Task], Answer], tasks: Sequence[Task]) -> list[Answer]:
                 return list((pool.map if workers > 1 else map)(work, tasks))
 
-            job = Job(strings, settings, clock.halt, self._mapper or threads, threads, workers)
+            mapper = clock.impatient(self._mapper) if self._mapper else threads
+            job = Job(strings, settings, clock.halt, mapper, threads, workers)
             method = self._new_method(job)
             try:
                 with clock.until(settings.seconds - reserve, self._stop):

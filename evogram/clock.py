@@ -4,10 +4,15 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 import numpy as np
+
+if TYPE_CHECKING:
+    from evogram.search import Answer, Mapper, Task
 
 POLL_SECONDS = 0.02
 
@@ -45,3 +50,24 @@ class Clock:
         finally:
             ended.set()
             watcher.join()
+
+    def impatient(self, mapper: Mapper) -> Mapper:
+        """Tasks elsewhere cannot see the flag. Once it is up, do them here, where they can."""
+
+        def spread(work: Callable[[Task], Answer], tasks: Sequence[Task]) -> list[Answer]:
+            answers: Future[list[Answer]] = Future()
+
+            def fetch() -> None:
+                try:
+                    answers.set_result(list(mapper(work, tasks)))
+                except BaseException as error:
+                    answers.set_exception(error)
+
+            # Unlike an executor's thread, a daemon does not hold up the end of the process.
+            threading.Thread(target=fetch, name="evogram-mapper", daemon=True).start()
+            while not self.is_over():
+                if wait([answers], POLL_SECONDS).done:
+                    return answers.result()
+            return [work(task) for task in tasks]
+
+        return spread
