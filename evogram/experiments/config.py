@@ -55,9 +55,11 @@ class Config:
             chosen = dict(zip(order, choice, strict=True))
             values = dict(self.settings)
             for key, value in chosen.items():
-                values |= _without_label(value) if isinstance(value, dict) else {key: value}
+                values |= _settings_of(value) if isinstance(value, dict) else {key: value}
+            values |= self.overrides
             labels = {key: _label(chosen[key]) for key in self.sweep}
-            yield Combination(values | self.overrides, labels)
+            if all(_admits(table, labels | values) for table in choice if isinstance(table, dict)):
+                yield Combination(values, labels)
 
 
 def read_config(path: Path, assignments: Sequence[str] = ()) -> Config:
@@ -92,6 +94,8 @@ def _config(path: Path, file: _File, overrides: Values) -> Config:
     sweep = {key: _axis(key, v) for key, v in (file.sweep | swept).items() if key not in fixed}
     if math.prod(map(len, sweep.values())) > MAX_RUNS:
         raise SettingError(f"the sweep has more than the limit of {MAX_RUNS:,} runs")
+    for table in (value for axis in sweep.values() for value in axis if isinstance(value, dict)):
+        table["only"] = _limits(table.get("only", {}), [*file.sweep, *file.settings, *overrides])
     return Config(path, file.name, file.task, file.settings, sweep, fixed, frozenset(overrides))
 
 
@@ -106,9 +110,20 @@ def _axis(key: str, given: Any) -> list[Any]:
         raise SettingError(f"{key!r} has no values to sweep")
     if len({isinstance(value, dict) for value in values}) > 1:
         raise SettingError(f"{key!r} mixes tables with plain values")
-    if len(set(map(_label, values))) < len(values):
+    if len({(_label(v), isinstance(v, dict) and str(v.get("only"))) for v in values}) < len(values):
         raise SettingError(f"{key!r} has the same value twice")
     return values
+
+
+def _limits(only: Any, keys: Sequence[str]) -> dict[str, list[Any]]:
+    if not isinstance(only, dict):
+        raise SettingError("'only' is written only = { seed = [0, 1] }")
+    refuse_unknown(only, keys, "swept key")
+    return {key: _axis(key, given) for key, given in only.items()}
+
+
+def _admits(table: Values, values: Values) -> bool:
+    return all(values[key] in allowed for key, allowed in table["only"].items())
 
 
 def _assignment(text: str) -> tuple[str, Any]:
@@ -125,13 +140,12 @@ def _assignment(text: str) -> tuple[str, Any]:
         return key, value
 
 
-def _without_label(table: Mapping[str, Any]) -> Values:
-    return {key: value for key, value in table.items() if key != "label"}
+def _settings_of(table: Mapping[str, Any]) -> Values:
+    return {key: value for key, value in table.items() if key not in ("label", "only")}
 
 
 def _label(value: Any) -> str:
     if isinstance(value, dict):
-        return str(
-            value.get("label") or " ".join(f"{k}={v}" for k, v in value.items()) or "default"
-        )
+        spelt = " ".join(f"{k}={v}" for k, v in _settings_of(value).items())
+        return str(value.get("label") or spelt or "default")
     return str(value)

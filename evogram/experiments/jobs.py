@@ -58,6 +58,8 @@ def plan(config: Config) -> list[Job]:
             raise InputError(config.path, None, str(error)) from None
         if (same := jobs.setdefault(job.key, job)) is not job:
             raise InputError(config.path, None, f"{same.name!r} and {job.name!r} are the same run")
+    if not jobs:
+        raise InputError(config.path, None, "every combination is ruled out by an 'only'")
     return list(jobs.values())
 
 

@@ -67,6 +67,7 @@ class Run(Generic[Settings]):
         saved = self._checkpoint and load_checkpoint(self._checkpoint, self._owner())
         self._history = saved.steps if saved else []
         self._seconds = saved.seconds if saved else 0.0
+        self._costs: dict[str, float] = {}
         self._files: dict[str, str] = {}
         self._folder: Path | None = None
         self._recorder: Recorder | None = None
@@ -111,7 +112,7 @@ class Run(Generic[Settings]):
 
         with announcing(lambda: log.info(COMPILING)):
             search.prepare()
-        began = time.monotonic() - self._seconds
+        began, cpu_before = time.monotonic() - self._seconds, time.process_time()
         due = self._seconds + CHECKPOINT_SECONDS
         with reporting(self._options.progress) as report:
             for progress in search:
@@ -122,6 +123,8 @@ class Run(Generic[Settings]):
                     self._save_checkpoint(search)
                     due = time.monotonic() - began + CHECKPOINT_SECONDS
         self._seconds = time.monotonic() - began
+        if self.resumed is None and self._options.mapper is None:  # or part was spent elsewhere
+            self._costs["cpu_seconds"] = time.process_time() - cpu_before
         if self.stop.is_set():
             self._save_checkpoint(search)
 
@@ -140,7 +143,9 @@ class Run(Generic[Settings]):
         previews: Callable[[], Mapping[str, str]] = dict,
     ) -> Receipt:
         """Record the end. `previews` draws further artifacts, if the run is recorded."""
-        final = _floats({**metrics, "generations": generations, "seconds": self._seconds})
+        final = _floats(
+            {**metrics, **self._costs, "generations": generations, "seconds": self._seconds}
+        )
         step = max([generations, *(step for step, _ in self._history[-1:])])
         last = Step(step=step, time=time.time(), metrics=final)
         run_id = None

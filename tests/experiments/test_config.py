@@ -56,6 +56,14 @@ def test_tables_sweep_several_settings_together(jobs):
     assert (ours.settings.preset, ours.params["way"]) == ("default", "ours")
 
 
+def test_a_costly_table_can_be_kept_to_part_of_the_sweep(jobs):
+    way = 'way = [{}, { label = "b", islands = 8, only = { corpus = "anbn", seed = 1 } }]'
+    assert [job.name for job in jobs(CONFIG + way) if job.params["way"] == "b"] == ["anbn seed=1 b"]
+    assert len(jobs(CONFIG + way)) == 5
+    with pytest.raises(EvogramError, match="did you mean 'seed'"):
+        jobs(CONFIG + way.replace("seed", "sed"))
+
+
 def test_a_run_is_new_when_its_examples_change_but_not_their_order(jobs, tmp_path):
     before = keys(jobs())
     (tmp_path / "my data.txt").write_text("a a b\na b\n")
