@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from math import prod
 
@@ -34,6 +34,15 @@ class Names:
             name = f"{wanted}_{self._counts[wanted] + 1}"
         self._taken.add(name)
         return name
+
+    def first_free(self, ideas: Iterable[str]) -> str:
+        """The first that is not taken, or else the last with a number."""
+        tried = []
+        for idea in ideas:
+            if idea not in self._taken:
+                return self.fresh(idea)
+            tried.append(idea)
+        return self.fresh(tried[-1])
 
     def like(self, text: str, case: Callable[[str], str] = str.lower) -> str:
         stem = identifier(text)
@@ -113,22 +122,16 @@ class Notation:
             return line.rstrip()
         before, after = self.enclosure
         indent = " " * min(len(head + before) - 2, 20)
-        packed = all(len(option) == 1 for option in options)
         lines = [head + before + options[0][0]]
-        for at, piece in self._pieces(options):
-            opens = at == 0
-            if len(lines[-1]) + len(piece) < WIDTH - 4 and (packed or not opens):
-                lines[-1] += (" | " if opens else " ") + piece
-            else:
-                lines[-1] += "" if opens else self.continuation
-                lines.append(indent + ("| " if opens else "    ") + piece)
+        for number, option in enumerate(options):
+            packed = len(option) == len(options[number - 1]) == 1
+            for at, piece in list(enumerate(option))[not number :]:
+                if len(lines[-1]) + len(piece) < WIDTH - 4 and (packed or at):
+                    lines[-1] += (" " if at else " | ") + piece
+                else:
+                    lines[-1] += self.continuation if at else ""
+                    lines.append(indent + ("    " if at else "| ") + piece)
         return "\n".join(lines) + after + self.ending
-
-    @staticmethod
-    def _pieces(options: list[list[str]]) -> Iterator[tuple[int, str]]:
-        pieces = (pair for option in options for pair in enumerate(option))
-        next(pieces)
-        return pieces
 
     def _options(self, rules: list[Rule], layout: Layout) -> list[list[str]]:
         options = [[self._item(item, layout) for item in rule.body] for rule in rules if rule.body]

@@ -152,7 +152,8 @@ def readable(
     named and put in order, so parse trees and probabilities stay as they are.
     """
     rules = pruned(grammar.rules, alphabet_of(grammar.words))
-    return replace(grammar, rules=tidied(rules, keep_names, keep_trees))
+    touching = not grammar.words and grammar.gaps is None
+    return replace(grammar, rules=tidied(rules, keep_names, keep_trees, touching))
 
 
 def _checked(text: str) -> str:

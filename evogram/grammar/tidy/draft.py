@@ -76,6 +76,11 @@ def gathered(rules: Iterable[tuple[Shape, Odds]]) -> Alternatives:
     return {shape: Odds(w / total, chances) for shape, (w, chances) in alternatives.items()}
 
 
+def rule_of(items: Iterable[tuple[int, Chances]], weight: float) -> tuple[Shape, Odds]:
+    shape, chances = tuple(zip(*items, strict=True)) or ((), ())
+    return shape, Odds(weight, chances)
+
+
 def either(one: float, other: float) -> float:
     """The probability that at least one of two independent things happens."""
     return one + other - one * other

@@ -14,6 +14,7 @@ from evogram.grammar.tidy.draft import (
     code_of,
     gathered,
     nested,
+    rule_of,
 )
 
 
@@ -75,10 +76,9 @@ def _written_out(
             inner = reversed(draft.heads[shape[0] >> 2].items())
             pending += [(s, Odds(odds.weight * o.weight, o.chances)) for s, o in inner]
         else:
-            items = list(_items(draft, head, shape, odds, single))
-            shape = tuple(code for code, _ in items)
-            if shape != (code_of(head),):
-                yield shape, Odds(odds.weight, tuple(chances for _, chances in items))
+            rule = rule_of(_items(draft, head, shape, odds, single), odds.weight)
+            if rule[0] != (code_of(head),):
+                yield rule
 
 
 def _items(
@@ -117,7 +117,7 @@ def lift_empty_rules(draft: Draft) -> bool:
             else (code, chances)
             for code, chances in zip(shape, odds.chances, strict=True)
         ]
-        return tuple(code for code, _ in items), Odds(odds.weight, tuple(c for _, c in items))
+        return rule_of(items, odds.weight)
 
     for head, own in draft.heads.items():
         draft.heads[head] = gathered(lifted(s, o) for s, o in own.items() if s or head not in skips)

@@ -16,6 +16,7 @@ from evogram.grammar.tidy.draft import (
     add,
     code_of,
     gathered,
+    mean_count,
 )
 
 LONGEST_LIST_ODDS = 0.9
@@ -81,7 +82,8 @@ def expose_recursion(draft: Draft) -> bool:
             if edge < 0 or edge & REPEAT or uses[edge >> 2] != 1 or draft.is_fixed(edge >> 2):
                 continue
             inner = _facing(draft.heads[edge >> 2], direction)
-            if all(len(body) > 1 and body[0] == code_of(head) for body in inner):
+            steps = sum(len(body) > 1 and body[0] == code_of(head) for body in inner)
+            if steps == len(inner) or (steps and _is_one_list(draft, head, edge, steps)):
                 own = _facing(draft.heads[head], direction)
                 _expose(draft, head, own, shape[::direction], inner, direction)
                 draft.heads[head], changed = _facing(own, direction), True
@@ -89,15 +91,46 @@ def expose_recursion(draft: Draft) -> bool:
     return changed
 
 
+def _is_one_list(draft: Draft, head: int, edge: int, steps: int) -> bool:
+    """As in `a: p x` with `p: "if" | a "and"`, where `a` occurs only at the start of the steps."""
+    (shape, *others), inside = draft.heads[head], draft.children(head) + draft.children(edge >> 2)
+    return not others and len(shape) > 1 and not edge & SKIP and inside.count(head) == steps
+
+
 def _expose(
     draft: Draft, head: int, own: Alternatives, shape: Shape, inner: Alternatives, direction: int
 ) -> None:
     weight, ((skip, _), *chances) = own.pop(shape)
-    tails = {body[1:]: Odds(odds.weight, odds.chances[1:]) for body, odds in inner.items()}
-    code, tail = draft.item_for(_facing(tails, direction).items(), ONCE)
-    add(own, (code_of(head), code, *shape[1:]), Odds(weight * (1 - skip), (ONCE, tail, *chances)))
+    steps = {b: odds for b, odds in inner.items() if len(b) > 1 and b[0] == code_of(head)}
+    tails = {body[1:]: Odds(odds.weight, odds.chances[1:]) for body, odds in steps.items()}
+    firsts = {body: odds for body, odds in inner.items() if body not in steps}
+    for before, part in (((code_of(head),), tails), ((), firsts)):
+        if part:
+            share = weight * (1 - skip) * sum(odds.weight for odds in part.values())
+            code, odds = draft.item_for(_facing(part, direction).items(), ONCE)
+            all_chances = (*[ONCE] * len(before), odds, *chances)
+            add(own, (*before, code, *shape[1:]), Odds(share, all_chances))
     if skip:
         add(own, shape[1:], Odds(weight * skip, tuple(chances)))
+
+
+def unroll_openings(draft: Draft) -> None:
+    """`a: p* x` with `p: "while" c "do" | x ";"` is `a: x | "while" c "do" a | x ";" a`."""
+    uses = draft.uses()
+    for head, own in draft.heads.items():
+        (shape, odds), *others = own.items()
+        if others or len(shape) < 2 or shape[0] < 0 or shape[0] & 3 != SKIP | REPEAT:
+            continue
+        openings = draft.heads[opening := shape[0] >> 2]
+        if uses[opening] > 1 or draft.is_fixed(opening) or () in openings:
+            continue
+        if len(openings) > 1 and max(map(len, openings)) > 2:
+            count = mean_count(odds.chances[0])
+            steps = (
+                ((*body, code_of(head)), Odds(weight * count, (*chances, ONCE)))
+                for body, (weight, chances) in openings.items()
+            )
+            draft.heads[head] = gathered([(shape[1:], Odds(1.0, odds.chances[1:])), *steps])
 
 
 def find_doubling(draft: Draft) -> bool:

@@ -1,17 +1,20 @@
-"""Names for nonterminals, taken from what their rules contain."""
+"""Names for nonterminals, taken from what their rules contain and where they are used."""
 
 from __future__ import annotations
 
-import typing
-from collections import Counter
+import unicodedata
+from collections.abc import Container, Iterable, Iterator
+from functools import cached_property
+from itertools import chain, islice, pairwise
 
 from evogram.grammar.notation import Names, identifier
-from evogram.grammar.rules import Literal
+from evogram.grammar.rules import Literal, Terminal
 from evogram.grammar.tidy.draft import REPEAT, START, Draft, Shape
 
 LONGEST_STEM = 16
-LARGEST_GROUP = 6
-"""Items in all the rules of a nonterminal that is still written in parentheses."""
+MOST_STEMS = 8
+LARGEST_GROUP, MOST_WORDS = 7, 2
+"""The symbols, and the words to choose from, in what is still written in parentheses."""
 _BRACKETS = {
     "()": "parens",
     "[]": "brackets",
@@ -21,140 +24,199 @@ _BRACKETS = {
     "''": "quoted",
 }
 _INFIXES = {":": "pair", "=": "assignment", ":=": "assignment", ",": "list", ";": "sequence"}
+_MARKS = {".": "dot", "-": "dash", "/": "slash", "\\": "escape", "#": "hash", "@": "at"}
+_MARKS |= {"*": "star", "|": "bar", "\n": "newline", "\r": "newline", "\t": "tab"}
 _OPERATOR_CHARS = frozenset("+-*/%^<>=!&|~")
+_OPERANDS = ("term", "factor", "operand")
+_COMPARISONS = frozenset(["<", ">", "=", "<=", ">=", "==", "!=", "<>", "~="])
 
 
-def content_names(draft: Draft, groups: typing.Literal["none", "small", "all"]) -> dict[int, str]:
+def small_heads(draft: Draft) -> set[int]:
+    """Those that are used once and are quicker to read than to look up."""
+    uses, sizes = draft.uses(), dict[int, int]()
+    words = {(symbol << 2,) for symbol, one in draft.terminals.items() if _stem(one)}
+    for head, own in reversed(draft.heads.items()):
+        size = sum(sizes.get(code >> 2, 1) for shape in own for code in shape)
+        choice = sum(shape in words for shape in own) <= MOST_WORDS and max(map(len, own)) <= 2
+        if uses[head] == 1 and (len(own) == 1 or choice) and size <= LARGEST_GROUP:
+            sizes[head] = size
+    return {head for head in sizes if not draft.is_fixed(head)}
+
+
+def content_names(draft: Draft, groups: Container[int]) -> dict[int, str]:
     """`groups` says which heads without a kept name are written inside their user."""
-    taken, namer, uses = Names(draft.kept.values()), _Namer(draft), draft.uses()
+    taken, namer = Names(draft.kept.values()), _Namer(draft)
     names = {head: name for head, name in draft.kept.items() if head in draft.heads}
     if START not in names:
         names[START] = taken.fresh("start")
     owners: dict[int, str] = {}
     for head in draft.heads:
         if head not in names:
-            small = groups == "small" and uses[head] == 1 and namer.is_small(head)
-            group = small or groups == "all"
-            names[head] = taken.fresh(f"_{owners[head]}_part" if group else namer.name(head))
+            ideas = [f"_{owners[head]}_part"] if head in groups else namer.ideas(head)
+            names[head] = taken.first_free(ideas)
+        owner = owners[head] if names[head][:1] == "_" and head else names[head]
         for child in draft.children(head):
-            owners.setdefault(
-                child, owners[head] if names[head][:1] == "_" and head else names[head]
-            )
+            owners.setdefault(child, owner)
     return names
 
 
 class _Namer:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
+        self._choices: dict[int, list[str]] = {}
         self._texts = {s: t.text for s, t in draft.terminals.items() if isinstance(t, Literal)}
-        self._stems = {
-            symbol: identifier(t.text if isinstance(t, Literal) else t.name)[:LONGEST_STEM].strip(
-                "_"
-            )
-            for symbol, t in draft.terminals.items()
-        }
-        self._stems = {s: stem for s, stem in self._stems.items() if stem[:1].isalpha()}
+        self._stems = {s: stem for s, t in draft.terminals.items() if (stem := _stem(t))}
+        """One word for each symbol that has any: for a head, the likeliest first one."""
         self._stems |= {head: identifier(name) for head, name in draft.kept.items()}
-        self._names: dict[int, str] = {}
-        for head in reversed(draft.heads):  # a child's name is then known, unless it is recursive
-            self._names[head] = self._describe(head)
+        for head in reversed(draft.heads):  # a child's is then known, unless it is recursive
+            if stem := next(self._stems_in(head), ""):
+                self._stems.setdefault(head, stem)
 
-    def name(self, head: int) -> str:
-        return self._names[head]
+    def ideas(self, head: int) -> Iterator[str]:
+        """At least one name, the best first."""
+        shapes = self._shapes(head)
+        stems = list(dict.fromkeys(islice(self._stems_in(head), MOST_STEMS)))
+        if texts := self._choice(head):
+            yield from _by_texts(texts)
+            yield from self._by_spelling(shapes)
+            yield from [f"{stem}_word" for stem in stems] or ["word"]
+            return
+        yield from self._by_brackets(shapes)
+        yield from self._by_list(head, shapes)
+        yield from self._by_infix(shapes)
+        yield from self._by_keyword(shapes)
+        yield from self._by_atoms(head, shapes)
+        yield from self._by_spelling(shapes)
+        yield from [f"{stem}_phrase" for stem in stems] or ["item"]
 
-    def is_small(self, head: int) -> bool:
+    def _shapes(self, head: int) -> list[Shape]:
+        return [shape for shape in self._draft.heads.get(head, ()) if shape]
+
+    def _stems_in(self, head: int) -> Iterator[str]:
+        """Those of its symbols, from the likeliest rule on."""
         own = self._draft.heads[head]
-        words = [s for s in own if len(s) == 1 and s[0] < 0 and s[0] >> 2 in self._stems]
-        if len(own) > 1 and (words or max(map(len, own)) > 2):  # a class of words deserves a name
-            return False
-        return sum(map(len, own)) <= LARGEST_GROUP
-
-    def _describe(self, head: int) -> str:
-        own = self._draft.heads[head]
-        shapes = [shape for shape in own if shape]
-        likeliest = sorted(shapes, key=lambda shape: -round(own[shape].weight, 6))
-        stems = (self._stems.get(code >> 2) for shape in likeliest for code in shape)
-        stem = next(filter(None, stems), "")
-        if stem and head not in self._stems:
-            self._stems[head] = stem
-        if all(len(shape) == 1 and shape[0] >> 2 in self._texts for shape in shapes):
-            return _word_class([self._texts[shape[0] >> 2] for shape in shapes], stem)
-        return (
-            self._by_brackets(shapes)
-            or self._by_keyword(shapes)
-            or self._by_list(shapes)
-            or self._by_infix(shapes)
-            or self._by_atoms(shapes)
-            or (f"{stem}_phrase" if stem else "item")
-        )
+        likeliest = sorted(own, key=lambda shape: -round(own[shape].weight, 6))
+        return filter(None, (self._stems.get(code >> 2) for shape in likeliest for code in shape))
 
     def _text(self, code: int) -> str:
         return self._texts.get(code >> 2, "")
+
+    def _choice(self, symbol: int) -> list[str]:
+        """The texts of a literal, of a choice among literals, or of a head made of operators."""
+        if symbol not in self._choices:
+            shapes = self._shapes(symbol) or [(symbol << 2,)]
+            parts = (self._shapes(code >> 2) or [(code,)] for shape in shapes for code in shape)
+            texts = [self._text(code) for part in parts for shape in part for code in shape]
+            single = all(len(shape) == 1 and self._text(shape[0]) for shape in shapes)
+            self._choices[symbol] = texts if single or _are_operators(texts) else []
+        return self._choices[symbol]
+
+    def _is_operator(self, code: int) -> bool:
+        return _are_operators(self._choice(code >> 2))
 
     def _enclosure(self, shape: Shape) -> str | None:
         ends = self._text(shape[0])[:1] + self._text(shape[-1])[-1:]
         return _BRACKETS.get(ends) if len(shape) > 1 else None
 
-    def _by_brackets(self, shapes: list[Shape]) -> str | None:
-        kinds = set(map(self._enclosure, shapes))
-        return None if None in kinds else kinds.pop() if len(kinds) == 1 else "group"
+    def _by_brackets(self, shapes: list[Shape]) -> Iterator[str]:
+        kinds = [kind for kind in map(self._enclosure, shapes) if kind]
+        if shapes and len(kinds) == len(shapes):
+            yield (kind := kinds[0] if len(set(kinds)) == 1 else "group")
+            yield from (f"{self._stems[c >> 2]}_{kind}" for c in shapes[0] if c >> 2 in self._stems)
 
-    def _by_keyword(self, shapes: list[Shape]) -> str | None:
-        leads = [shape[0] >> 2 for shape in shapes if len(shape) > 1]
-        keywords = Counter(self._stems[s] for s in leads if s in self._texts and s in self._stems)
-        if keywords.total() == len(shapes) and len(keywords) == 1:
-            return f"{next(iter(keywords))}_clause"
-        return "statement" if len(keywords) > 1 and 2 * keywords.total() >= len(shapes) else None
+    def _separator(self, element: int, rest: int) -> int | None:
+        """The separator in `x (sep x)*` or `x (sep x)?`, given these two items."""
+        steps = self._shapes(rest >> 2) if rest & 3 else []
+        joins = steps and all(step[1:] == (element,) for step in steps)
+        return steps[0][0] if joins else None
 
-    def _by_list(self, shapes: list[Shape]) -> str | None:
-        shape = shapes[0]
-        repeated = [code >> 2 for code in shape if code & REPEAT]
-        if len(shapes) > 1 or len(shape) > 2 or len(repeated) != 1:
-            return None
-        element = next((code >> 2 for code in shape if not code & REPEAT), repeated[0])
-        steps = list(self._draft.heads.get(repeated[0], ()))
-        if len(shape) == 2:
-            if not steps or not all(element << 2 in step for step in steps):
-                return None
-            if any(self._is_operator(code) for step in steps for code in step):
-                return "expression"
-        name = self._names.get(element) or self._stems.get(element)
-        return f"{name.removesuffix('_list')}_list" if name else "list"
+    def _operands_in(self, shapes: Iterable[Shape]) -> Iterator[int]:
+        """The symbols that stand as `x` in `x (operator x)*`."""
+        for element, rest in chain.from_iterable(map(pairwise, shapes)):
+            if (mark := self._separator(element, rest)) is not None and self._is_operator(mark):
+                yield element >> 2
 
-    def _is_operator(self, code: int) -> bool:
-        text = self._text(code)
-        return self._names.get(code >> 2) == "operator" or (
-            bool(text) and {*text} <= _OPERATOR_CHARS
-        )
+    @cached_property
+    def _operands(self) -> set[int]:
+        return set(self._operands_in(chain.from_iterable(self._draft.heads.values())))
 
-    def _by_infix(self, shapes: list[Shape]) -> str | None:
-        infixes = [
-            shape[1]
-            for shape in shapes
-            if len(shape) >= 3 and not shape[0] & REPEAT and not self._enclosure(shape)
-        ]
-        named = {_INFIXES.get(self._text(code)) for code in infixes}
-        if len(named) == 1 and None not in named and len(infixes) == len(shapes):
-            return named.pop()
-        return "expression" if any(map(self._is_operator, infixes)) else None
+    def _by_list(self, head: int, shapes: list[Shape]) -> Iterator[str]:
+        if any(operand > START for operand in self._operands_in(shapes)):
+            yield from _OPERANDS if head in self._operands else ["expression"]
+        if len(shapes) != 1 or not (shape := shapes[0])[-1] & REPEAT:
+            return
+        if len(shape) == 1 or (len(shape) == 2 and self._separator(*shape) is not None):
+            inner = self._shapes(element := shape[0] >> 2)
+            kinds = chain(self._by_brackets(inner), self._by_infix(inner))
+            kind = next(kinds, None) or self._stems.get(element)
+            yield f"{kind}_list" if kind else "list"
 
-    def _by_atoms(self, shapes: list[Shape]) -> str | None:
-        classes = [s[0] >> 2 for s in shapes if len(s) == 1 and s[0] < 0 and not self._text(s[0])]
+    def _by_infix(self, shapes: list[Shape]) -> Iterator[str]:
+        infixes = [s[1] for s in shapes if len(s) == 3 and not s[0] & 3 and not self._enclosure(s)]
+        named = {_INFIXES.get(self._text(code).strip(), "") for code in infixes}
+        if len(infixes) == len(shapes) and len(named) == 1:
+            yield from filter(None, named)
+        marks = [mark.strip() for code in infixes for mark in self._choice(code >> 2)]
+        if _are_operators(marks) and marks != ["="]:
+            yield "condition" if _COMPARISONS.issuperset(marks) else "expression"
+
+    def _by_keyword(self, shapes: list[Shape]) -> Iterator[str]:
+        leads = [shape[0] >> 2 for shape in shapes if len(shape) > 1 and not shape[0] & 3]
+        keywords = [self._stems[s] for s in leads if s in self._texts and s in self._stems]
+        if len(keywords) == len(shapes) and len(set(keywords)) == 1:
+            yield f"{keywords[0]}_clause"
+        elif len(set(keywords)) > 1 and 2 * len(keywords) >= len(shapes) > 2:
+            yield "statement"
+
+    def _by_atoms(self, head: int, shapes: list[Shape]) -> Iterator[str]:
+        classes = any(len(s) == 1 and s[0] < 0 and not self._text(s[0]) for s in shapes)
         kinds = set(map(self._enclosure, shapes)) - {None}
-        if len(shapes) > 1 and kinds == {"parens"}:
-            return "term"
-        return "value" if len(shapes) > 1 and (classes or kinds) else None
+        if head in self._operands or (len(shapes) > 1 and kinds == {"parens"}):
+            yield from _OPERANDS
+        if len(shapes) > 1 and (classes or kinds):
+            yield "value"
+
+    def _by_spelling(self, shapes: list[Shape]) -> Iterator[str]:
+        """`dot_number` for one short rule, and `left_or_right` for two that begin with words."""
+        if len(shapes) == 1 and len(shapes[0]) == 2 and max(shapes[0]) < 0:
+            parts, between = [self._spoken(code) for code in shapes[0]], "_"
+        elif len(shapes) == 2 and all(shape[0] < 0 for shape in shapes):
+            parts, between = [self._spoken(shape[0]) for shape in shapes], "_or_"
+        else:
+            return
+        if len(set(parts)) == 2 and all(parts):
+            yield between.join(parts)
+
+    def _spoken(self, code: int) -> str:
+        """A terminal's stem, or a word for its mark."""
+        mark = self._text(code).strip() or self._text(code)[:1]
+        if code >> 2 in self._stems or len(mark) != 1 or mark.isalnum():
+            return self._stems.get(code >> 2, "")
+        return _MARKS.get(mark) or identifier(unicodedata.name(mark, "")).partition("_")[0]
 
 
-def _word_class(texts: list[str], stem: str) -> str:
-    """The name for a choice among literals."""
+def _stem(terminal: Terminal) -> str:
+    written = terminal.text if isinstance(terminal, Literal) else terminal.name
+    stem = identifier(written)[:LONGEST_STEM].strip("_")
+    return stem if stem[:1].isalpha() else ""
+
+
+def _are_operators(texts: list[str]) -> bool:
+    marks = [text.strip() for text in texts]
+    return bool(marks) and all(marks) and _OPERATOR_CHARS.issuperset("".join(marks))
+
+
+def _by_texts(texts: list[str]) -> Iterator[str]:
+    """The usual names for a choice among these literals."""
     joined = "".join(texts)
     if joined.isdigit():
-        return "digit" if len(joined) == len(texts) else "number"
-    if joined.isalpha() and len(joined) == len(texts):
-        return "letter"
-    if joined.isspace():
-        return "space"
-    if not any(map(str.isalnum, joined)):
-        return "operator" if set(joined) <= _OPERATOR_CHARS else "mark"
-    return f"{stem}_word" if stem else "word"
+        yield "digit" if len(joined) == len(texts) else "number"
+    elif joined.isalpha() and len(joined) == len(texts):
+        yield "letter"
+    elif joined.isspace():
+        yield "space"
+    elif sorted(map(str.lower, texts)) == ["false", "true"]:
+        yield "boolean"
+    elif not any(map(str.isalnum, joined)):
+        yield from ["comparison"] * _COMPARISONS.issuperset(map(str.strip, texts))
+        yield "operator" if _are_operators(texts) else "mark"

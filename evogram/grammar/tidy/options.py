@@ -38,7 +38,7 @@ def _spans(shape: Shape, lengths: set[int], several: bool) -> Iterator[tuple[int
 def _is_natural(head: int, shape: Shape, start: int, end: int) -> bool:
     """`sum: term | sum "+" term | sum "-" term` reads better as it is."""
     recursive = head in (shape[0] >> 2, shape[-1] >> 2)
-    return end - start == 1 or not recursive or len(shape) - (end - start) > 2
+    return end - start == 1 or not recursive or len(shape) - (end - start) > 1
 
 
 def _merge(draft: Draft, own: Alternatives, shape: Shape, start: int, end: int) -> None:

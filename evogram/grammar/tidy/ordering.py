@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from evogram.grammar.tidy.draft import START, Draft, Shape, gathered
+from evogram.grammar.analysis.graphs import cycles
+from evogram.grammar.tidy.draft import START, Draft, Shape, code_of, gathered
 from evogram.grammar.tidy.lengths import visits
 
 FEWEST_REFINEMENTS = 2
@@ -51,13 +52,38 @@ def put_in_order(draft: Draft) -> None:
     draft.drop_unused()
 
 
+def put_word_classes_last(draft: Draft) -> None:
+    heads = sorted(draft.heads, key=lambda head: head != START and not draft.children(head))
+    draft.heads = {head: draft.heads[head] for head in heads}
+
+
 def merge_equal(draft: Draft) -> bool:
     """Merges nonterminals that have the same rules, recursive or not, by how often each is used."""
     colours, stable = _colours(draft)
     chosen = {colour: head for head, colour in reversed(colours.items())} | {colours[START]: START}
     if not stable or len(chosen) == len(colours):
         return False
-    merged = {head: chosen[colour] for head, colour in colours.items()}
+    _merge(draft, {head: chosen[colour] for head, colour in colours.items()})
+    return True
+
+
+def merge_rings(draft: Draft) -> bool:
+    """With `a: b | x` and `b: a | y`, the two have one language, and become one."""
+    units = {
+        head: [shape[0] >> 2 for shape in own if len(shape) == 1 and shape[0] & 3 == 0 <= shape[0]]
+        for head, own in draft.heads.items()
+    }
+    places = {head: place for place, head in enumerate(draft.heads)}
+    merged: dict[int, int] = {}
+    for ring in cycles(units):
+        target, *others = sorted(ring, key=lambda head: (not draft.is_fixed(head), places[head]))
+        merged |= {head: target for head in others if not draft.is_fixed(head)}
+    if merged:
+        _merge(draft, {head: merged.get(head, head) for head in draft.heads})
+    return bool(merged)
+
+
+def _merge(draft: Draft, merged: Mapping[int, int]) -> None:
     members: dict[int, list[int]] = {}
     for head, target in merged.items():
         members.setdefault(target, []).append(head)
@@ -67,7 +93,7 @@ def merge_equal(draft: Draft) -> bool:
             (_renamed(shape, merged), odds._replace(weight=odds.weight * counts[head]))
             for head in heads
             for shape, odds in draft.heads[head].items()
+            if _renamed(shape, merged) != (code_of(target),)
         )
         for target, heads in members.items()
     }
-    return True

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from evogram.grammar.tidy.draft import (
+    ONCE,
     REPEAT,
     SKIP,
     Chances,
@@ -30,6 +31,11 @@ def join_repeats(draft: Draft) -> bool:
 def put_separators_first(draft: Draft) -> bool:
     """`(x ",")* x` is better known as `x ("," x)*`."""
     return _rewrite(draft, _separator_first)
+
+
+def name_elements(draft: Draft) -> bool:
+    """`k ":" v ("," k ":" v)*` is `pair ("," pair)*`."""
+    return _rewrite(draft, _element_named)
 
 
 def _rewrite(draft: Draft, rewrite: Rewrite) -> bool:
@@ -57,6 +63,23 @@ def _separator_first(draft: Draft, head: int, shape: Shape, odds: Odds) -> tuple
             code, chances = draft.item_for(turned, odds.chances[at])
             moved = (*odds.chances[:at], *odds.chances[at + 1 : end], chances, *odds.chances[end:])
             return (*shape[:at], *element, code, *shape[end:]), Odds(odds.weight, moved)
+    return shape, odds
+
+
+def _element_named(draft: Draft, head: int, shape: Shape, odds: Odds) -> tuple[Shape, Odds]:
+    for at, code in enumerate(shape):
+        if code < 0 or not code & REPEAT or code >> 2 == head or draft.is_fixed(code >> 2):
+            continue
+        (step, inner), *others = draft.heads[code >> 2].items()
+        start = at - len(step) + 1
+        if not others and 0 <= start < at - 1 and shape[start:at] == step[1:]:
+            first = Odds(1.0, odds.chances[start:at])
+            again = Odds(mean_count(odds.chances[at]), inner.chances[1:])
+            element, _ = draft.item_for([(step[1:], first), (step[1:], again)], ONCE)
+            later = (step[0], element), Odds(1.0, (inner.chances[0], ONCE))
+            code, chances = draft.item_for([later], odds.chances[at])
+            all_chances = (*odds.chances[:start], ONCE, chances, *odds.chances[at + 1 :])
+            return (*shape[:start], element, code, *shape[at + 1 :]), Odds(odds.weight, all_chances)
     return shape, odds
 
 

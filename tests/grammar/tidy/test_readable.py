@@ -37,7 +37,7 @@ def test_the_result_owes_nothing_to_names_or_rule_order(random_cases):
         ('s: "a" "," s | "a"', 'start: "a" ("," "a")*'),
         (
             's: ("k" x)* "k" "v" | x+ "v"\nx: "v" ","',
-            'start: "v" ("," "v")+ | "k" "v" ("," "k" "v")*',
+            'start: "v" ("," "v")+ | k_clause ("," k_clause)*\nk_clause: "k" "v"',
         ),
         ('s: p? "t"\np: s "+" | s "-"', 'start: "t" (("+" | "-") "t")*'),
         ('s: "[" x "]"\nx: x "a" |', 'start: "[" "a"* "]"'),
@@ -47,11 +47,37 @@ def test_the_result_owes_nothing_to_names_or_rule_order(random_cases):
         ('s: "x" | A | B\nA: /[a-z]+/\nB: /[a-c]/', "start: A\n\nA: /[a-z]+/"),
         ('s: x "=" y\nx: "0" | "1"\ny: "1" | "0"', 'start: digit "=" digit\ndigit: "0" | "1"'),
         ('s: p p\np: "(" s? ")"', 'start: parens parens\nparens: "(" start? ")"'),
+        ('s: "a" "x" | "b" "x" | "c" "d" "x"', 'start: ("a" | "b") "x" | "c" "d" "x"'),
+        ('s: "go" "up" | "go" "on"?', 'start: "go" ("on" | "up")?'),
+        ('s: "a" "x" | "b" "x" | "a" "y" | "b" "y"', 'start: ("a" | "b") ("x" | "y")'),
+        ('s: v | "[" v "]"\nv: s | "n" | "[" "]"', 'start: "n" | "[" start? "]"'),
+        ('s: p "c"\np: "if" | s "and" | s "or"', 'start: "if" "c" (("and" | "or") "c")*'),
+        (
+            's: p* "x"\np: "do" | "if" s "then"',
+            'start: "x" | "do" start | "if" start "then" start',
+        ),
+        ('s: "k" ":" "v" | s "," "k" ":" "v"', 'start: pair ("," pair)*\npair: "k" ":" "v"'),
+        ('s: p p\np: "left" | "up"', 'start: left_or_up left_or_up\nleft_or_up: "left" | "up"'),
+        (
+            's: t | s "+" t\nt: f | t "*" f\nf: "n" | "(" s ")"',
+            'start: term ("+" term)*\nterm: factor ("*" factor)*\nfactor: "n" | "(" start ")"',
+        ),
         ('s: p p\np: "if" "x"', 'start: if_clause if_clause\nif_clause: "if" "x"'),
     ],
 )
 def test_rules_are_written_as_a_person_would(lark_grammar, before, after):
     assert str(readable(lark_grammar(before, words=True))) == after
+
+
+def test_marks_are_joined_only_where_nothing_can_come_between(lark_grammar):
+    rules = 's: "(" "!" "=" ")"\n'
+    assert str(readable(lark_grammar(rules))) == 'start: "(" "!=" ")"'
+    assert '"!" "="' in str(readable(lark_grammar(rules + '%ignore " "')))
+
+
+def test_no_helper_rule_is_printed(lark_grammar):
+    choices = " ".join(f'("a{n}" | "b{n}")' for n in range(8))
+    assert "_part" not in str(readable(lark_grammar(f"s: {choices}", words=True)))
 
 
 def test_lists_and_options_keep_the_probabilities(lark_grammar):
@@ -94,7 +120,8 @@ def length_of(grammar):
 
 
 def test_the_mean_length_of_samples_stays_the_same(random_cases):
-    bounded = [grammar for grammar, _ in random_cases(200) if length_of(grammar) < inf]
+    bounded = [grammar for grammar, _ in random_cases(300) if length_of(grammar) < inf]
+    bounded = [grammar for grammar in bounded if grammar.words or grammar.gaps]  # no marks joined
     assert len(bounded) > 80
     for grammar in bounded:
         assert length_of(readable(grammar)) == pytest.approx(length_of(grammar), rel=0.01), grammar
