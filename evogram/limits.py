@@ -10,5 +10,7 @@ MAX_ALPHABET = 200_000
 """Distinct words in one corpus."""
 MAX_NESTING = 10_000
 """Depth of a bracketed tree."""
+MAX_PARSE_STEPS = 20_000_000
+"""Steps to the best tree or the probability of one text. Only ambiguity takes so many."""
 MAX_REGEX_LENGTH = 1_000_000
 """Characters in a regular-expression export."""

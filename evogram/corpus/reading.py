@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import difflib
-import gc
 import os
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import get_args
@@ -23,6 +21,7 @@ from evogram.corpus.treebanks import read_conllu, read_trees
 from evogram.errors import EvogramError, InputError
 from evogram.files import STANDARD_INPUT, PathLike, read_text, source_name
 from evogram.limits import MAX_ALPHABET, MAX_INPUT_LENGTH, MAX_LINES
+from evogram.memory import collector_paused
 
 READERS: dict[str, Callable[[str, str], Reading]] = {
     "lines": read_plain,
@@ -39,19 +38,7 @@ BATCH = 100
 """Sentences are checked this many at a time, as most need no change."""
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Examples hold no cycles, and looking for some would take a fifth of the reading time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_collector_paused()
+@collector_paused()
 def read_corpus(
     name_or_path: PathLike,
     *,

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from typing import Any, TypeVar
 
 from evogram.errors import InputError
@@ -56,13 +57,13 @@ def _listed(rows: Iterable[object]) -> str:
     return "[" + ",".join(f"\n  {json.dumps(row)}" for row in rows) + "\n ]"
 
 
-def _item_data(item: Item, numbers: dict[TokenClass, int]) -> dict[str, object]:
+def _item_data(item: Item, numbers: dict[TokenClass, int]) -> str | dict[str, object]:
     odds = {key: odds for key, odds in (("skip", item.skip), ("repeat", item.repeat)) if odds}
     match item.symbol:
         case Nonterminal(name):
             return {"rule": name, **odds}
         case Literal(text):
-            return {"text": text, **odds}
+            return {"text": text, **odds} if odds else text
         case TokenClass():
             return {"class": numbers[item.symbol], **odds}
 
@@ -93,7 +94,7 @@ def loads(text: str, source: str) -> tuple[tuple[Rule, ...], bool, Gaps | None]:
             TokenClass(_of(str, entry["name"]), check_size(_pattern(entry["pattern"])))
             for entry in _of(list, data["classes"])
         ]
-        rules = tuple(_rule(entry, classes) for entry in _of(list, data["rules"]))
+        rules = tuple(_rules(_of(list, data["rules"]), classes))
         gaps = None if data["gaps"] is None else _gaps(data["gaps"])
         return rules, _of(bool, data["words"]), gaps
     except InputError:
@@ -121,9 +122,14 @@ def _between(low: float, value: T, high: float) -> T:
     return value
 
 
-def _rule(data: Any, classes: list[TokenClass]) -> Rule:
-    body = tuple(_item(_of(dict, item), classes) for item in _of(list, _of(dict, data)["body"]))
-    return Rule(_of(str, data["head"]), body, _between(0, data["weight"], 1e100))
+def _rules(entries: list[Any], classes: list[TokenClass]) -> Iterator[Rule]:
+    literal = cache(lambda text: Item(Literal(text)))
+    for entry in entries:
+        body = [
+            literal(item) if isinstance(item, str) else _item(_of(dict, item), classes)
+            for item in _of(list, _of(dict, entry)["body"])
+        ]
+        yield Rule(_of(str, entry["head"]), tuple(body), _between(0, entry["weight"], 1e100))
 
 
 def _item(data: dict[str, Any], classes: list[TokenClass]) -> Item:

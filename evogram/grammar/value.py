@@ -29,6 +29,7 @@ from evogram.grammar.rules import Gaps, Literal, Rule
 from evogram.grammar.sampling import Sampler
 from evogram.grammar.tidy import tidied
 from evogram.limits import MAX_INPUT_LENGTH
+from evogram.memory import collector_paused
 
 if TYPE_CHECKING:
     from lark import Token, Tree
@@ -59,6 +60,7 @@ class Grammar:
         ending = ["end of input"] if stop.expected & plain.end else []
         return Rejection(text, stop.offset, (*ending, *expected))
 
+    @collector_paused()
     def parse(self, text: str, partial: bool = False) -> Tree[Token]:
         """The most probable derivation, with one leaf for each token.
 
@@ -93,14 +95,17 @@ class Grammar:
         """A few texts that between them use every rule that fits in `max_length` tokens."""
         return cover(self._sampler, random.Random(seed), max_length)
 
+    @collector_paused()
     def export(self, format: str = "lark") -> str:
         """The same language in one of `FORMATS`."""
         return exports.export(format, self.rules, self.words, self.gaps)
 
+    @collector_paused()
     def to_json(self) -> str:
         return storage.dumps(self.rules, self.words, self.gaps)
 
     @classmethod
+    @collector_paused()
     def from_json(cls, text: str, source: str = "the grammar") -> Grammar:
         return cls(*storage.loads(text, source))
 
@@ -118,6 +123,7 @@ class Grammar:
         return Grammar, (self.rules, self.words, self.gaps)
 
     @cached_property
+    @collector_paused()
     def _trie(self) -> Trie:
         return Trie(Plain(pruned(self.rules, alphabet_of(self.words))))
 
@@ -138,6 +144,7 @@ class Grammar:
         return Weights(self._trie, summing=True)
 
     @cached_property
+    @collector_paused()
     def _sampler(self) -> Sampler:
         rules = pruned(self.rules, alphabet_of(self.words) - SURROGATES)
         return Sampler(Plain(rules), self.words, self.gaps)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 
 from evogram.grammar.analysis.graphs import cheapest, reachable
 from evogram.grammar.patterns import ANY, NOTHING, SPACE, Chars, starting_with, within
@@ -17,16 +18,19 @@ def by_head(rules: Iterable[Rule]) -> dict[str, list[Rule]]:
 
 
 def names_in(items: Iterable[Item]) -> list[str]:
-    return [item.symbol.name for item in items if isinstance(item.symbol, Nonterminal)]
+    return [item.symbol.name for item in items if type(item.symbol) is Nonterminal]
 
 
 def items_of(rules: Iterable[Rule]) -> Iterator[Item]:
-    return (item for rule in rules for item in rule.body)
+    return chain.from_iterable(rule.body for rule in rules)
 
 
 def terminals_of(rules: Iterable[Rule]) -> list[Terminal]:
-    symbols = dict.fromkeys(item.symbol for item in items_of(rules))
-    return [symbol for symbol in symbols if not isinstance(symbol, Nonterminal)]
+    # Rules mostly share their symbols, and telling those apart by identity is far quicker.
+    shared = {id(item.symbol): item.symbol for rule in rules for item in rule.body}
+    return [
+        symbol for symbol in dict.fromkeys(shared.values()) if not isinstance(symbol, Nonterminal)
+    ]
 
 
 def nullable_names(rules: Iterable[Rule]) -> set[str]:

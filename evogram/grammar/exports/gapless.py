@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
 from math import prod
 
 from evogram.grammar.analysis.graphs import spread
@@ -56,22 +57,36 @@ class _Writer:
     def __init__(self, plain: Plain, gaps: Gaps) -> None:
         self._plain, self._names = plain, Names()
         self._sets = {WORD: gaps.word_chars, MARK: ~gaps.word_chars, EITHER: ANY}
-        self._gap = TokenClass("WS", repeat(starting_with(gaps.filler, ANY), 1, None))
+        gap = TokenClass("WS", repeat(starting_with(gaps.filler, ANY), 1, None))
+        self._needed, self._spare = Item(gap), Item(gap, skip=1 - SPARE_GAP)
         self._bodies: dict[int, list[tuple[tuple[int, ...], float]]] = defaultdict(list)
-        """At most two symbols each: the rest of a longer body is a symbol of its own."""
+        """Only literals, or at most two symbols: the rest of a body is a symbol of its own."""
         self._vanishing = dict(plain.vanishing_odds)
-        size = plain.size
+        self._size = plain.size
+        self._literals = {s for s, t in enumerate(plain.terminals) if isinstance(t, Literal)}
         for head, body, probability in plain.productions:
-            tail = body[-1:]
-            for symbol in reversed(body[1:-1]):
-                self._bodies[size].append(((symbol, *tail), 1.0))
-                if symbol in self._vanishing and tail[0] in self._vanishing:
-                    self._vanishing[size] = self._vanishing[symbol] * self._vanishing[tail[0]]
-                tail, size = (size,), size + 1
-            self._bodies[head].append((body[:1] + tail if len(body) > 1 else body, probability))
-        self._firsts, self._lasts = self._edges(size, 1), self._edges(size, -1)
+            self._bodies[head].append((self._shortened(body), probability))
+        self._firsts, self._lasts = self._edges(self._size, 1), self._edges(self._size, -1)
         self._items: dict[Variant, Item] = {}
         self._pending: list[tuple[str, Variant]] = []
+
+    def _shortened(self, body: tuple[int, ...]) -> tuple[int, ...]:
+        if all(map(self._literals.__contains__, body)):
+            return body
+        parts: list[int] = []
+        for literal, group in groupby(body, self._literals.__contains__):
+            run = tuple(group)
+            parts += [self._symbol_for(run)] if literal and len(run) > 1 else run
+        while len(parts) > 2:
+            parts[-2:] = [self._symbol_for(tuple(parts[-2:]))]
+        return tuple(parts)
+
+    def _symbol_for(self, body: tuple[int, ...]) -> int:
+        self._bodies[self._size].append((body, 1.0))
+        if all(symbol in self._vanishing for symbol in body):
+            self._vanishing[self._size] = prod(self._vanishing[symbol] for symbol in body)
+        self._size += 1
+        return self._size - 1
 
     def _edges(self, size: int, direction: int) -> list[int]:
         outermost = first_chars if direction == 1 else last_chars
@@ -88,7 +103,7 @@ class _Writer:
         return spread(kinds, flows)
 
     def rules(self) -> list[Rule]:
-        top, start, gap = self._names.fresh("start"), self._plain.start, self._spare()
+        top, start, gap = self._names.fresh("start"), self._plain.start, self._spare
         rules = [Rule(top, (gap,), self._vanishing[start])] if start in self._vanishing else []
         if whole := self._item(start, EITHER, EITHER):
             rules.append(Rule(top, (gap, whole, gap), 1.0))
@@ -99,15 +114,18 @@ class _Writer:
                         rules.append(Rule(name, tuple(filter(None, items)), probability * weight))
         return rules
 
-    def _spare(self) -> Item:
-        return Item(self._gap, skip=1 - SPARE_GAP)
-
     def _written(
         self, body: tuple[int, ...], first: int, last: int
     ) -> Iterator[tuple[list[Item | None], float]]:
         if len(body) == 1:
             yield [self._item(body[0], first, last)], 1.0
-        if len(body) < 2:
+        if len(body) > 2:
+            items = [self._item(body[0], first, EITHER)]
+            for left, right in pairwise(body):
+                touch = self._lasts[left] == self._firsts[right] == WORD
+                items += [self._needed if touch else self._spare, self._item(right, EITHER, EITHER)]
+            yield [*items[:-1], self._item(body[-1], EITHER, last)], 1.0
+        if len(body) != 2:
             return
         left, right = body
         for alone, other in ((left, right), (right, left)):
@@ -118,7 +136,7 @@ class _Writer:
             meetings = [(EITHER, EITHER)]
         for before, after in meetings:
             if before & self._lasts[left] and after & self._firsts[right]:
-                gap = Item(self._gap) if before == after == WORD else self._spare()
+                gap = self._needed if before == after == WORD else self._spare
                 yield [self._item(left, first, before), gap, self._item(right, after, last)], 1.0
 
     def _item(self, symbol: int, first: int, last: int) -> Item | None:

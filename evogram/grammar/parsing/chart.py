@@ -12,9 +12,11 @@ from heapq import heapify, heappop, heappush
 from math import inf, log2
 from typing import NamedTuple
 
+from evogram.errors import EvogramError
 from evogram.grammar.analysis.plain import MOST_ROUNDS
 from evogram.grammar.parsing.tokens import Lattice
 from evogram.grammar.parsing.weights import Path, Weights
+from evogram.limits import MAX_PARSE_STEPS
 
 NEGLIGIBLE_BITS = 40
 ANYTHING = -1
@@ -44,6 +46,7 @@ class Chart:
         """By position: the nonterminals that may begin there, and what may follow each."""
         self._agendas: dict[int, Agenda] = {0: {}}
         self._positions = [0]
+        self._steps = 0
 
     def whole(self) -> Path:
         """The path whose only child is the start symbol over all the text; infinite if none."""
@@ -63,6 +66,11 @@ class Chart:
             position = heappop(self._positions)
             ahead = ANYTHING if self._fragments else self._lattice.ahead(position)
             spans = self._close(position, ahead)
+            if self._steps > MAX_PARSE_STEPS:
+                raise EvogramError(
+                    f"the grammar reads this text in too many ways: by character {position:,}, "
+                    f"comparing them was over the limit of {MAX_PARSE_STEPS:,} steps"
+                )
             self._scan(position, spans, ahead)
             yield position, spans
 
@@ -99,6 +107,7 @@ class Chart:
                 if ~key not in waiting:
                     continue
                 bits, child = path[0], Node(~key, path)
+                self._steps += len(waiting[~key])
                 for earlier, node, before, follow in waiting[~key]:
                     if not follow & ahead:
                         continue

@@ -4,7 +4,9 @@ from math import comb, inf, log2
 import pytest
 from lark import Tree
 
+from evogram.errors import EvogramError
 from evogram.grammar import Grammar, Item, Literal, Nonterminal, Rejection, Rule
+from evogram.grammar.parsing import chart
 
 
 def written(tree):
@@ -68,6 +70,12 @@ def test_bits_sum_over_all_derivations():
     trees = comb(18, 9) // 10
     assert grammar.bits("a " * 10) == pytest.approx(-log2(trees * 0.25**9 * 0.75**10))
     assert grammar.bits("b") == inf
+
+
+def test_a_text_with_too_many_readings_is_refused(monkeypatch):
+    monkeypatch.setattr(chart, "MAX_PARSE_STEPS", 1000)
+    with pytest.raises(EvogramError, match="limit of 1,000 steps"):
+        weighted(("S", "S S", 1), ("S", "a", 3)).parse("a " * 100)
 
 
 def test_bits_sum_through_cycles_and_empty_rules():
