@@ -5,6 +5,9 @@ from __future__ import annotations
 import argparse
 import hashlib
 import json
+import sys
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from evogram.cli.options import add_model, natural
@@ -12,6 +15,8 @@ from evogram.cli.output import note, show
 from evogram.files import write_atomically
 from evogram.grammar import Grammar
 from evogram.models import load
+
+BATCH = 200
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -31,25 +36,32 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> int:
     model = load(args.model)
     grammar = model if isinstance(model, Grammar) else model.to_grammar()
+    texts: Iterator[str]
     if args.cover:
-        texts = grammar.cover(args.seed, args.max_length)
+        texts = iter(grammar.cover(args.seed, args.max_length))
     else:
-        texts = grammar.sample(args.count, args.seed, args.max_length)
+        texts = islice(grammar.samples(args.seed, args.max_length), min(args.count, sys.maxsize))
     if args.out:
         _write(texts, args.out, args.suffix)
-        return 0
-    if args.jsonl:
-        texts = [json.dumps(text) for text in texts]
-    elif any("\n" in text or "\r" in text for text in texts):
-        note("note: some inputs span lines; --jsonl or --out keeps them apart")
-    if texts:
-        show("\n".join(texts) + "\n")
+    else:
+        _print(map(json.dumps, texts) if args.jsonl else texts)
     return 0
 
 
-def _write(texts: list[str], folder: Path, suffix: str) -> None:
+def _print(texts: Iterator[str]) -> None:
+    """In batches, so that a reader gets the first at once, however many are asked for."""
+    warned = False
+    while batch := list(islice(texts, BATCH)):
+        if not warned and (warned := any("\n" in text or "\r" in text for text in batch)):
+            note("note: some inputs span lines; --jsonl or --out keeps them apart")
+        show("\n".join(batch) + "\n")
+
+
+def _write(texts: Iterator[str], folder: Path, suffix: str) -> None:
     """Files are named by their content, as fuzzers do, so no other input is overwritten."""
-    distinct = dict.fromkeys(texts)
-    for text in distinct:
-        write_atomically(folder / (hashlib.sha256(text.encode()).hexdigest()[:16] + suffix), text)
-    note(f"Wrote {len(distinct):,} distinct inputs to {folder}")
+    names = set()
+    for text in texts:
+        if (name := hashlib.sha256(text.encode()).hexdigest()[:16]) not in names:
+            names.add(name)
+            write_atomically(folder / (name + suffix), text)
+    note(f"Wrote {len(names):,} distinct inputs to {folder}")

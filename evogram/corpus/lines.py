@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from evogram.corpus.examples import Example, Reading
 from evogram.corpus.labels import LABELS, read_label
+from evogram.corpus.tables import read_table
 from evogram.errors import InputError
 from evogram.files import split_lines
 
@@ -33,8 +34,8 @@ def read_plain(text: str, source: str) -> Reading:
 
 def read_labelled(text: str, source: str) -> Reading:
     layout = _find_body(_filled_lines(text))
-    signed = _mostly(_has_sign, layout.body) and not _mostly(_has_length, layout.body)
-    return _labelled(layout, source, signed)
+    counted = layout.promised is not None and not _mostly(_has_sign, layout.body)
+    return _labelled(layout, source, signed=not counted and not _mostly(_has_length, layout.body))
 
 
 def read_lines(text: str, source: str) -> Reading:
@@ -46,20 +47,41 @@ def read_lines(text: str, source: str) -> Reading:
         signed = False
     elif _gives_signs(layout.body, has_title=len(lines) > len(layout.body) and not counted):
         signed = True
+    elif _is_table(lines):
+        return read_table(text, source, "\t")
     else:
-        return _plain(lines, source)
+        return _plain(lines, source, doubtful=_gives_labels(lines))
     if counted or all(_occurs(label, layout.body) for label in (True, False)):
         return _labelled(layout, source, signed)
-    note = f"{source}: if each line starts with a label, use --format labelled"
-    return _plain(lines, source)._replace(notes=(note,))
+    return _plain(lines, source, doubtful=True)
 
 
 def _filled_lines(text: str) -> list[Line]:
     return [(number, line) for number, line in enumerate(split_lines(text), 1) if line.strip()]
 
 
-def _plain(lines: list[Line], source: str) -> Reading:
-    return Reading([Example(line, True, source, number) for number, line in lines])
+def _plain(lines: list[Line], source: str, doubtful: bool = False) -> Reading:
+    notes = [f"{source}: if each line starts with a label, use --format labelled"] * doubtful
+    return Reading([Example(line, True, source, number) for number, line in lines], None, (*notes,))
+
+
+def _is_table(lines: list[Line]) -> bool:
+    """Below any header, one tab parts each example from its label, and both labels occur."""
+    if len(lines) < 2 or not all(line.count("\t") == 1 for _, line in lines):
+        return False
+    cells = (line.lower().split("\t") for _, line in lines[len(lines) > 2 :])
+    columns = [{LABELS.get(cell.strip(), cell) for cell in one} for one in zip(*cells, strict=True)]
+    return columns.count({True, False}) == 1
+
+
+def _gives_labels(lines: list[Line]) -> bool:
+    """Each line starts with a word such as `yes` or `0`, and none has one further on."""
+
+    def only_first(line: str) -> bool:
+        first, *others = line.lower().split()
+        return first in LABELS and LABELS.keys().isdisjoint(others)
+
+    return _mostly(only_first, lines, share=1) and _occurs(True, lines) and _occurs(False, lines)
 
 
 def _find_body(lines: list[Line]) -> Layout:
@@ -124,9 +146,9 @@ def _labelled(layout: Layout, source: str, signed: bool) -> Reading:
 
 
 def _signed_example(fields: list[str], source: str, number: int) -> Example:
-    if fields[0] not in SIGNS:
+    if fields[0].lower() not in LABELS:
         raise InputError(source, number, f"expected a lone +, - or ? first; {NOT_LABELLED}")
-    return Example(" ".join(fields[1:]), LABELS[fields[0]], source, number)
+    return Example(" ".join(fields[1:]), LABELS[fields[0].lower()], source, number)
 
 
 def _counted_example(fields: list[str], source: str, number: int) -> Example:

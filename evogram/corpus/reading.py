@@ -28,12 +28,13 @@ READERS: dict[str, Callable[[str, str], Reading]] = {
     "labelled": read_labelled,
     "jsonl": read_jsonl,
     "csv": read_table,
-    "tsv": read_table,
+    "tsv": partial(read_table, separators="\t"),
 }
 TREEBANK_READERS = {"conllu": read_conllu, "trees": read_trees}
 FORMATS = (*READERS, *TREEBANK_READERS)
 TOKENS: tuple[Tokens, ...] = get_args(Tokens)
 EXTENSIONS = {f".{name}": name for name in ("jsonl", "csv", "tsv", "conllu", "trees")}
+EXTENSIONS[".ndjson"] = "jsonl"
 BATCH = 100
 """Sentences are checked this many at a time, as most need no change."""
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Set
+from collections.abc import Iterator, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from math import inf
 from typing import TYPE_CHECKING
 
@@ -88,8 +89,13 @@ class Grammar:
 
     def sample(self, count: int = 1, seed: int = 0, max_length: int | None = None) -> list[str]:
         """Texts drawn by the rules' probabilities, each of at most `max_length` tokens."""
+        return list(islice(self.samples(seed, max_length), count))
+
+    def samples(self, seed: int = 0, max_length: int | None = None) -> Iterator[str]:
+        """The same texts, without end."""
         rng, slack = random.Random(seed), self._sampler.slack(max_length)
-        return [self._sampler.draw(rng, slack) for _ in range(count)]
+        while True:
+            yield self._sampler.draw(rng, slack)
 
     def cover(self, seed: int = 0, max_length: int | None = None) -> list[str]:
         """A few texts that between them use every rule that fits in `max_length` tokens."""

@@ -79,7 +79,7 @@ def test_a_damaged_or_newer_model_gets_one_line(command, spoil, cause):
 
 
 def test_a_closed_pipe_ends_the_command_quietly():
-    command = [sys.executable, "-m", "evogram", "generate", "out", "-n", "30000"]
+    command = [sys.executable, "-m", "evogram", "generate", "out", "-n", str(10**30)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
         assert process.stderr.read() == b""

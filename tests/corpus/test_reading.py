@@ -51,6 +51,11 @@ FILES = [
     ("a.csv", ",text\n0,a é\n1,b\n", PLAIN),
     ("a.csv", "a é\nb\n", PLAIN),
     ("a.tsv", "good\twords\n1\ta é\n0\tb\n1\t\n", LABELLED),
+    ("a.csv", "My title\nwords;ok\na é;1\nb;0\n;1\n", LABELLED),
+    ("a.csv", "text|label\na é|1\nb|0\n|1\n", LABELLED),
+    ("a.csv", "label, text\n1, a é\n0, b\n1, \n", LABELLED),
+    ("a.txt", "text\tlabel\na é\tyes\nb\tno\n\tyes\n", LABELLED),
+    ("a.txt", "1\ta é\n0\tb\n1\t\n", LABELLED),
     ("a.jsonl", '["a", "é"]\n{"symbols": ["b"], "label": "no"}\n[]\n', LABELLED),
     ("a.conllu", f"# c\n{word('1-2', 'aé')}{word(1, 'a')}{word(2, 'é')}\n{word(1, 'b')}", PLAIN),
     ("a.trees", "( (S (-NONE- *) (X a)\n (Y é)) )\n(S (X b))\n", PLAIN),
@@ -113,6 +118,8 @@ def test_options_override_what_is_detected(read):
     assert read("1+2\n3*4", tokens="words").tokens == "words"
     assert pairs(read("+ a\n- b", format="lines")) == [("+ a", True), ("- b", True)]
     assert pairs(read("1 1 a\n1 1 b", format="labelled")) == [("a", True), ("b", True)]
+    assert pairs(read("yes a\nNO b", format="labelled")) == [("a", True), ("b", False)]
+    assert pairs(read("a, b\nc; d", format="tsv")) == [("a, b", True), ("c; d", True)]
     assert pairs(read('"a"', format="jsonl")) == [("a", True)]
     assert pairs(read("é".encode("utf-16"), encoding="utf-16")) == [("é", True)]
 
@@ -170,6 +177,7 @@ def test_the_digest_follows_the_examples_but_not_their_order(read):
     [
         ("5 2\n1 1 a\n0 1 b", "says 5 strings, but 2"),
         ("1 1 a\n1 1 b", "--format labelled"),
+        ("yes a b\nno b", "--format labelled"),
         ("2 2\n1 1 a\n-1 1 b", "unknown, not invalid"),
         ("ab\naabb", "--tokens chars"),
     ],
@@ -195,6 +203,8 @@ def test_a_doubtful_reading_is_noted(read, content, note):
         ("a.csv", "text\na,b", "line 2: 2 cells"),
         ("a.csv", 'text\na\n"b\nc', "line 3: the quotes"),
         ("a.csv", "1,0\n0,1", "which column"),
+        ("a.csv", "id,valid\n7,1\n8,0", "which column"),
+        ("a.csv", "text,label\n,1\n,0", "column, number 1, is empty"),
         ("a.csv", "label\n1\n0", "which column"),
         ("a.jsonl", '"a"\n{', "line 2: not JSON"),
         ("a.jsonl", '{"id": 1}', "line 1: expected a string"),
