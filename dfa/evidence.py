@@ -4,12 +4,14 @@ Labels: two labels that fall on one state and agree need only be told once.
 
 Frequencies: the valid strings are walks through the automaton, and two nodes whose walks go on
 alike are cheaper to describe as one. The choices made at a state (a symbol, or stopping) are coded
-by Gnedin's species-sampling model: a state has an unknown, mostly small number of options.
+by Gnedin's species-sampling model: a state has an unknown, mostly small number of options,
+and only one with probability 1/2.
 """
 
 from __future__ import annotations
 
 import math
+from functools import cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -18,8 +20,7 @@ from evogram.compiled import inlined
 from evogram.dfa.strings import Array, Strings
 
 Kind = Literal["labels", "frequencies"]
-FEW_OPTIONS = 0.5
-"""The prior probability that a state has only one option."""
+LISTED_HALVES = 2**16
 TYPICAL_NOISE = 2 / 3
 """The share of wrong labels that is expected, relative to the largest that is allowed."""
 
@@ -32,17 +33,14 @@ class Evidence(NamedTuple):
     frequencies: bool
     symbol_bits: Array
     """For naming each symbol, and last, stopping, as an option of a state."""
-    by_options: Array
-    by_repeats: Array
-    by_visits: Array
-    by_uses: Array
-    """The factors of the probability of a state's choices, as log2, by the count that they take."""
+    log_gammas: Array
+    """log2 of the gamma function at each multiple of a half, as far as that is quick to list."""
 
 
 def counting_labels() -> Evidence:
     """One point for each pair of labels that agree."""
     none = np.zeros(0)
-    return Evidence(1.0, 1.0, 0.0, False, none, none, none, none, none)
+    return Evidence(1.0, 1.0, 0.0, False, none, none)
 
 
 def weigh(strings: Strings, kind: Kind, noise: float) -> tuple[Strings, Evidence]:
@@ -57,18 +55,12 @@ def weigh(strings: Strings, kind: Kind, noise: float) -> tuple[Strings, Evidence
     if kind == "labels":
         accept_bits, reject_bits = surprises(strings)
         return strings, costs._replace(accept_bits=accept_bits, reject_bits=reject_bits)
-    visits = int(strings.accepted @ (np.diff(strings.starts) + 1)) + 2
-    factorial = _rising(1, visits)
-    before = np.maximum(np.arange(visits) - 1, 0)
     return strings, costs._replace(
         accept_bits=0.0,
         reject_bits=0.0,
         frequencies=True,
         symbol_bits=_symbol_bits(strings),
-        by_options=(factorial + _rising(1 - FEW_OPTIONS, visits))[before],
-        by_repeats=_rising(FEW_OPTIONS, visits),
-        by_visits=-(factorial + _rising(1 + FEW_OPTIONS, visits))[before],
-        by_uses=factorial,
+        log_gammas=_log_gammas(),
     )
 
 
@@ -78,9 +70,9 @@ def surprises(strings: Strings) -> tuple[float, float]:
     return math.log2((yes + no) / yes), math.log2((yes + no) / no)
 
 
-def _rising(base: float, count: int) -> Array:
-    """log2 of base (base + 1) ... (base + n - 1), for each n below `count`."""
-    return np.concatenate([[0.0], np.cumsum(np.log2(base + np.arange(count - 1)))])
+@cache
+def _log_gammas() -> Array:
+    return np.array([0.0, *(math.lgamma(n / 2) for n in range(1, LISTED_HALVES))]) / math.log(2)
 
 
 def _symbol_bits(strings: Strings) -> Array:
@@ -105,12 +97,23 @@ def label_bits(evidence: Evidence, accepted: int, rejected: int) -> float:
 @inlined
 def state_bits(evidence: Evidence, visits: int, options: int) -> float:
     """The part of the cost of a state's choices that does not depend on which they are."""
-    repeats = evidence.by_repeats[visits - options]
-    return -float(evidence.by_options[options] + repeats + evidence.by_visits[visits])
+    if not visits:
+        return 0.0
+    by_options = _log_gamma(evidence, 2 * options) + _log_gamma(evidence, 2 * options - 1)
+    by_repeats = _log_gamma(evidence, 2 * (visits - options) + 1)
+    by_visits = _log_gamma(evidence, 2 * visits) + _log_gamma(evidence, 2 * visits + 1)
+    return by_visits - by_options - by_repeats + _log_gamma(evidence, 1) + 1
 
 
 @inlined
 def shared_option_bits(evidence: Evidence, symbol: int, uses: int, more: int) -> float:
     """What is saved when two nodes have the same option."""
-    joined = evidence.by_uses[uses + more] - evidence.by_uses[uses] - evidence.by_uses[more]
-    return float(evidence.symbol_bits[symbol] + joined)
+    apart = _log_gamma(evidence, 2 * uses + 2) + _log_gamma(evidence, 2 * more + 2)
+    return float(evidence.symbol_bits[symbol] + _log_gamma(evidence, 2 * (uses + more) + 2) - apart)
+
+
+@inlined
+def _log_gamma(evidence: Evidence, halves: int) -> float:
+    if halves < LISTED_HALVES:
+        return float(evidence.log_gammas[np.uint64(halves)])
+    return math.lgamma(halves / 2) / math.log(2)

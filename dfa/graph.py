@@ -140,8 +140,8 @@ def verdicts(graph: Graph, strings: Strings) -> Array:
 def covered_share(graph: Graph, strings: Strings) -> float:
     """The share of strings that it accepts using only edges and endings that others use too."""
     ends, path = _trace(graph, strings)
-    owner = np.repeat(np.arange(strings.size), np.diff(strings.starts))
-    first, last = np.full(len(graph.edges) + 1, strings.size), np.full(len(graph.edges) + 1, -1)
+    owner = np.repeat(np.arange(strings.size, dtype=np.int32), np.diff(strings.starts))
+    first, last = (np.full(len(graph.edges) + 1, none, np.int32) for none in (strings.size, -1))
     np.minimum.at(first, path, owner)
     np.maximum.at(last, path, owner)
     covered = (ends >= 0) & (np.bincount(ends + 1)[ends + 1] > 1)
@@ -161,8 +161,13 @@ def _trace(graph: Graph, strings: Strings) -> tuple[Array, Array]:
 @kernel
 def _run(edges: Array, firsts: Array, strings: Strings, ends: Array, path: Array) -> None:
     for i in range(len(ends)):
-        state = 0
-        for at in range(strings.starts[i], strings.starts[i + 1]):
+        start, shared, state = strings.starts[i], strings.shared[i], 0
+        for depth in range(shared):  # it begins as the one before does
+            path[start + depth] = path[strings.starts[i - 1] + depth]
+        if shared:
+            last = path[start + shared - 1]
+            state = edges[last, DESTINATION] if last >= 0 else -1
+        for at in range(start + shared, strings.starts[i + 1] if state >= 0 else 0):
             low, high, symbol = firsts[state], firsts[state + 1], strings.symbols[at]
             while high - low > 1:
                 middle = (low + high) // 2

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from evogram.compiled import inner, kernel
 from evogram.dfa.automaton import Automaton
 from evogram.dfa.graph import DESTINATION, LABEL, NO_HINT, SOURCE, Graph
 from evogram.dfa.strings import Array
+from evogram.dfa.trees import share_trees
 
 
 class Partition(NamedTuple):
@@ -28,6 +29,7 @@ class Partition(NamedTuple):
 
 def minimise(graph: Graph) -> Graph:
     """The smallest automaton of the language, without a sink, numbered breadth first."""
+    graph = share_trees(graph)
     useful = _reached(graph, DESTINATION, SOURCE, np.flatnonzero(graph.accepting))
     if 0 not in useful:
         return NO_HINT
@@ -42,10 +44,9 @@ def minimise(graph: Graph) -> Graph:
 
 def to_automaton(graph: Graph, alphabet: Sequence[str], words: bool = True) -> Automaton:
     edges, firsts = _grouped(graph, SOURCE)
-    moves = [
-        (alphabet[a], to) for a, to in zip(*edges[:, [LABEL, DESTINATION]].T.tolist(), strict=True)
-    ]
-    rows = tuple(dict(moves[first:past]) for first, past in pairwise(firsts.tolist()))
+    symbols = np.array([*alphabet], object)[edges[:, LABEL]].tolist()
+    moves = zip(symbols, edges[:, DESTINATION].tolist(), strict=True)
+    rows = tuple([dict(islice(moves, count)) for count in np.diff(firsts).tolist()])
     accepting = frozenset(np.flatnonzero(graph.accepting).tolist())
     return Automaton(tuple(alphabet), rows, accepting, words)
 

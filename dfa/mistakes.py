@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from evogram.corpus import Corpus, Example
 from evogram.dfa.graph import Graph, verdicts
 from evogram.dfa.strings import Strings
 
@@ -16,6 +19,18 @@ def unavoidable_mistakes(strings: Strings) -> int:
     return int(np.minimum(strings.accepted, strings.rejected).sum())
 
 
+def set_aside(
+    sample: Corpus, graph: Graph, strings: Strings, alphabet: Sequence[str]
+) -> tuple[Example, ...]:
+    """The examples whose label the automaton goes against."""
+    accepted, gap = verdicts(graph, strings), " " if sample.tokens == "words" else ""
+    wrong = {
+        gap.join([alphabet[symbol] for symbol in strings.spelt(i)]): not accepted[i]
+        for i in np.flatnonzero(np.where(accepted, strings.rejected, strings.accepted)).tolist()
+    }
+    return tuple(e for e in sample.examples if e.text in wrong and e.valid == wrong[e.text])
+
+
 def within_noise(graph: Graph, strings: Strings, noise: float) -> Graph:
     """If it makes too many mistakes, make exceptions of the most repeated and shortest strings."""
     accepted = verdicts(graph, strings)
@@ -26,9 +41,7 @@ def within_noise(graph: Graph, strings: Strings, noise: float) -> Graph:
         return graph
     order = np.lexsort((np.diff(strings.starts), -saving))[: np.count_nonzero(saving > 0)]
     chosen = order[: np.searchsorted(np.cumsum(saving[order]), excess) + 1]
-    return _reversing(
-        graph, [strings.symbols[slice(*strings.starts[i : i + 2])].tolist() for i in chosen]
-    )
+    return _reversing(graph, [strings.spelt(i) for i in chosen])
 
 
 def _reversing(graph: Graph, exceptions: list[list[int]]) -> Graph:

@@ -30,7 +30,7 @@ def build(
     engine = material.engine
     gain = follow(engine, hint) + beam.complete(engine, prior, width, most_states)
     graph = extract(engine)
-    if not material.evidence.frequencies:
+    if not material.evidence.frequencies and not material.halt[0]:
         gain += _latitude_bits(graph)
     return Candidate(round(structure_bits(graph.states, len(graph.edges)) - gain, 4), graph)
 

@@ -18,20 +18,21 @@ from evogram.dfa.choosing import label_information
 from evogram.dfa.custom import Score, merge_by
 from evogram.dfa.default import Default
 from evogram.dfa.edsm import edsm
+from evogram.dfa.encoding import encode
 from evogram.dfa.graph import automaton_bits, covered_share
 from evogram.dfa.material import release_engine
 from evogram.dfa.methods import Greedy, Job, Method, SageMethod
 from evogram.dfa.minimising import minimise, to_automaton
-from evogram.dfa.mistakes import allowed_mistakes, unavoidable_mistakes, within_noise
+from evogram.dfa.mistakes import allowed_mistakes, set_aside, unavoidable_mistakes, within_noise
 from evogram.dfa.opening import Opening
 from evogram.dfa.sample import sample_of
 from evogram.dfa.settings import Settings
-from evogram.dfa.strings import Strings, encode
+from evogram.dfa.strings import Strings
 from evogram.dfa.tb import trakhtenbrot_barzdin
 from evogram.errors import EvogramError
 from evogram.search import Answer, Checkpoint, Ending, Mapper, Progress, Task
 
-FINISHING_SECONDS_PER_NODE = 4e-7
+FINISHING_SECONDS_PER_NODE = 5e-7
 """Kept back from the time limit, to minimise an automaton that is still mostly a tree."""
 
 
@@ -150,13 +151,8 @@ class Search:
         sample, noise, graph = self._sample, self._settings.noise, method.graph()
         smallest = minimise(within_noise(graph, strings, noise) if noise else graph)
         automaton = to_automaton(smallest, alphabet, sample.tokens == "words")
-        set_aside = tuple(
-            example
-            for example in (sample.examples if noise else ())
-            if example.valid is not None
-            and automaton.accepts(sample.symbols(example)) != example.valid
-        )
-        bits = automaton_bits(smallest, strings.size, len(set_aside))
+        aside = set_aside(sample, smallest, strings, alphabet) if noise else ()
+        bits = automaton_bits(smallest, strings.size, len(aside))
         label_bits = label_information(strings)
         judged = verdict.by_size(bits, label_bits)
         trial = method.choice.held_out if isinstance(method, Default) else None
@@ -164,9 +160,9 @@ class Search:
             judged = verdict.by_coverage(covered_share(smallest, strings))
         elif trial is not None and judged.word != "generalises" and self._saved["generation"]:
             judged = verdict.by_trial(trial)
-        metrics = {"bits": bits, "label_bits": label_bits, "set_aside": len(set_aside)}
+        metrics = {"bits": bits, "label_bits": label_bits, "set_aside": len(aside)}
         counts = self._saved["generation"], self._saved["evaluations"]
-        return Outcome(automaton, *counts, ended, set_aside, judged, metrics)
+        return Outcome(automaton, *counts, ended, aside, judged, metrics)
 
 
 @cache

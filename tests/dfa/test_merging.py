@@ -7,9 +7,9 @@ import pytest
 from evogram import dfa
 from evogram.dfa import merging
 from evogram.dfa.custom import _move, _open_edges
+from evogram.dfa.encoding import encode
 from evogram.dfa.evidence import counting_labels, weigh
 from evogram.dfa.graph import NO_HINT, extract, follow, verdicts
-from evogram.dfa.strings import encode
 
 
 def random_sample(rng, count=40, symbols="abc", longest=5):

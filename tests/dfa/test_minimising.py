@@ -12,6 +12,8 @@ def test_the_result_has_one_state_for_each_distinct_future():
         rng = random.Random(seed)
         states = rng.randint(1, 7)
         edges = [(s, a, rng.randrange(states), 1) for s in range(states) for a in range(2)]
+        if seed % 2:  # most edges lead on, as in a tree
+            edges = [(s, a, to if to % 3 == 0 else max(s, to), 1) for s, a, to, _ in edges]
         edges = [edge for edge in edges if rng.random() < 0.85]
         graph = Graph.of(edges, [rng.random() < 0.5 for _ in range(states)])
         given, smallest = to_automaton(graph, "ab"), to_automaton(minimise(graph), "ab")

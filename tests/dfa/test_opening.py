@@ -5,9 +5,9 @@ import pytest
 
 from evogram import dfa
 from evogram.dfa.beam import Prior
+from evogram.dfa.encoding import encode
 from evogram.dfa.opening import Opening
 from evogram.dfa.outlook import OPEN, UNITS, Odds, Outlooks, new_scratch, survey
-from evogram.dfa.strings import encode
 from evogram.dfa.suffixes import number_suffixes
 
 RUNNING = np.zeros(1, np.int64)
