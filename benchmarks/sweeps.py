@@ -51,14 +51,15 @@ def sweep(folder: Path, count: int) -> None:
 
 
 def cores(folder: Path, count: int) -> None:
+    """The same generations on one core and on two: the cost of an evaluation changes as they go."""
     problem = dfa.problem(states=64, strings=1521, seed=0)
     searches = {
         "evolution": lambda **given: evogram.learn(CORPUS, **given),
         "SAGE": lambda **given: dfa.learn(problem, method="sage", **given),
     }
     for name, search in searches.items():
-        search(seconds=1, track=False)
-        results = [search(seconds=15, workers=workers, track=False) for workers in (1, 2)]
+        generations = search(seconds=8, workers=2, track=False).generations
+        results = [search(generations=generations, workers=n, track=False) for n in (1, 2)]
         one, two = (r.receipt.metrics["evaluations"] / r.receipt.seconds for r in results)
         print(f"{name}: {one:,.0f} and {two:,.0f} evaluations a second, {two / one:.2f} times")
 

@@ -41,17 +41,18 @@ def learn(sample: Corpus | PathLike, *, score: Score | None = None, **keywords: 
     settings, options = configure(Settings, keywords)
     corpus = sample if isinstance(sample, Corpus) else read_sample(sample)
     params = {"score": getattr(score, "__name__", "function")} if score else {}
-    is_named = options.track or options.recorder or options.checkpoint
-    if is_named and not settings.noise:  # the search checks too, but by then a run is on record
-        corpus.check_labels()
-    subject = Subject("dfa", corpus.name, corpus.digest if is_named else "", lambda: corpus, params)
-    with Run(subject, settings, options) as run:
-        given = {"stop": run.stop, "mapper": options.mapper, "checkpoint": run.resumed}
-        search = Search(corpus, run.settings, score=score, **given)  # type: ignore[arg-type]
-        run.drive(search)
-        outcome = search.outcome()
+    with Run(Subject("dfa", corpus, params), settings, options) as run:
+        search = Search(
+            corpus,
+            run.settings,
+            score=score,
+            stop=run.stop,
+            mapper=options.mapper,
+            checkpoint=run.resumed,
+        )
+        outcome = run.drive(search)
         automaton = outcome.automaton
-        if run.recorded or options.out or options.keep:
+        if run.wants_files:
             run.save({"automaton.json": automaton.to_json(), "automaton.dot": automaton.export()})
         scores = _test_scores(automaton, corpus)
         verdict = by_test(scores["test_balanced"]) if "test_balanced" in scores else outcome.verdict

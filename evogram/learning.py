@@ -94,8 +94,7 @@ def learn(
             mapper=options.mapper,
             checkpoint=run.resumed,
         )
-        run.drive(search)
-        outcome = search.outcome()
+        outcome = run.drive(search)
         failures = dict(cached.failures) if cached else {}
         if run.wants_files:
             # A function may raise on every invalid text; only a command's crashes are findings.
@@ -150,7 +149,7 @@ def _subject(corpus: Corpus, oracle: Check | str | None, start: Grammar | None) 
         )
     if start is not None:
         params["start_from"] = hashlib.sha256(start.to_json().encode()).hexdigest()[:12]
-    return Subject("cfg", corpus.name, corpus.digest, lambda: corpus, params)
+    return Subject("cfg", corpus, params)
 
 
 def _files(outcome: Outcome, failures: Mapping[str, str]) -> dict[str, str]:

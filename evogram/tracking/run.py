@@ -29,6 +29,7 @@ from evogram.tracking.signals import Stop, stopping_on_signals
 
 log = logging.getLogger("evogram")
 Settings = TypeVar("Settings", bound=SearchSettings)
+Outcome_co = TypeVar("Outcome_co", covariant=True)
 
 CHECKPOINT_SECONDS = 5.0
 COMPILING = "Compiling. This is done once, and takes about a minute."
@@ -37,12 +38,14 @@ BUDGETS = {"seconds", "generations", "workers"}
 """Settings that may change between a checkpoint and its resumption."""
 
 
-class Search(Protocol):
+class Search(Protocol[Outcome_co]):
     def prepare(self) -> None: ...
 
     def __iter__(self) -> Iterator[Progress]: ...
 
     def checkpoint(self) -> Checkpoint: ...
+
+    def outcome(self) -> Outcome_co: ...
 
 
 @dataclass(frozen=True)
@@ -50,9 +53,7 @@ class Subject:
     """What a run learns from."""
 
     task: Task
-    name: str
-    digest: str
-    corpus: Callable[[], Corpus]
+    corpus: Corpus
     params: Mapping[str, object] = field(default_factory=dict)
     """Whatever decides the result beside the examples and the settings."""
 
@@ -61,6 +62,7 @@ class Run(Generic[Settings]):
     """Inside `with`: build a search, `drive` it, `save` its files, then `finish`."""
 
     def __init__(self, subject: Subject, settings: Settings, options: Options) -> None:
+        self._created = time.monotonic()
         self._subject, self._options, self._given = subject, options, settings
         self._out = None if options.out is None else Path(options.out)
         self._checkpoint = None if options.checkpoint is None else Path(options.checkpoint)
@@ -73,15 +75,19 @@ class Run(Generic[Settings]):
         self._recorder: Recorder | None = None
         self._signals = ExitStack()
         self.resumed: Checkpoint | None = saved.search if saved else None
-        self.settings = settings.model_copy(
-            update={"seconds": max(settings.seconds - self._seconds, 1e-3)}
-        )
-        """The given settings, with the time that is left."""
         self.stop = options.stop or threading.Event()
         self.recorded = options.track or options.recorder is not None
         self.wants_files = self.recorded or options.keep or options.out is not None
 
+    @property
+    def settings(self) -> Settings:
+        """The given settings, with the time that is left."""
+        left = max(self._given.seconds - self._seconds, 1e-3)
+        return self._given.model_copy(update={"seconds": left})
+
     def __enter__(self) -> Self:
+        if self.recorded and not self._given.noise:  # A mistake in the file is no failed run.
+            self._subject.corpus.check_labels()
         if self._out is not None:
             require_writable(self._out)
         if self._options.stop is None:
@@ -93,6 +99,7 @@ class Run(Generic[Settings]):
                 self._recorder.step(Step(step=step, time=time.time(), metrics=metrics))
         if self.resumed is not None:
             log.info("Resuming from %s, after %.0f s of search.", self._checkpoint, self._seconds)
+        self._seconds += time.monotonic() - self._created  # seconds, for a million examples
         return self
 
     def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
@@ -106,7 +113,7 @@ class Run(Generic[Settings]):
         if self._options.stop is None and cause not in (None, signal.SIGINT):
             signal.raise_signal(cause)
 
-    def drive(self, search: Search) -> None:
+    def drive(self, search: Search[Outcome_co]) -> Outcome_co:
         """Run a search to its end. The clock starts once its kernels are ready."""
         from evogram.compiled import announcing
 
@@ -122,18 +129,21 @@ class Run(Generic[Settings]):
                 if self._seconds >= due:
                     self._save_checkpoint(search)
                     due = time.monotonic() - began + CHECKPOINT_SECONDS
+        if self.stop.is_set():
+            self._seconds = time.monotonic() - began
+            self._save_checkpoint(search)
+        outcome = search.outcome()
         self._seconds = time.monotonic() - began
         if self.resumed is None and self._options.mapper is None:  # or part was spent elsewhere
             self._costs["cpu_seconds"] = time.process_time() - cpu_before
-        if self.stop.is_set():
-            self._save_checkpoint(search)
+        return outcome
 
     def save(self, files: Mapping[str, str]) -> None:
         """Write the result's files at once, before anything else can go wrong."""
         self._files.update(files)
         if self._out or self._options.keep:
             runs = Path(self._options.runs)
-            self._folder = save_result(self._files, self._out, runs, self._subject.name)
+            self._folder = save_result(self._files, self._out, runs, self._subject.corpus.name)
 
     def finish(
         self,
@@ -183,27 +193,31 @@ class Run(Generic[Settings]):
         return recorder.close(closing)
 
     def _opening(self) -> Opening:
-        subject, options = self._subject, self._options
-        params = {"corpus": subject.name, **subject.params, **self._given.model_dump()}
-        tags = {"task": subject.task, "digest": subject.digest, "version": __version__}
+        subject, corpus, options = self._subject, self._subject.corpus, self._options
+        params = {"corpus": corpus.name, **subject.params, **self._given.model_dump()}
+        tags = {"task": subject.task, "digest": corpus.digest, "version": __version__}
         if options.recorder is None:
-            tags["examples"] = keep_examples(Path(options.runs), subject.corpus())
+            tags["examples"] = keep_examples(Path(options.runs), corpus)
         return Opening(
             experiment=options.experiment or DEFAULT_EXPERIMENTS[subject.task],
-            name=options.name or f"{subject.name} seed={self._given.seed}",
+            name=options.name or f"{corpus.name} seed={self._given.seed}",
             time=time.time(),
             params={name: str(value) for name, value in params.items()} | dict(options.params),
             tags={**tags, **options.tags},
-            dataset=subject.name,
-            digest=subject.digest,
+            dataset=corpus.name,
+            digest=corpus.digest,
         )
 
     def _owner(self) -> str:
         subject = self._subject
-        deciding = (subject.digest, dict(subject.params), self._given.model_dump(exclude=BUDGETS))
+        deciding = (
+            subject.corpus.digest,
+            dict(subject.params),
+            self._given.model_dump(exclude=BUDGETS),
+        )
         return hashlib.sha256(ascii(deciding).encode()).hexdigest()
 
-    def _save_checkpoint(self, search: Search) -> None:
+    def _save_checkpoint(self, search: Search[object]) -> None:
         if self._checkpoint is None:
             return
         state = search.checkpoint()

@@ -13,7 +13,7 @@ from evogram.tracking import Run, Subject, configure
 from evogram.tracking.record import MemoryRecorder
 
 CORPUS = Corpus("tiny", "words", (Example("a b"),))
-SUBJECT = Subject("cfg", "tiny", CORPUS.digest, lambda: CORPUS)
+SUBJECT = Subject("cfg", CORPUS)
 
 
 class Counting:
@@ -35,13 +35,15 @@ class Counting:
     def checkpoint(self):
         return {"count": self.count}
 
+    def outcome(self):
+        return str(self.count)
+
 
 def count(at_step=lambda step: None, **keywords):
     settings, options = configure(SearchSettings, {"track": False, **keywords})
     with Run(SUBJECT, settings, options) as run:
         search = Counting(run, at_step)
-        run.drive(search)
-        run.save({"count.json": str(search.count)})
+        run.save({"count.json": run.drive(search)})
         return run.finish("stopped" if run.stop.is_set() else "converged", search.count, {"x": 1})
 
 
