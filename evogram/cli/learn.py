@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 import argparse
+import sys
 from collections import Counter
 
 from evogram.cli import options
 from evogram.cli.output import conclude, note, note_set_aside, show
 from evogram.corpus import TOKENS, Corpus, read_corpus
+from evogram.errors import EvogramError
+from evogram.grammar import Grammar
 from evogram.learning import LearningSettings, Result, learn
 from evogram.tracking.options import validate
 
 READINGS = {"words": "words", "text": "raw text", "chars": "single characters"}
+MOST_RULES_SHOWN = 300
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("corpus", help="a file of examples, a folder of samples, a bundled corpus, or - for stdin")
+    add("others", nargs="*", help=argparse.SUPPRESS)
     add("--invalid", metavar="FILE", help="examples that the grammar must reject")
     add("--test", metavar="FILE", help="held-out examples to score the result on")
     add("--reference", metavar="GRAMMAR", help="a right grammar to score the result against")
@@ -33,6 +38,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
+    if args.others:
+        raise EvogramError("learn reads one file or folder; for one sample a file, name the folder")
     settings = options.given_settings(args, LearningSettings)
     validate(LearningSettings, settings)
     corpus = read_corpus(
@@ -55,7 +62,7 @@ def main(args: argparse.Namespace) -> int:
             **run_options,
         )
     try:
-        show(str(result.grammar))
+        _print(result.grammar)
     finally:
         _report(result)
         status = conclude(result.receipt)
@@ -69,6 +76,13 @@ def _introduce(corpus: Corpus, detected: bool) -> None:
     note(f"Read {labels[True]:,} valid{invalid} examples as {READINGS[corpus.tokens]}{override}.")
     for remark in corpus.notes:
         note(f"note: {remark}")
+
+
+def _print(grammar: Grammar) -> None:
+    if sys.stdout.isatty() and len(grammar.rules) > MOST_RULES_SHOWN:
+        note(f"The grammar has {len(grammar.rules):,} rules, too many to show; see grammar.lark.")
+    else:
+        show(str(grammar))
 
 
 def _report(result: Result) -> None:

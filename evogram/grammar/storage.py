@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
 from typing import Any, TypeVar
 
 from evogram.errors import InputError
@@ -123,12 +122,17 @@ def _between(low: float, value: T, high: float) -> T:
 
 
 def _rules(entries: list[Any], classes: list[TokenClass]) -> Iterator[Rule]:
-    literal = cache(lambda text: Item(Literal(text)))
+    shared: dict[str, Item] = {}
+
+    def item(data: object) -> Item:
+        """Equal items are one object, which later steps profit from."""
+        if (key := repr(data)) not in shared:
+            fields = {"text": data} if isinstance(data, str) else _of(dict, data)
+            shared[key] = _item(fields, classes)
+        return shared[key]
+
     for entry in entries:
-        body = [
-            literal(item) if isinstance(item, str) else _item(_of(dict, item), classes)
-            for item in _of(list, _of(dict, entry)["body"])
-        ]
+        body = map(item, _of(list, _of(dict, entry)["body"]))
         yield Rule(_of(str, entry["head"]), tuple(body), _between(0, entry["weight"], 1e100))
 
 

@@ -122,6 +122,7 @@ class Grammar:
     def load(cls, path: PathLike) -> Grammar:
         return cls.from_json(read_text(path), source_name(path))
 
+    @collector_paused()
     def __str__(self) -> str:
         return printed(self.rules, None if self.words else self.gaps)
 
@@ -156,6 +157,7 @@ class Grammar:
         return Sampler(Plain(rules), self.words, self.gaps)
 
 
+@collector_paused()
 def readable(
     grammar: Grammar, keep_names: Set[str] = frozenset(), keep_trees: bool = False
 ) -> Grammar:

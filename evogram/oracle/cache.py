@@ -31,8 +31,12 @@ class CachedOracle:
         self.answers: dict[str, bool] = {}
         self.failures: dict[str, str] = self._command.failures if self._command else {}
         """Each text that crashed or hung the oracle, with 'crash' or 'hang'. They are invalid."""
-        self.first_error: Exception | None = None
-        """The first exception that a function raised, for telling the user why."""
+        self._raised: Exception | None = None
+
+    @property
+    def first_error(self) -> Exception | str | None:
+        """What a function first raised, or a command first said, when it refused a text."""
+        return self._command.complaint if self._command else self._raised
 
     @property
     def exhausted(self) -> bool:
@@ -85,5 +89,5 @@ class CachedOracle:
             raise
         except Exception as error:
             self.failures[text] = "crash"
-            self.first_error = self.first_error or error
+            self._raised = self._raised or error
             return False

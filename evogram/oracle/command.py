@@ -24,6 +24,7 @@ QUOTED = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*"|\\.""")
 SHELL_OPERATOR = re.compile(r"[|&;<>]")
 CRASH_SIGNALS = ("SIGILL", "SIGABRT", "SIGBUS", "SIGFPE", "SIGSEGV")
 SHELL_SIGNAL_BASE = 128
+LONGEST_COMPLAINT = 300
 
 
 class InterruptedCall(Exception):
@@ -45,6 +46,8 @@ class CommandOracle:
         self.command, self.timeout = command, timeout
         self.failures: dict[str, str] = {}
         """Each text that the command did not survive, with 'crash' or 'hang'."""
+        self.complaint: str | None = None
+        """The last line of its standard error, from the first text that it refused."""
         self._arguments = _split(command)
         self._suffix, self._encoding = suffix, encoding
         self._running: set[int] = set()
@@ -67,7 +70,11 @@ class CommandOracle:
             with tempfile.TemporaryDirectory(dir=self._scratch, ignore_cleanup_errors=True) as own:
                 path = Path(own, "input" + self._suffix)
                 path.write_bytes(content)
-                status = self._run(path)
+                listening = self.complaint is None
+                with Path(Path(own, "errors") if listening else os.devnull).open("w+b") as errors:
+                    status = self._run(path, errors)
+                    if listening and status != 0:
+                        self.complaint = _last_line(errors)
         except OSError as error:
             raise EvogramError(f"cannot run the oracle {self.command!r}: {error}") from None
         if status is None or _is_crash(status):
@@ -90,11 +97,11 @@ class CommandOracle:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _run(self, path: Path) -> int | None:
+    def _run(self, path: Path, errors: IO[bytes]) -> int | None:
         """The command's exit status, or None if it ran out of time."""
         arguments = [argument.replace(PLACEHOLDER, str(path)) for argument in self._arguments]
         with (path if arguments == self._arguments else Path(os.devnull)).open("rb") as stdin:
-            process = self._start(arguments, stdin)
+            process = self._start(arguments, stdin, errors)
         late = threading.Event()
 
         def give_up() -> None:
@@ -114,11 +121,12 @@ class CommandOracle:
             raise InterruptedCall
         return None if late.is_set() and process.returncode < 0 else process.returncode
 
-    def _start(self, arguments: list[str], stdin: IO[bytes]) -> subprocess.Popen[bytes]:
+    def _start(
+        self, arguments: list[str], stdin: IO[bytes], errors: IO[bytes]
+    ) -> subprocess.Popen[bytes]:
         """Each call gets a process group, so that whatever it starts can be ended with it."""
-        quiet = subprocess.DEVNULL
         process = subprocess.Popen(
-            arguments, stdin=stdin, stdout=quiet, stderr=quiet, start_new_session=True
+            arguments, stdin=stdin, stdout=subprocess.DEVNULL, stderr=errors, start_new_session=True
         )
         with self._lock:
             self._running.add(process.pid)
@@ -157,6 +165,11 @@ def _split(command: str) -> list[str]:
     if shutil.which(program) is None:
         raise EvogramError(f"the oracle's program {program!r} is missing or not executable")
     return [program, *arguments[1:]]
+
+
+def _last_line(file: IO[bytes]) -> str:
+    file.seek(max(file.seek(0, os.SEEK_END) - LONGEST_COMPLAINT, 0))
+    return file.read(LONGEST_COMPLAINT).decode(errors="replace").strip().rpartition("\n")[2]
 
 
 def _is_crash(status: int) -> bool:

@@ -47,6 +47,13 @@ def test_the_exit_status_is_the_verdict(command):
         assert check.failures == {}
 
 
+def test_what_the_command_says_at_its_first_refusal_is_kept():
+    with CommandOracle("""sh -c 'read text; echo "no $text" >&2; test $text = yes'""") as check:
+        oracle = CachedOracle(check)
+        assert oracle.ask(["yes\n", "this\n", "that\n"]) == [True, False, False]
+        assert oracle.first_error == "no this"
+
+
 def test_the_text_arrives_exactly_and_never_reaches_a_shell(tmp_path):
     text = f"é\r\n$(touch {tmp_path}/ran) '\" {{}}"
     with CommandOracle(f"cp {{}} '{tmp_path}/a copy'") as check:
