@@ -4,6 +4,8 @@ python benchmarks/everything.py
 
 Each row is a process of its own. A command's time is the whole process's; a function's is the
 call's alone. Searches get a limit of seconds or generations. Compilation is done beforehand.
+An indented row is a peer, on the same input as the row above it. The DFA learners' peers are in
+dfa_peers.py.
 """
 
 import argparse
@@ -30,7 +32,8 @@ SWEEP = 'name = "timed"\n[settings]\ncorpus = "anbn"\ngenerations = 1\n[sweep]\n
 
 COMMANDS = {
     "learn": "learn sentences.txt --seconds 5 --no-track --out learned",
-    "learn, tracked": "learn sentences.txt --generations 1 --seconds 5",
+    "learn, tracked": "learn sentences.txt --generations 1 --seconds 3",
+    "learn, oracle": "learn samples --oracle 'grep -q ^[a-z] {{}}' --seconds 3 --no-track",
     "replay": "replay {run} --no-track",
     "check": "check model.json sentences.txt",
     "parse": "parse model.json --file deep.txt",
@@ -51,30 +54,67 @@ COMMANDS = {
 WITHOUT_INPUT = ["--help", "learn --help", "corpora"]
 
 SETUP = """
-import time, evogram
+import time, evogram, lark
 from pathlib import Path
-from evogram import dfa
+from evogram import dfa, evaluation
 texts = Path("sentences.txt").read_text().splitlines()
+few = texts[: len(texts) // 40]
 deep = Path("deep.txt").read_text()
+run_on = "a " * round(len(deep) ** 0.5 * 0.8)
 grammar, listed, automaton = map(evogram.load, ["model.json", "listed.json", "automaton"])
+ambiguous = evogram.read_lark("ambiguous.lark", words=True)
 """
-EARLEY = "from lark import Lark; earley = Lark(grammar.export('lark'))"
+EARLEY = "earley = lark.Lark(grammar.export('lark'))"
+VITERBI = (
+    "import nltk; peer = nltk.ViterbiParser(nltk.PCFG.fromstring(grammar.export('nltk-pcfg')))"
+)
 SAMPLE = "sample = dfa.read_sample('problem/train.txt')"
+CORPUS = "examples = evogram.read_corpus('sentences.txt').examples"
+TREES = "trees = [evogram.Example(text, spans=frozenset({(0, 2)})) for text in texts[::10]]"
 FUNCTIONS = {
     "read_corpus": ("", "evogram.read_corpus('sentences.txt')"),
     "read_lark": ("", "evogram.read_lark('listed.lark')"),
+    "  Lark": ("", "lark.Lark(Path('listed.lark').read_text())"),
     "load": ("", "evogram.load('listed.json')"),
+    "learn": ("", "evogram.learn('sentences.txt', generations=1, seconds=3, track=False)"),
+    "readable": ("", "evogram.grammar.readable(listed)"),
+    "Grammar.save": ("", "listed.save('saved.json')"),
+    "Grammar, printed": ("", "str(listed)"),
     "Grammar.accepts": ("", "assert all(map(grammar.accepts, texts))"),
     "Grammar.accepts, deep": ("", "assert grammar.accepts(deep)"),
-    "Grammar.parse, deep": ("import lark", "grammar.parse(deep)"),
+    "Grammar.rejection": ("", "assert all(grammar.rejection(t + ' not') for t in texts)"),
+    "Grammar.parse": ("", "[grammar.parse(text) for text in few]"),
+    "  Lark's Earley": (EARLEY, "[earley.parse(text) for text in few]"),
+    "  NLTK's Viterbi": (VITERBI, "[next(peer.parse(t.split())) for t in few]"),
+    "Grammar.parse, deep": ("", "grammar.parse(deep)"),
     "  Lark's Earley, deep": (EARLEY, "earley.parse(deep)"),
-    "Grammar.parse, partial": ("import lark", "grammar.parse('end ' + deep, partial=True)"),
-    "Grammar.bits": ("", "[grammar.bits(text) for text in texts[:2000]]"),
+    "Grammar.parse, ambiguous": ("", "ambiguous.parse(run_on)"),
+    "  Lark's Earley, ambiguous": (
+        "earley = lark.Lark(ambiguous.export('lark'))",
+        "earley.parse(run_on)",
+    ),
+    "Grammar.parse, partial": ("", "grammar.parse('end ' + deep, partial=True)"),
+    "Grammar.bits": ("", "[grammar.bits(text) for text in few]"),
+    "Grammar.bits, ambiguous": ("", "ambiguous.bits(run_on)"),
     "Grammar.sample": ("", "grammar.sample(len(texts))"),
-    "Grammar.export, all": ("", "[listed.export(to) for to in evogram.grammar.FORMATS]"),
+    "Grammar.cover": ("", "listed.cover()"),
+    "Grammar.export, all eight": ("", "[listed.export(to) for to in evogram.grammar.FORMATS]"),
+    "score": (CORPUS, "evaluation.score(listed, examples, grammar)"),
+    "score_brackets": (TREES, "evaluation.score_brackets(grammar, trees)"),
+    "score_language_model": (
+        CORPUS,
+        "evaluation.score_language_model(grammar, examples[::10], examples)",
+    ),
     "dfa.read_sample": ("", SAMPLE),
+    "dfa.sample_of": ("", "dfa.sample_of([text.split() for text in texts], [])"),
+    "dfa.problem": ("", "dfa.problem(states=64, strings=len(few) * 20, seed=0)"),
     "dfa.learn, edsm": (SAMPLE, "dfa.learn(sample, method='edsm', seconds=5, track=False)"),
     "Automaton.accepts": (SAMPLE, "[automaton.accepts(e.text.split()) for e in sample.examples]"),
+    "Automaton.sample": ("", "automaton.sample(len(texts))"),
+    "Automaton.complete": ("", "automaton.complete()"),
+    "Automaton.to_grammar": ("", "automaton.to_grammar()"),
+    "Automaton.save": ("", "automaton.save('saved.json')"),
+    "Automaton.export": ("", "[automaton.export(to) for to in ('dot', 'svg', 'complete')]"),
 }
 
 
@@ -92,6 +132,10 @@ def write_inputs(size: str) -> None:
     bodies = (" ".join(f'"{word}"' for word in text.split()) for text in sentences[::10])
     Path("listed.lark").write_text("start: " + "\n    | ".join(dict.fromkeys(bodies)))
     evogram.read_lark("listed.lark", words=True).save("listed.json")
+    Path("ambiguous.lark").write_text('start: start start | "a"')
+    Path("samples").mkdir()
+    for number, text in enumerate(sentences[::20]):
+        Path("samples", f"{number}.txt").write_text(text)
     depth = amounts["depth"]
     Path("deep.txt").write_text("when none do " * depth + "log alpha" + " end" * depth)
     Path("timed.toml").write_text(SWEEP.format(seeds=list(range(amounts["runs"]))))

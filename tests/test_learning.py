@@ -1,3 +1,4 @@
+import importlib
 import json
 import random
 import subprocess
@@ -11,6 +12,7 @@ PAIRS = tuple(Example("a " * n + "b " * (n - 1) + "b") for n in range(1, 7))
 
 def test_an_untracked_run_leaves_no_files_and_the_global_generator_alone(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    importlib.import_module("rich.style")  # draws a number when it is first imported
     before = random.getstate()
     result = evogram.learn("anbn", generations=3, track=False)
     assert result.metrics["solved"] == 1 and result.generations == 3 and result.run_id is None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
-from functools import cache
+from functools import cache, lru_cache
 from re import _parser
 from typing import Any
 
@@ -32,6 +32,7 @@ _IDIOMS = {
 """Quoted strings and block comments as they are usually written, without the lazy repeat."""
 
 
+@lru_cache(4096)
 def read_regex(source: str, flags: int = 0) -> tuple[Pattern, Chars]:
     """The pattern, and the characters that a closing `(?!...)` or `\\b` bars from following it.
 
@@ -54,10 +55,13 @@ def read_regex(source: str, flags: int = 0) -> tuple[Pattern, Chars]:
 
 
 def _plain(nodes: list[Any]) -> list[Any]:
-    for idiom, meaning in _IDIOMS.items():
-        if repr(nodes) == repr(list(_parser.parse(idiom))):
-            return list(_parser.parse(meaning))
-    return nodes
+    meaning = _parsed_idioms().get(repr(nodes))
+    return list(_parser.parse(meaning)) if meaning else nodes
+
+
+@cache
+def _parsed_idioms() -> dict[str, str]:
+    return {repr(list(_parser.parse(idiom))): meaning for idiom, meaning in _IDIOMS.items()}
 
 
 def _without_lazy_end(nodes: list[Any], flags: int) -> list[Any]:

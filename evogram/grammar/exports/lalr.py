@@ -26,6 +26,8 @@ def lalr_obstacle(text: str, following: Mapping[Pattern, Chars]) -> str | None:
     except GrammarError:
         return "the rules have conflicts"
     terminals = {t.name: read_regex(t.pattern.to_regexp()) for t in parser.terminals}
+    if not _can_be_confused(list(terminals.values()), following):
+        return None
     for names in set(map(frozenset, analyzer.parse_table.states.values())):
         rivals = [terminals[name] for name in {*names, *parser.ignore_tokens} if name in terminals]
         if _can_be_confused(rivals, following):
