@@ -32,9 +32,7 @@ SWEEP = 'name = "timed"\n[settings]\ncorpus = "anbn"\ngenerations = 1\n[sweep]\n
 
 COMMANDS = {
     "learn": "learn sentences.txt --seconds 5 --no-track --out learned",
-    "learn, tracked": "learn sentences.txt --generations 1 --seconds 3",
     "learn, oracle": "learn samples --oracle 'grep -q ^[a-z] {{}}' --seconds 3 --no-track",
-    "replay": "replay {run} --no-track",
     "check": "check model.json sentences.txt",
     "parse": "parse model.json --file deep.txt",
     "generate": "generate model.json --count {sentences}",
@@ -43,6 +41,9 @@ COMMANDS = {
     "evaluate": "evaluate model.json sentences.txt --reference model.json",
     "dfa problem": "dfa problem --states {states} --strings {strings} --out problem",
     "dfa learn": "dfa learn problem/train.txt --seconds 5 --no-track --out automaton",
+    "dfa learn, tracked": "dfa learn problem/train.txt --method edsm",
+    "replay": "replay {run} --no-track",
+    "learn, tracked": "learn sentences.txt --generations 1 --seconds 3",
     "dfa label": "dfa label automaton problem/train.txt",
     "check, automaton": "check automaton problem/train.txt",
     "generate, automaton": "generate automaton --count {sentences}",
@@ -65,9 +66,10 @@ grammar, listed, automaton = map(evogram.load, ["model.json", "listed.json", "au
 ambiguous = evogram.read_lark("ambiguous.lark", words=True)
 """
 EARLEY = "earley = lark.Lark(grammar.export('lark'))"
-VITERBI = (
-    "import nltk; peer = nltk.ViterbiParser(nltk.PCFG.fromstring(grammar.export('nltk-pcfg')))"
-)
+VITERBI = """
+import nltk
+peer = nltk.ViterbiParser(nltk.PCFG.fromstring(grammar.export("nltk-pcfg")))
+"""
 SAMPLE = "sample = dfa.read_sample('problem/train.txt')"
 CORPUS = "examples = evogram.read_corpus('sentences.txt').examples"
 TREES = "trees = [evogram.Example(text, spans=frozenset({(0, 2)})) for text in texts[::10]]"
