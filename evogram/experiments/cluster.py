@@ -7,16 +7,18 @@ import operator
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
+from weakref import WeakSet
 
 from evogram.errors import EvogramError
+from evogram.search import Answer, Task
 
 log = logging.getLogger("evogram")
-Task = TypeVar("Task")
-Answer = TypeVar("Answer")
 
 CONNECT_SECONDS = 10
 POLL_SECONDS = 0.25
+_dismissed: WeakSet[Any] = WeakSet()
+"""Clients that were closed on purpose. A search that ran out of time may have left tasks there."""
 
 
 @contextmanager
@@ -26,13 +28,17 @@ def connect(address: str) -> Iterator[Any]:
         from distributed import Client
     except ImportError:
         raise EvogramError("a scheduler needs Dask: install evogram's `dask` extra") from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # It logs tracebacks.
+    for name in ("distributed", "distributed.client"):  # They log tracebacks and lost keys.
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise EvogramError(f"cannot reach a Dask scheduler at {address}: {error}") from None
     with client:
-        yield client
+        try:
+            yield client
+        finally:
+            _dismissed.add(client)
 
 
 def submit(client: Any, calls: Sequence[Callable[[], object]]) -> list[Any]:
@@ -91,6 +97,6 @@ class DaskMapper:
         return bool(count)
 
     def _warn(self, cause: str) -> None:
-        if not self._warned:
+        if not self._warned and self._client not in _dismissed:
             self._warned = True
             log.warning("%s; this machine does the work that the cluster cannot", cause)

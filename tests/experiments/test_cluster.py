@@ -1,6 +1,7 @@
 """Real `dask scheduler` and `dask worker` processes on loopback, each in a folder of its own."""
 
 import json
+import signal
 import subprocess
 import sys
 import threading
@@ -77,10 +78,21 @@ def test_one_worker_is_killed_another_joins_and_the_results_are_the_same(
     assert len(cluster.processes) == 3
     assert results(records) == results(map(execute, jobs))
 
+    def losing_a_worker(work, tasks):
+        if len(cluster.processes) == 3:
+            (leaving := cluster.processes[-1]).send_signal(signal.SIGSTOP)  # Its tasks stay out.
+            cluster.start("worker", cluster.address, *WORKER)
+            threading.Thread(target=kill_once_relieved, args=[leaving]).start()
+        return DaskMapper(client)(work, tasks)
+
+    def kill_once_relieved(worker):
+        eventually(lambda: count_workers(client) == 2)
+        worker.kill()
+
     with connect(cluster.address) as client:
         assert count_workers(client) == 1
         assert evolve(DaskMapper(client)) == evolve()
-        assert sage(DaskMapper(client)) == sage()
+        assert sage(losing_a_worker) == sage()
     assert "this machine does the work" not in caplog.text
 
 
