@@ -72,7 +72,7 @@ def surprises(strings: Strings) -> tuple[float, float]:
 
 @cache
 def _log_gammas() -> Array:
-    return np.array([0.0, *(math.lgamma(n / 2) for n in range(1, LISTED_HALVES))]) / math.log(2)
+    return np.array([0.0, *(math.lgamma(n / 2) / math.log(2) for n in range(1, LISTED_HALVES))])
 
 
 def _symbol_bits(strings: Strings) -> Array:

@@ -51,13 +51,14 @@ def learn(sample: Corpus | PathLike, *, score: Score | None = None, **keywords: 
             checkpoint=run.resumed,
         )
         outcome = run.drive(search)
-        automaton = outcome.automaton
+        automaton, set_aside, verdict, costs = outcome.conclusion
         if run.wants_files:
             run.save({"automaton.json": automaton.to_json(), "automaton.dot": automaton.export()})
         scores = _test_scores(automaton, corpus)
-        verdict = by_test(scores["test_balanced"]) if "test_balanced" in scores else outcome.verdict
+        if "test_balanced" in scores:
+            verdict = by_test(scores["test_balanced"])
         metrics = {
-            **outcome.metrics,
+            **costs,
             **scores,
             "size": len(automaton),
             "evaluations": outcome.evaluations,
@@ -66,7 +67,7 @@ def learn(sample: Corpus | PathLike, *, score: Score | None = None, **keywords: 
         receipt = run.finish(
             outcome.ended, outcome.generations, metrics, lambda: _previews(automaton, verdict)
         )
-    return Result(automaton, verdict, receipt, outcome.set_aside)
+    return Result(automaton, verdict, receipt, set_aside)
 
 
 def _test_scores(automaton: Automaton, corpus: Corpus) -> dict[str, float]:

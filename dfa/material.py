@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from evogram.dfa.evidence import Evidence
-from evogram.dfa.merging import Engine, new_engine
+from evogram.dfa.merging import Engine
+from evogram.dfa.planting import new_engine
 from evogram.dfa.strings import Array, Strings
 
 Scratch = TypeVar("Scratch")

@@ -55,11 +55,8 @@ class Greedy:
     """One construction, in one generation."""
 
     def __init__(self, job: Job, construct: Callable[[Engine], object]) -> None:
-        self._material, self._seed, self._construct = (
-            job.plain_material(),
-            job.settings.seed,
-            construct,
-        )
+        self._material, self._seed = job.plain_material(), job.settings.seed
+        self._construct = construct
         self._graph: Graph | None = None
         self.finished = False
 

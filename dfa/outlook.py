@@ -12,9 +12,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
-from evogram.compiled import inlined, inner, kernel
+from evogram.compiled import inlined, inner, kernel, lowest_bit
 from evogram.dfa.beam import novelty
 from evogram.dfa.strings import Array, Strings
 from evogram.dfa.suffixes import Suffixes
@@ -220,11 +219,8 @@ def _lengthen(suffixes: Suffixes, scratch: Scratch, needed: int, octets: int) ->
         suffix = scratch.order[np.uint64(at)]
         shorter, symbol = suffixes.shorter[suffix], suffixes.first[suffix]
         for word in range((octets + 7) >> 3):
-            sources, rejecting, accepting = (
-                scratch.sources[word, symbol],
-                np.uint64(0),
-                np.uint64(0),
-            )
+            sources = scratch.sources[word, symbol]
+            rejecting = accepting = np.uint64(0)
             for octet in range(octets):
                 shift = np.uint64(8 * (octet & 7))
                 rejecting |= sources[octet, (known[octet >> 3, shorter, 0] >> shift) & byte]
@@ -248,7 +244,7 @@ def _tally(scratch: Scratch, count: int, words: int) -> None:
         for hit in range(found):
             row, states = waiting[hits[hit, 0]], hits[hit, 1]
             while states:
-                state = np.uint64(64 * word) + trailing_zeros(states)
+                state = np.uint64(64 * word) + lowest_bit(states)
                 scratch.support[row[EDGE], state] += row[WORTH]
                 states &= states - np.uint64(1)
 
@@ -268,7 +264,7 @@ def _choose(odds: Odds, scratch: Scratch, states: int, alphabet: int) -> tuple[i
             if states >= 64 * word + 64:
                 left = ~scratch.refuted[word, edge]
             while left:
-                state = np.uint64(64 * word) + trailing_zeros(left)
+                state = np.uint64(64 * word) + lowest_bit(left)
                 units = min(scratch.support[edge, state], len(POWERS) - 1)
                 total += POWERS[units]
                 weighted += POWERS[units] * units

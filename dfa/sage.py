@@ -182,7 +182,5 @@ class Sage:
         cost, decisions = saved["best"]
         self.best = Solution(math.inf if cost is None else cost, tuple(decisions))
         self.alternatives = [tuple(alternative) for alternative in saved["alternatives"]]
-        self.commitment_degree, self.rounds, self._rounds_at_degree, self._fruitless = saved[
-            "counts"
-        ]
-        self.finished = saved["finished"]
+        counts, self.finished = saved["counts"], saved["finished"]
+        self.commitment_degree, self.rounds, self._rounds_at_degree, self._fruitless = counts

@@ -10,20 +10,16 @@ from dataclasses import dataclass
 from functools import cache, partial
 
 from evogram.clock import Clock
-from evogram.corpus import Corpus, Example
-from evogram.dfa import verdict
-from evogram.dfa.automaton import Automaton
+from evogram.corpus import Corpus
 from evogram.dfa.beam import Prior
-from evogram.dfa.choosing import label_information
+from evogram.dfa.conclusion import Conclusion, conclude
 from evogram.dfa.custom import Score, merge_by
 from evogram.dfa.default import Default
 from evogram.dfa.edsm import edsm
 from evogram.dfa.encoding import encode
-from evogram.dfa.graph import automaton_bits, covered_share
 from evogram.dfa.material import release_engine
 from evogram.dfa.methods import Greedy, Job, Method, SageMethod
-from evogram.dfa.minimising import minimise, to_automaton
-from evogram.dfa.mistakes import allowed_mistakes, set_aside, unavoidable_mistakes, within_noise
+from evogram.dfa.mistakes import allowed_mistakes, unavoidable_mistakes
 from evogram.dfa.opening import Opening
 from evogram.dfa.sample import sample_of
 from evogram.dfa.settings import Settings
@@ -38,13 +34,10 @@ FINISHING_SECONDS_PER_NODE = 5e-7
 
 @dataclass(frozen=True)
 class Outcome:
-    automaton: Automaton
+    conclusion: Conclusion
     generations: int
     evaluations: int
     ended: Ending
-    set_aside: tuple[Example, ...]
-    verdict: verdict.Verdict
-    metrics: dict[str, float]
 
 
 class Search:
@@ -97,9 +90,13 @@ class Search:
             try:
                 with clock.until(settings.seconds - reserve, self._stop):
                     ended = yield from self._generations(method, clock)
-                self._outcome = self._conclude(method, strings, alphabet, ended)
+                graph = method.graph()
             finally:
                 release_engine()
+        generations, evaluations = self._saved["generation"], self._saved["evaluations"]
+        trial = method.choice.held_out if isinstance(method, Default) and generations else None
+        conclusion = conclude(graph, self._sample, strings, alphabet, settings.noise, trial)
+        self._outcome = Outcome(conclusion, generations, evaluations, ended)
 
     def checkpoint(self) -> Checkpoint:
         return self._saved
@@ -144,25 +141,6 @@ class Search:
             }
             yield Progress(generation + 1, metrics, f"{metrics['states']:,.0f} states")
         return "converged"
-
-    def _conclude(
-        self, method: Method, strings: Strings, alphabet: tuple[str, ...], ended: Ending
-    ) -> Outcome:
-        sample, noise, graph = self._sample, self._settings.noise, method.graph()
-        smallest = minimise(within_noise(graph, strings, noise) if noise else graph)
-        automaton = to_automaton(smallest, alphabet, sample.tokens == "words")
-        aside = set_aside(sample, smallest, strings, alphabet) if noise else ()
-        bits = automaton_bits(smallest, strings.size, len(aside))
-        label_bits = label_information(strings)
-        judged = verdict.by_size(bits, label_bits)
-        trial = method.choice.held_out if isinstance(method, Default) else None
-        if not strings.rejected.any():
-            judged = verdict.by_coverage(covered_share(smallest, strings))
-        elif trial is not None and judged.word != "generalises" and self._saved["generation"]:
-            judged = verdict.by_trial(trial)
-        metrics = {"bits": bits, "label_bits": label_bits, "set_aside": len(aside)}
-        counts = self._saved["generation"], self._saved["evaluations"]
-        return Outcome(automaton, *counts, ended, aside, judged, metrics)
 
 
 @cache

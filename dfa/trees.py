@@ -51,7 +51,7 @@ def _share(graph: Graph, kept: Register, numbers: Array) -> int:
     """An edge to a state that has no number yet holds the complement of its old one."""
     count, edge = 0, len(graph.edges) - 1
     for state in range(graph.accepting.size - 1, -1, -1):
-        past, code = kept.firsts[count], np.int64(graph.accepting[state])
+        past, code = kept.firsts[count], 1 if graph.accepting[state] else 0
         while edge >= 0 and graph.edges[edge, SOURCE] == state:
             old, row = graph.edges[edge, DESTINATION], kept.edges[past]
             if old <= state or numbers[old] != DEAD:

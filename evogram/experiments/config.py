@@ -66,13 +66,21 @@ def read_config(path: Path, assignments: Sequence[str] = ()) -> Config:
     """Read a config, changed by assignments such as `seconds=5`."""
     overrides = dict(map(_assignment, assignments))
     try:
-        content = {"name": path.stem, **tomllib.loads("\n".join(split_lines(read_text(path))))}
+        content = {"name": path.stem, **tomllib.loads(_text(path))}
         content |= {key: str(overrides.pop(key)) for key in ("name", "task") if key in overrides}
         return _config(path, _sections(content), overrides)
     except (tomllib.TOMLDecodeError, SettingError) as error:
         raise InputError(path, None, str(error)) from None
     except RecursionError:
         raise InputError(path, None, "its lists or tables are nested too deeply") from None
+
+
+def _text(path: Path) -> str:
+    try:
+        return "\n".join(split_lines(read_text(path)))
+    except InputError as error:  # TOML has one encoding, and so `run` has no such option.
+        cause = error.cause.replace("name its encoding with --encoding", "save it as UTF-8")
+        raise InputError(error.source, error.line, cause) from None
 
 
 def _sections(content: Values) -> _File:

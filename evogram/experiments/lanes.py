@@ -48,6 +48,8 @@ class Lane:
 
     def give(self, job: Job, checkpoints: Path) -> None:
         self.job = job
+        if self.connection.closed:
+            self._start()
         with suppress(OSError):  # `take` reports a dead process.
             self.connection.send((job, checkpoints))
 
@@ -58,8 +60,9 @@ class Lane:
             record: Record = self.connection.recv()
         except (EOFError, OSError):
             self.close()
-            record = failure(job, f"its process died with status {self.process.exitcode}")
-            self._start()
+            return failure(job, f"its process died with status {self.process.exitcode}")
+        if record["closing"]["status"] == "KILLED":  # It would stop every later job at once.
+            self.close()
         return record
 
     def close(self) -> None:

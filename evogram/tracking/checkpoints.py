@@ -47,7 +47,7 @@ def load_checkpoint(path: Path, owner: str) -> Saved | None:
     if newer:
         raise InputError(path, None, "this checkpoint is from a newer evogram")
     if saved is None:
-        raise InputError(path, None, "this is not a checkpoint, or it is damaged")
+        raise InputError(path, None, "not a checkpoint, or damaged; delete it to start afresh")
     if saved.owner != owner:
         raise InputError(path, None, "this checkpoint belongs to other examples or settings")
     return saved

@@ -209,12 +209,8 @@ class Run(Generic[Settings]):
         )
 
     def _owner(self) -> str:
-        subject = self._subject
-        deciding = (
-            subject.corpus.digest,
-            dict(subject.params),
-            self._given.model_dump(exclude=BUDGETS),
-        )
+        settings = self._given.model_dump(exclude=BUDGETS)
+        deciding = self._subject.corpus.digest, dict(self._subject.params), settings
         return hashlib.sha256(ascii(deciding).encode()).hexdigest()
 
     def _save_checkpoint(self, search: Search[object]) -> None:

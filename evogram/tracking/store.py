@@ -65,13 +65,12 @@ class Store:
         return run_id
 
     def log(self, run_id: str, steps: Sequence[Step], tags: Mapping[str, str] = {}) -> None:
+        """MLflow would store infinity as 1.8e308, and so flatten the chart."""
         metrics = [
             Metric(name, value, _milliseconds(step["time"]), step["step"])
             for step in steps
             for name, value in step["metrics"].items()
-            if math.isfinite(
-                value
-            )  # MLflow would store infinity as 1.8e308, and flatten the chart.
+            if math.isfinite(value)
         ]
         self.client.log_batch(run_id, metrics, tags=[RunTag(*t) for t in _fitted(tags).items()])
 

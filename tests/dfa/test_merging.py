@@ -10,6 +10,7 @@ from evogram.dfa.custom import _move, _open_edges
 from evogram.dfa.encoding import encode
 from evogram.dfa.evidence import counting_labels, weigh
 from evogram.dfa.graph import NO_HINT, extract, follow, verdicts
+from evogram.dfa.planting import new_engine
 
 
 def random_sample(rng, count=40, symbols="abc", longest=5):
@@ -21,7 +22,7 @@ def random_sample(rng, count=40, symbols="abc", longest=5):
 def engine_for(sample, kind=None, noise=0.0):
     strings, _ = encode(sample)
     strings, evidence = weigh(strings, kind, noise) if kind else (strings, counting_labels())
-    return strings, merging.new_engine(strings, evidence, np.zeros(1, np.int64))
+    return strings, new_engine(strings, evidence, np.zeros(1, np.int64))
 
 
 def random_moves(engine, rng):

@@ -41,6 +41,12 @@ def test_a_config_saved_on_windows_is_the_same(jobs):
     assert keys(jobs("\ufeff" + CONFIG.replace("\n", "  \r\n"))) == keys(jobs())
 
 
+def test_a_config_in_another_encoding_is_to_be_saved_again(tmp_path):
+    (tmp_path / "trial.toml").write_text(CONFIG, "utf-16")
+    with pytest.raises(EvogramError, match="save it as UTF-8"):
+        read_config(tmp_path / "trial.toml")
+
+
 def test_set_replaces_settings_and_sweeps(jobs):
     planned = jobs(CONFIG, "corpus=anbn", "seed=4", "seconds=[1,2]", "name=other")
     assert [(j.experiment, j.settings.seed, j.settings.seconds) for j in planned] == [

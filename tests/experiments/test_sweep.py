@@ -70,6 +70,7 @@ def test_a_process_that_dies_fails_its_own_run_only(config, tmp_path):
         lane.give(job, tmp_path)
         lane.process.kill()
         assert "process died" in lane.take()["closing"]["tags"]["error"]
+        lane.give(job, tmp_path)
         assert lane.process.is_alive()
 
 
