@@ -20,9 +20,9 @@ from measuring import EVOGRAM, measure
 
 LANGUAGE = r"""
 start: step+
-step: "set" NAME "to" value | "when" value "do" step+ "end" | "log" value ("and" value)*
-value: NAME | "none" | "not" value | "(" value ("plus" | "minus") value ")"
-NAME: "alpha" | "beta" | "gamma" | "delta"
+step: "set" name "to" value | "when" value "do" step+ "end" | "log" value ("and" value)*
+value: name | "none" | "not" value | "(" value ("plus" | "minus") value ")"
+name: "alpha" | "beta" | "gamma" | "delta"
 """
 SIZES = {
     "small": {"sentences": 100, "depth": 10, "states": 16, "strings": 1000, "runs": 2},
