@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
-from evogram.corpus.lexer import Lexer, Quote
+from evogram.corpus.lexer import MOMENTS, Lexer, Quote
 from evogram.grammar.patterns import (
     ANY,
     EMPTY,
@@ -19,6 +19,7 @@ from evogram.grammar.patterns import (
     exactly,
     repeat,
 )
+from evogram.grammar.regex_reader import read_regex
 from evogram.grammar.rules import TokenClass
 
 DIGIT, HEX = chars("0-9"), chars("0-9A-Fa-f")
@@ -86,6 +87,9 @@ def candidate_classes(
         yield TokenClass("end_of_line", concat([comment, LINE_END]))
     if block and not lexer.free:
         yield TokenClass("block_comment", block[0])
+    for name, forms in MOMENTS.items():
+        fitting = (form for form in forms if any(re.fullmatch(form, token) for token in tokens))
+        yield from (TokenClass(name, read_regex(form)[0]) for form in fitting)
     yield from _words(word_letters(tokens), text)
     yield from _numbers(text, bool(lexer.free))
 

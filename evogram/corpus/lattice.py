@@ -136,7 +136,7 @@ class LatticeBuilder:
         table[FIRST_LITERAL:] = self._terminals
         for index, related in enumerate(lexicon.overlaps):
             bits = CLASS_BITS + 0.02 * index  # of two that fit alike, the one listed first
-            hint = 0 if lexicon.obvious_classes >> index & 1 else 24
+            hint = 0 if index in lexicon.obvious_classes.values() else 24
             table[FIRST_CLASS + index] = related, 0, bits, hint, 0, 0
         return table
 

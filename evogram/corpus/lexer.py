@@ -13,6 +13,15 @@ LINE_COMMENTS = ("#", "//", "--", ";", "%")
 BLOCK_COMMENTS = (("/*", "*/"), ("<!--", "-->"), ("(*", "*)"))
 PROSE = re.compile(r"[^\W\d_]{2,} [^\W\d_]+")
 DECIMAL = r"(?<![\w.])[0-9]+(?:\.[0-9]+(?:[eE][+-]?[0-9]+)?|[eE][+-][0-9]+)(?![\w.])"
+_DATE = r"[12][0-9]{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12][0-9]|3[01])"
+_TIME, _FRACTION = r"(?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]", r"(?:\.[0-9]+)?"
+_ZONE = r"(?:Z|[+-](?:0[0-9]|1[0-4]):[0-5][0-9])?"
+MOMENTS = {
+    "timestamp": [f"{_DATE}T{_TIME}{end}" for end in ("", "Z", f"{_FRACTION}Z", _FRACTION + _ZONE)],
+    "date": [_DATE],
+    "time": [_TIME, _TIME + _FRACTION],
+}
+"""As ISO 8601 writes them, the widest form last. Each is one token."""
 STRAY_SHARE = 0.05  # of unpaired quotes, past which the character is no quote
 
 
@@ -63,6 +72,7 @@ class Lexer:
             tokens.append(comment)
         tokens += map(_standing_alone, sorted(self.fused, key=len, reverse=True))
         tokens.append(r"\\[^\s\d]" if self.short_escapes else r"\\[^\s\w]")
+        tokens.append(rf"(?:{'|'.join(forms[-1] for forms in MOMENTS.values())})(?![0-9])")
         tokens += [DECIMAL] if self.whole_words else []
         tokens.append(r"\w+" if self.whole_words else r"[^\W\d_]+|[0-9]+")
         gap = [f"(?P<gap>{'|'.join(gaps)})"] if gaps else []

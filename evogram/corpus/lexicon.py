@@ -14,7 +14,7 @@ import numpy as np
 
 from evogram.chart.packed import FIRST_CLASS, FIRST_LITERAL, MOST_CLASSES, NONE
 from evogram.corpus.classes import candidate_classes
-from evogram.corpus.lexer import Lexer
+from evogram.corpus.lexer import MOMENTS, Lexer
 from evogram.corpus.spacing import fit_gaps
 from evogram.corpus.spelling import Speller
 from evogram.grammar.matching import Matcher, bits_of
@@ -42,6 +42,8 @@ class Findings:
     """Words that are keywords in some places only."""
     escapes: Mapping[str, str] = field(default_factory=dict)
     """By quote, the characters that may follow a backslash."""
+    reserved: frozenset[str] = frozenset()
+    """Keywords that will not do as names. No class leaves them out, and no rule should try to."""
 
 
 class Lexicon:
@@ -98,7 +100,9 @@ class Lexicon:
         if self.lexer is None or self.lexer.single or token in self.findings.keywords:
             return token
         if token[0].isdigit():
-            return NUMBER
+            return next(
+                (f"a {n}" for n, forms in MOMENTS.items() if re.fullmatch(forms[-1], token)), NUMBER
+            )
         if token.isidentifier() and token != "_":
             common = self.frequency[token] >= self._common and (len(token) > 1 or self._few_letters)
             foreign = self.findings.asked and token not in self.frequency
@@ -112,20 +116,28 @@ class Lexicon:
         )
 
     @cached_property
-    def obvious_classes(self) -> int:
-        """As a mask: for each sort of token, the class that spells them all in the fewest bits."""
+    def obvious_classes(self) -> dict[str, int]:
+        """For each sort of token, the class that spells them all in the fewest bits."""
         sorts = defaultdict(list)
         for token in self.frequency:
             if (kind := self.kind(token)) != token:
                 sorts[kind].append(token)
-        chosen = 0
-        for tokens in sorts.values():
-            bits = np.zeros(MOST_CLASSES)
-            for token in tokens[:500]:
-                fits = self.matcher.whole(token) >> np.arange(MOST_CLASSES) & 1
-                bits += np.where(fits, self.speller.in_classes(token), 1000)
-            chosen |= 1 << int(np.argmin(bits))
-        return chosen
+        return {kind: self._cheapest_class(tokens[:500]) for kind, tokens in sorts.items()}
+
+    def _cheapest_class(self, tokens: Sequence[str]) -> int:
+        bits = np.zeros(MOST_CLASSES)
+        for token in tokens:
+            fits = self.matcher.whole(token) >> np.arange(MOST_CLASSES) & 1
+            bits += np.where(fits, self.speller.in_classes(token), 1000)
+        return int(np.argmin(bits))
+
+    def symbol(self, token: str) -> int:
+        """The terminal that most likely stands for a token: its sort's class, or its literal."""
+        kind, classes = self.kind(token), self.matcher.whole(token)
+        if kind == token or not classes:
+            return self.literal(token)
+        obvious = self.obvious_classes.get(kind, MOST_CLASSES)
+        return FIRST_CLASS + (obvious if classes >> obvious & 1 else self._cheapest_class([token]))
 
     def literal(self, text: str) -> int:
         if text not in self._numbers:
@@ -228,7 +240,8 @@ class Lexicon:
             while end <= len(text) and text[start:end] in self._prefixes:
                 literals[end], end = self._numbers.get(text[start:end], NONE), end + 1
             for end in sorted(classes.keys() | literals.keys()):
-                literal, mask = literals.get(end, NONE), classes.get(end, 0)
+                literal = literals.get(end, NONE)
+                mask = 0 if text[start:end] in self.findings.reserved else classes.get(end, 0)
                 if (literal != NONE or mask) and not self._inside_word(text, end):
                     found.append((position[start], position[end], literal, mask, ""))
         return len(starts), found

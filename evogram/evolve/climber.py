@@ -25,8 +25,6 @@ from evogram.evolve.climb.workspace import (
 from evogram.evolve.control import NO_TREE
 from evogram.evolve.course import Lesson
 
-THRIFT = 0.6
-"""What a bit of grammar costs, in bits of data."""
 HEAD_BITS = 4.0
 HISTORY_ROWS = 1500
 MOST_REPAIRED_TOKENS = 100_000
@@ -48,7 +46,7 @@ class Climber:
         self._trail = Trail(empty(room), empty(room), empty(room), memo, census)
         history = np.zeros((HISTORY_ROWS, WIDTH + 2), np.float32)
         self._control = Control(NO_TREE, np.zeros((3, WIDTH), np.float32), history)
-        self.show(lesson.valid, THRIFT, excuse=False)
+        self.show(lesson.valid, lesson.thrift, excuse=False)
         self.favour(WEIGHTS)
 
     @property

@@ -22,7 +22,10 @@ from evogram.corpus.lexicon import Lexicon
 # In bits: for accepting an invalid example, and for setting a valid one aside. What an oracle
 # labels weighs less: more of it comes while a fault lasts, and some is beyond any small grammar.
 INVALID_BITS, MISTAKE_BITS = 500.0, 3.0
-REFUTED_BITS, UNCOVERED_BITS = 120.0, 10.0
+REFUTED_BITS, UNCOVERED_BITS = 170.0, 40.0
+# What a bit of grammar costs, in bits of data. An oracle refutes a grammar that is too simple, and
+# how often its examples show a thing means little.
+THRIFT, THRIFT_WITH_ORACLE = 0.6, 1.2
 # In tokens.
 BATCH = 5000  # at first; it may grow to three times that
 MOST_EVIDENCE = 4000  # past this, more data only teaches the quirks of how it was sampled
@@ -53,6 +56,7 @@ class Lesson:
     """For newcomers: the lattice in which keywords that pair up count as brackets."""
     fresh: Array
     """The valid examples that have just joined."""
+    thrift: float
     words: list[list[int]]
     """The valid sentences as literals. Brackets, and tokens meant for a class, are negative."""
 
@@ -64,7 +68,10 @@ class Lesson:
 class Course:
     """Numbers the examples: valid ones by length, invalid ones, fragments, then any added."""
 
-    def __init__(self, corpus: Corpus, lexicon: Lexicon, noise: float, names: int) -> None:
+    def __init__(
+        self, corpus: Corpus, lexicon: Lexicon, noise: float, names: int, thrift: float = THRIFT
+    ) -> None:
+        self._thrift = thrift
         self.lexicon, self._named, self._noise = lexicon, START + names if names else 0, noise
         self.allowance = int(noise * sum(e.valid is not None for e in corpus.examples) + 1e-9)
         lines = Counter(e.text for e in corpus.examples if e.valid)
@@ -150,6 +157,7 @@ class Course:
             self._fragments,
             paired,
             valid[len(valid) if known is None else known :],
+            self._thrift,
             words,
         )
 

@@ -34,6 +34,8 @@ CROSSED, MOST_KICKS = 0.5, 4  # how often an island takes an offspring, and else
 RETURNING = 0.4  # of newcomers, the share that begin as adults
 BUDGET, BUDGET_PER_TOKEN = 6_000_000, 20_000  # steps of work for an island in a generation
 FULL_LENGTH_FROM = 5  # earlier generations are shorter, so that the control module learns early
+BUSY_SHARE = 3  # budgets for the best grammar, while it has much to gain
+SKETCH_SHARE = 4  # budgets for each climb from the teacher's sketch
 STILL_GAINING = 40  # bits in a generation
 FAILURES_THINNED = 3  # one in so many failed steps is remembered
 
@@ -99,13 +101,14 @@ class DefaultPreset:
         self._budget = full >> max(FULL_LENGTH_FROM - generation, 0)
         crossed = offspring if len(population) > 1 else []
         if taught := self._teach(population, generation):
-            population = self._fittest(
-                [], self._ran([self._task(Lineage(one.rules), 0) for one in population])
-            )
+            tasks = [self._task(Lineage(one.rules), 0) for one in population]
+            if self._teacher and self._teacher.sketch and not self._pinned:
+                tasks += [self._task(Lineage(self._teacher.sketch), SKETCH_SHARE) for _ in range(2)]
+            population = self._fittest([], self._ran(tasks))
             self._lesson = replace(self._lesson, fresh=self._lesson.fresh[:0])
         best = population[0].cost if population else inf
         leader = population[0] if population else None
-        adults = self._adult_tasks(population, crossed)
+        adults = self._adult_tasks(population, crossed, taught or self._stall.gaining)
         reports = self._ran(adults + self._newcomer_tasks(population, len(adults)))
         # The best's own climb takes its place, lest its near-copies crowd out all others.
         rivals = population[1:] if population and reports[0].bits <= best + 1e-6 else population
@@ -136,12 +139,15 @@ class DefaultPreset:
             self._lesson = self._course.lesson(known=len(self._lesson.valid))
         return taught
 
-    def _adult_tasks(self, population: list[Genome], offspring: list[Genome]) -> list[Task]:
+    def _adult_tasks(
+        self, population: list[Genome], offspring: list[Genome], busy: bool
+    ) -> list[Task]:
         """The best climbs on. So do the fittest offspring that are new, or else mutants."""
         known = [_shape(genome) for genome in population]
         novel = [genome for genome in offspring if _shape(genome) not in known]
         chosen = tools.selBest(novel, len(novel))
-        tasks = [self._task(Lineage(best.rules)) for best in population[:1]]
+        share = BUSY_SHARE if busy else 1
+        tasks = [self._task(Lineage(best.rules), share) for best in population[:1]]
         while population and len(tasks) < max(self._settings.islands // 2, 2):
             if chosen and random.random() < CROSSED:
                 tasks.append(self._task(Lineage(chosen.pop(0).rules)))

@@ -9,12 +9,12 @@ from typing import NamedTuple
 from evogram.chart.packed import Array, Rules
 from evogram.evolve.climb.annealing import KICK
 from evogram.evolve.climb.repair import ABSTRACT, IN_PLACE, LITERALS, NEW_CLASSES, WIDE
-from evogram.evolve.climber import THRIFT, Climber
+from evogram.evolve.climber import Climber
 from evogram.evolve.course import Lesson
 from evogram.evolve.habits import Habits
 from evogram.evolve.school import attend
 
-COLDEST, HOTTEST = 1.0, 8.0  # bits
+COLDEST, HOTTEST = 1.7, 13.0  # in bits of grammar
 
 
 class Lineage(NamedTuple):
@@ -70,9 +70,10 @@ def develop(task: Task) -> Report:
 
 
 def _climb_as_adult(climber: Climber, task: Task) -> None:
-    climber.show(climber.lesson.valid, THRIFT, excuse=True)
+    climber.show(climber.lesson.valid, climber.lesson.thrift, excuse=True)
     if task.kick:
         climber.disturb(KICK, task.kick)
     climber.admit([IN_PLACE | NEW_CLASSES, IN_PLACE | WIDE | ABSTRACT, IN_PLACE | LITERALS])
     if task.budget and climber.bits < inf:
-        climber.climb(task.budget, COLDEST * (HOTTEST / COLDEST) ** climber.rng.random())
+        heat = COLDEST * (HOTTEST / COLDEST) ** climber.rng.random()
+        climber.climb(task.budget, heat * climber.lesson.thrift)

@@ -15,7 +15,7 @@ from evogram.chart.packed import Array, Rules, pack
 from evogram.chart.scoring import parses
 from evogram.corpus.lattice import LatticeBuilder
 from evogram.evolve.climb.repair import ABSTRACT, IN_PLACE, NEW_CLASSES, WIDE
-from evogram.evolve.climber import THRIFT, Climber
+from evogram.evolve.climber import Climber
 from evogram.evolve.course import Course
 from evogram.grammar.sampling import join_tokens
 
@@ -55,7 +55,7 @@ def reconsider(rules: Rules, course: Course, halt: Array) -> Rules:
     climber = Climber(
         replace(lesson, lattice=lattice, valid=valid, allowance=allowance), rules, 0, halt
     )
-    climber.show(valid, THRIFT, excuse=False)
+    climber.show(valid, lesson.thrift, excuse=False)
     climber.admit([IN_PLACE | NEW_CLASSES, IN_PLACE | WIDE | ABSTRACT])
     climber.climb(WORK, temperature=2)
     return climber.rules

@@ -20,7 +20,7 @@ from evogram.corpus.numbering import Beginning
 from evogram.corpus.spacing import free_whitespace, with_free
 from evogram.corpus.vocabulary import stand_ins
 from evogram.evolve.climber import Climber
-from evogram.evolve.course import Course
+from evogram.evolve.course import THRIFT, THRIFT_WITH_ORACLE, Course
 from evogram.evolve.settings import Settings
 from evogram.grammar import Grammar
 from evogram.grammar.patterns import first_chars
@@ -77,7 +77,8 @@ def prepare_material(
         stand_ins(texts) if plain and all(e.valid is not False for e in corpus.examples) else None
     )
     lexicon = Lexicon(texts, lexer, findings, beginning.terminals, groups)
-    course = Course(corpus, lexicon, settings.noise, len(beginning.names))
+    thrift = THRIFT_WITH_ORACLE if oracle else THRIFT
+    course = Course(corpus, lexicon, settings.noise, len(beginning.names), thrift)
     teacher = Teacher(oracle, ask, lexicon, texts, settings.seed) if oracle else None
     if saved:
         for literal in saved["literals"]:

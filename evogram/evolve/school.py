@@ -10,7 +10,7 @@ from evogram.chart.packed import START, PlainRule
 from evogram.corpus.word_classes import word_classes
 from evogram.evolve.climb.annealing import LIFT
 from evogram.evolve.climb.repair import IN_PLACE
-from evogram.evolve.climber import THRIFT, Climber, size_of
+from evogram.evolve.climber import Climber, size_of
 from evogram.evolve.habits import Habits
 
 JITTER = 0.3  # of each length, so that newcomers meet the sentences in different orders
@@ -38,7 +38,7 @@ def attend(
         lenient = habits.sternness < 1 and len(lesson.invalid) > 0
         last = count == len(pool) and (not lenient or seen >= 2 * tokens)
         if last:
-            climber.show(lesson.valid, THRIFT, habits.excuses)
+            climber.show(lesson.valid, lesson.thrift, habits.excuses)
         else:
             climber.show(
                 pool[order[:count]],

@@ -155,7 +155,8 @@ class Evolution:
         )
 
     def _run(self, tasks: Sequence[Task]) -> list[Report]:
-        reports = list((self._mapper or self._pool.map)(develop, tasks))
+        spread = self._clock.impatient(self._mapper) if self._mapper else self._pool.map
+        reports = list(spread(develop, tasks))
         if self._clock.is_over():
             raise Interrupted
         return reports

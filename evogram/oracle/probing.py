@@ -131,7 +131,20 @@ def probe_tokens(lexer: Lexer, texts: Sequence[str], ask: Ask) -> Findings:
         elif False in answers:
             mixed.add(word)
     escapes = {mark: _escapes(before, after, ask) for mark, (before, after) in quoted.items()}
-    return Findings(True, frozenset(keywords), frozenset(names), frozenset(mixed), escapes)
+    reserved = _reserved(lexer, texts, sorted(keywords), names, ask)
+    return Findings(True, *map(frozenset, (keywords, names, mixed)), escapes, reserved)
+
+
+def _reserved(
+    lexer: Lexer, texts: Sequence[str], keywords: list[str], names: set[str], ask: Ask
+) -> frozenset[str]:
+    """The keywords that are refused in the first place where a name stands."""
+    for text in texts if lexer.free else ():
+        for start, end in lexer.spans(text):
+            if text[start:end] in names:
+                answers = ask([f"{text[:start]} {word} {text[end:]}" for word in keywords])
+                return frozenset(w for w, ok in zip(keywords, answers, strict=True) if ok is False)
+    return frozenset()
 
 
 def _stranger(word: str, known: set[str]) -> str:

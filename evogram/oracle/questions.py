@@ -2,126 +2,24 @@
 
 from __future__ import annotations
 
-import random
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from functools import cache
-from heapq import heappop, heappush
+from collections.abc import Iterator
 
-from evogram.chart.packed import FIRST_CLASS, FIRST_LITERAL, START, PlainRule, Rules
-from evogram.corpus.lexicon import Lexicon
-from evogram.grammar.rules import TokenClass
-from evogram.grammar.sampling import join_tokens, spell
-
-Token = int | str
-"""A terminal, or a text to stand as it is."""
-Tokens = tuple[Token, ...]
-Context = tuple[Tokens, Tokens]
+from evogram.chart.packed import FIRST_CLASS, FIRST_LITERAL, PlainRule, Rules
+from evogram.oracle.derivations import Context, Derivations, Tokens
+from evogram.oracle.survey.constructs import Brackets
+from evogram.oracle.writer import SPELLINGS, Writer
 
 Guess = tuple[Context, Tokens, float]
 """What to put where, and a factor on how unlikely its new neighbours make it."""
 
-SPELLINGS = 6  # tried for each class
-
-
-class Derivations:
-    """A grammar's shortest yields, and the shortest context of each nonterminal and slot."""
-
-    def __init__(self, rules: Rules) -> None:
-        self.yields: dict[int, Tokens] = {}
-        while self._shorten(rules):
-            pass
-        self.rules = [rule for rule in rules if self._is_productive(rule)]
-        self.by_head: defaultdict[int, list[PlainRule]] = defaultdict(list)
-        for rule in self.rules:
-            self.by_head[rule.head].append(rule)
-        self.contexts: dict[int, Context] = {}
-        frontier: list[tuple[int, int, Context]] = [(0, START, ((), ()))]
-        while frontier:
-            _, head, context = heappop(frontier)
-            if self.contexts.setdefault(head, context) is not context:
-                continue
-            for rule in self.by_head[head]:
-                for at, (symbol, _, _) in enumerate(rule.body):
-                    if symbol < FIRST_CLASS and symbol not in self.contexts:
-                        before, after = self.around(rule, at, at + 1)
-                        heappush(frontier, (len(before + after), symbol, (before, after)))
-        self.rules = [rule for rule in self.rules if rule.head in self.contexts]
-
-    def _is_productive(self, rule: PlainRule) -> bool:
-        return all(symbol >= FIRST_CLASS or symbol in self.yields for symbol, _, _ in rule.body)
-
-    def _shorten(self, rules: Rules) -> bool:
-        changed = False
-        for rule in sorted(
-            rules, key=lambda rule: (rule.body[0][0] >= FIRST_LITERAL, rule.body[0][0])
-        ):
-            if all(skip or s >= FIRST_CLASS or s in self.yields for s, skip, _ in rule.body):
-                found = self.of(rule.body)
-                if rule.head not in self.yields or len(found) < len(self.yields[rule.head]):
-                    self.yields[rule.head], changed = found, True
-        return changed
-
-    def one(self, symbol: int) -> Tokens:
-        return (symbol,) if symbol >= FIRST_CLASS else self.yields[symbol]
-
-    def of(self, body: Sequence[tuple[int, float, float]], full: bool = False) -> Tokens:
-        return tuple(t for symbol, skip, _ in body if full or not skip for t in self.one(symbol))
-
-    def around(self, rule: PlainRule, start: int, end: int, full: bool = False) -> Context:
-        before, after = self.contexts[rule.head]
-        return before + self.of(rule.body[:start], full), self.of(rule.body[end:], full) + after
-
-    def variants(self, symbol: int, depth: int = 2) -> Iterator[Tokens]:
-        """A yield for each rule, with and without its options; through lone symbols too."""
-        if symbol >= FIRST_CLASS:
-            yield (symbol,)
-        for rule in self.by_head.get(symbol, ()):
-            yield self.of(rule.body)
-            yield self.of(rule.body, full=True)
-            needed = [s for s, skip, _ in rule.body if not skip]
-            if len(needed) == 1 and depth:
-                yield from self.variants(needed[0], depth - 1)
-
-    def slots(self) -> Iterator[tuple[PlainRule, int, int]]:
-        return ((rule, at, slot[0]) for rule in self.rules for at, slot in enumerate(rule.body))
-
-
-class Writer:
-    """Writes tokens as text. A class is spelled alike each time, so that answers can be reused."""
-
-    def __init__(self, lexicon: Lexicon) -> None:
-        self.lexicon = lexicon
-        self.spellings = cache(self._spellings)
-
-    def _spellings(self, symbol: int) -> list[str]:
-        """Strings of a class that are no keywords."""
-        terminal, rng = self.lexicon.terminal(symbol), random.Random(symbol)
-        assert isinstance(terminal, TokenClass)
-        drawn = list(dict.fromkeys(spell(terminal.pattern, rng) for _ in range(5 * SPELLINGS)))
-        return [text for text in drawn if text not in self.lexicon.findings.keywords] or drawn
-
-    def words(self, tokens: Tokens) -> list[str]:
-        """Each use of a class gets its next spelling, as formats often forbid a name twice."""
-        uses: defaultdict[int, int] = defaultdict(int)
-        words = []
-        for token in tokens:
-            if isinstance(token, str):
-                words.append(token)
-            elif token >= FIRST_LITERAL:
-                words.append(self.lexicon.literals[token - FIRST_LITERAL])
-            else:
-                plain = self._plain(token)
-                words.append(plain[uses[token] % len(plain)])
-                uses[token] += 1
-        return words
-
-    def _plain(self, symbol: int) -> list[str]:
-        known = self.lexicon.members(symbol)
-        return known if len(known) >= 3 else known + self.spellings(symbol)
-
-    def text(self, tokens: Tokens) -> str:
-        return join_tokens(self.words(tokens), self.lexicon.lexer is None, self.lexicon.gaps)
+OPERATORS = [
+    *"!%&*+-/<=>?@^|~",
+    *(2 * sign for sign in "&*+-/<>?|"),
+    *(sign + "=" for sign in "!%&*+-/<=>^|"),
+    "<>",
+]
+LEAST_OPERATORS = 3  # that a format must have, before others are tried
 
 
 def claims(grammar: Derivations, writer: Writer) -> Iterator[Tokens]:
@@ -201,17 +99,50 @@ def inclusions(grammar: Derivations) -> Iterator[Rules]:
                 yield (*even, PlainRule(narrow, ((wide, 0.0, 0.0),)))
 
 
-def respellings(grammar: Derivations, writer: Writer) -> Iterator[Tokens]:
+def respellings(grammar: Derivations, writer: Writer, everywhere: bool = True) -> Iterator[Tokens]:
     """In place of a name, a number or a string, members of the classes that it has a part in."""
     lexicon = writer.lexicon
-    for rule, at, symbol in grammar.slots():
+    places = [(symbol, grammar.around(rule, at, at + 1)) for rule, at, symbol in grammar.slots()]
+    places.sort(key=lambda place: -sum(map(len, place[1])))
+    for symbol, (before, after) in places if everywhere else dict(places).items():
         if (
             symbol < FIRST_CLASS
             or (word := writer.words((symbol,))[0]) in lexicon.findings.keywords
         ):
             continue
-        before, after = grammar.around(rule, at, at + 1)
         mask = lexicon.matcher.whole(word)
         for member in lexicon.members(symbol)[:8] if symbol < FIRST_LITERAL else ():
             mask |= lexicon.matcher.whole(member)
         yield from ((*before, text, *after) for text in lexicon.specimens(mask))
+
+
+def fillings(grammar: Derivations, writer: Writer, brackets: Brackets) -> Iterator[Tokens]:
+    """In each pair of brackets: nothing, what any pair holds, and its own twice, as a list."""
+    places: dict[tuple[Context, Tokens], None] = {}
+    for rule, start, symbol in grammar.slots():
+        if kind := brackets.get(symbol, (0, 0))[1]:
+            closed = [brackets.get(slot[0], (0, 0))[0] for slot in rule.body]
+            end = closed.index(kind, start + 1) if kind in closed[start + 1 :] else start + 1
+            inside = rule.body[start + 1 : end]
+            held = [grammar.of(inside), grammar.of(inside, full=True)]
+            held += grammar.variants(inside[0][0], 0) if len(inside) == 1 else ()
+            places |= {(grammar.around(rule, start + 1, end), one): None for one in held}
+    separators = [(mark,) for mark in ",;" if mark in writer.lexicon.frequency]
+    for (before, after), own in places:
+        lists = (own + separator + own for separator in separators)
+        for filling in ((), *lists, *(other for _, other in places)):
+            yield before + filling + after
+
+
+def operators(grammar: Derivations, writer: Writer) -> Iterator[Tokens]:
+    """Where a format has several operators, those that other formats have."""
+    lexicon = writer.lexicon
+    if lexicon.gaps is None or len(lexicon.frequency.keys() & OPERATORS) < LEAST_OPERATORS:
+        return
+    places: dict[Context, set[str]] = defaultdict(set)
+    for rule, at, symbol in grammar.slots():
+        if symbol >= FIRST_LITERAL and (sign := writer.words((symbol,))[0]) in OPERATORS:
+            places[grammar.around(rule, at, at + 1)].add(sign)
+    for (before, after), signs in places.items():
+        if len(signs) >= LEAST_OPERATORS:
+            yield from ((*before, sign, *after) for sign in OPERATORS)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Generator, Iterator, Sequence
 from typing import NamedTuple
 
-from evogram.corpus.brackets import groups, real_brackets
+from evogram.corpus.brackets import Brackets, groups
 from evogram.corpus.lexicon import Lexicon
 
 EDGE = ""  # stands before the first token and after the last
@@ -26,11 +26,9 @@ class Piece(NamedTuple):
 class Shrinker:
     """Tries only cuts that leave token trigrams which some seed has, or bigrams failing those."""
 
-    def __init__(self, lexicon: Lexicon, seeds: Sequence[str]) -> None:
-        self._lexicon = lexicon
+    def __init__(self, lexicon: Lexicon, seeds: Sequence[str], brackets: Brackets) -> None:
+        self._lexicon, self._brackets = lexicon, brackets
         self._seeds = [self._pieces(text) for text in seeds]
-        sentences = [[piece.text for piece in seed] for seed in self._seeds]
-        self._brackets = real_brackets(sentences)
         self._grams = {
             tuple(kinds[at : at + size])
             for kinds in ([EDGE, EDGE, *(p.kind for p in seed), EDGE, EDGE] for seed in self._seeds)

@@ -3,79 +3,97 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, pairwise
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from itertools import compress
 from typing import Any
 
-import numpy as np
-
-from evogram.chart.packed import Rules, pack
-from evogram.chart.scoring import parses
-from evogram.corpus.brackets import groups, real_brackets, with_keywords
-from evogram.corpus.lattice import LatticeBuilder
+from evogram.chart.packed import Rules
+from evogram.corpus.brackets import real_brackets, with_keywords
 from evogram.corpus.lexicon import Lexicon
-from evogram.corpus.numbering import to_grammar
 from evogram.grammar import Grammar
-from evogram.oracle import questions
 from evogram.oracle.cache import CachedOracle
+from evogram.oracle.derivations import Derivations
+from evogram.oracle.inquiry import Inquiry, shortest_first
 from evogram.oracle.probing import Ask
+from evogram.oracle.questions import respellings
 from evogram.oracle.shrinking import Shrinker
+from evogram.oracle.survey.surveying import Survey
+from evogram.oracle.writer import Writer
 
-SHRINKS = 400  # questions in one round, to shorten the seeds
-MOST_SHRINKING_ROUNDS = 12
-QUESTIONS = 250  # in one round, to refute or to extend
-LONG_SHOTS = 800  # in all: guesses that put together tokens which no seed has together
-MOST_UNCOVERED = 80
+Examples = list[tuple[str, bool]]
+
+SHRINKS, MOST_SHRINKING_ROUNDS = 400, 12  # questions in one round, to shorten the seeds
+SURVEY_ROUND = 4  # not before, so that a slow oracle does not leave the search with nothing
+RICH, VARIATIONS = 28, 600  # with so many constructs, the survey asks about variations of them
+SKETCH_SAMPLES, SAMPLE_TOKENS = 60, 14
+EXTENDING_ROUNDS = 5  # after so many, a grammar is extended though it is still refuted
+LESSONS, RULES_A_LESSON = 8, 5  # examples of each label in one round; more for a large grammar
 ALIKE = 3  # examples of one shape
 LONGEST = 400  # characters in an example
-INCLUSIONS = 20
-AT_ONCE = 4
-LESSONS = 8  # examples of each label in one round
-RANDOM_SAMPLES = 40
+MOST_UNCOVERED, MOST_GUARDS = 80, 1200
+# A real format has ever rarer cases. Past these counts they only bloat the grammar.
+MOST_EXTENSIONS, MOST_REFUTATIONS = 160, 400
 EXAMINED = 50
 
 
+@dataclass
+class Syllabus:
+    """How far the teaching has come."""
+
+    rounds: int = 0
+    surveyed: bool = False
+    extended_in: int = -EXTENDING_ROUNDS
+    extensions: int = 0
+    refutations: int = 0
+    satisfied: bool = False
+
+
 class Teacher:
-    """First shrinks the seeds. Then refutes the best grammar, and once that fails, extends it."""
+    """Shrinks the seeds and surveys them. Then refutes the best grammar, and extends it."""
 
     def __init__(
         self, oracle: CachedOracle, ask: Ask, lexicon: Lexicon, seeds: Sequence[str], seed: int
     ) -> None:
-        self._oracle, self._ask, self._lexicon, self._seed = oracle, ask, lexicon, seed
-        self._writer = questions.Writer(lexicon)
-        self._texts = LatticeBuilder(lexicon)
-        self._numbers: dict[str, int] = {}
-        self._taught: set[str] = set()
-        self._probes = {*seeds, *oracle.answers}
-        self._joints = {pair for text in seeds for pair in self._pairs(lexicon.tokens(text))}
+        self._oracle, self._ask, self._lexicon = oracle, ask, lexicon
+        self._seeds, self._seed, self._writer = seeds, seed, Writer(lexicon)
         sentences = [lexicon.tokens(text) for text in seeds]
-        self._brackets = with_keywords(real_brackets(sentences), sentences)
-        self._strangeness: dict[questions.Tokens, int | None] = {}
-        self._shrinker = Shrinker(lexicon, seeds)
+        real = real_brackets(sentences)
+        brackets = with_keywords(real, sentences)
+        self._inquiry = Inquiry(ask, oracle.answers, self._writer, sentences, brackets, seed)
+        self._shrinker = Shrinker(lexicon, seeds, real)
         self._shrinking = self._shrinker.questions()
         self._question = next(self._shrinking, None)
-        self._rounds = self._long_shots = 0
-        self.is_satisfied = False
-        """The last grammar was shown to be neither too wide nor too narrow."""
+        self._probes = {*seeds, *oracle.answers}
+        self._taught: set[str] = set()
+        self._so_far = Syllabus()
+        self.sketch: Rules = ()
+        """The grammar that the survey suggests, in the survey's own round."""
 
-    def teach(self, rules: Rules | None) -> list[tuple[str, bool]]:
-        """New examples; those after the shrunk seeds are ones that the rules get wrong."""
-        self._rounds += 1
+    @property
+    def is_satisfied(self) -> bool:
+        """Nothing more is to be taught about the last grammar."""
+        return self._so_far.satisfied
+
+    def teach(self, rules: Rules | None) -> Examples:
+        so_far = self._so_far
+        so_far.rounds, so_far.satisfied, self.sketch = so_far.rounds + 1, False, ()
         self._shrink()
-        lessons = [(text, True) for text in dict.fromkeys(self._shrinker.found)]
-        lessons = [lesson for lesson in lessons if lesson[0] not in self._taught | self._probes]
-        self.is_satisfied = False
-        if rules is not None and not lessons:
-            lessons, welcome = self._mistakes(rules)
-            if sum(not valid for _, valid in lessons) < LESSONS // 2:
-                finished = self._probe(rules, extend=welcome and len(lessons) < LESSONS // 2)
-                lessons, _ = self._mistakes(rules)
-                self.is_satisfied = (finished or self._oracle.exhausted) and not lessons
-        self._taught.update(text for text, _ in lessons)
-        return lessons
+        examples = [(text, True) for text in self._shrinker.found]
+        shrunk = self._question is None or so_far.rounds >= MOST_SHRINKING_ROUNDS
+        if shrunk and not so_far.surveyed and so_far.rounds >= SURVEY_ROUND:
+            examples += self._survey()
+        elif so_far.surveyed and rules is not None:
+            examples += self._correct(rules)
+        examples = [example for example in dict(examples).items() if self._is_unused(example[0])]
+        self._taught.update(text for text, _ in examples)
+        return examples
+
+    def _is_unused(self, text: str) -> bool:
+        return text not in self._taught and text not in self._probes and bool(text.strip())
 
     def _shrink(self) -> None:
-        for _ in range(SHRINKS if self._rounds <= MOST_SHRINKING_ROUNDS else 0):
+        for _ in range(SHRINKS if self._so_far.rounds <= MOST_SHRINKING_ROUNDS else 0):
             if self._question is None or (valid := self._ask([self._question])[0]) is None:
                 return
             try:
@@ -83,118 +101,71 @@ class Teacher:
             except StopIteration:
                 self._question = None
 
-    def _probe(self, rules: Rules, extend: bool) -> bool:
-        """Ask what is worth asking about the rules. Says whether that was all."""
-        grammar = questions.Derivations(rules)
-        claims = self._written(questions.claims(grammar, self._writer))
-        if not self._inquire(claims, surprise=False):
-            return False
-        drawn = to_grammar(rules, self._lexicon).sample(4 * RANDOM_SAMPLES, self._seed)
-        samples = [text for text in dict.fromkeys(drawn) if len(text) < LONGEST // 2]
-        if not self._inquire(self._shortest_first(samples[:RANDOM_SAMPLES]), surprise=False):
-            return False
-        return not extend or self._extend(rules, grammar)
-
-    def _extend(self, rules: Rules, grammar: questions.Derivations) -> bool:
-        guesses = chain(
-            questions.edits(grammar), questions.transplants(grammar), questions.swaps(grammar)
+    def _survey(self) -> Examples:
+        inquiry, self._so_far.surveyed = self._inquiry, True
+        survey = Survey(
+            self._writer, self._ask, inquiry.sides, {*self._seeds, *self._shrinker.found}
         )
-        graded = sorted(self._graded(guesses), key=lambda guess: (guess[1], len(guess[0])))
-        likely = chain(
-            (tokens for tokens, strangeness in graded if strangeness == 0),
-            questions.widenings(grammar),
-            questions.respellings(grammar, self._writer),
+        if len(survey.constructs) >= RICH:
+            survey.extend(self._valid(inquiry.variations(survey.sketch)[:VARIATIONS]))
+        if not survey.sketch:
+            return []
+        self.sketch = sketch = survey.sketch
+        self._ask(inquiry.written(respellings(Derivations(sketch), self._writer, everywhere=False)))
+        valid = survey.examples() + self._valid(
+            inquiry.samples(sketch, SKETCH_SAMPLES, SAMPLE_TOKENS)
         )
-        if not self._inquire(self._rejected(rules, self._written(likely)), surprise=True):
-            return False
-        for wider in islice(questions.inclusions(grammar), INCLUSIONS):
-            drawn = to_grammar(wider, self._lexicon).sample(60, self._seed, 30)
-            shortest = self._rejected(rules, sorted(set(drawn), key=lambda text: (len(text), text)))
-            if not self._inquire(self._shortest_first(shortest[:AT_ONCE]), surprise=True):
-                return False
-        left, before = LONG_SHOTS - self._long_shots, len(self._oracle.answers)
-        strange = [tokens for tokens, strangeness in graded if strangeness and tokens and left > 0]
-        texts = dict.fromkeys(map(self._writer.text, strange[: 6 * LONG_SHOTS]))
-        unknown = [text for text in texts if text not in self._oracle.answers]
-        finished = self._inquire(self._rejected(rules, unknown)[:left], surprise=True)
-        self._long_shots += len(self._oracle.answers) - before
-        return finished
+        return [(text, True) for text in valid] + self._guards(sketch)
 
-    def _rejected(self, rules: Rules, texts: list[str]) -> list[str]:
-        return [
-            text
-            for text, known in zip(texts, self._accepted(rules, texts), strict=True)
-            if not known
-        ]
+    def _valid(self, texts: list[str]) -> list[str]:
+        return list(compress(texts, self._ask(texts)))
 
-    def _written(self, sentences: Iterable[questions.Tokens]) -> list[str]:
-        return self._shortest_first(
-            self._writer.text(tokens) for tokens in set(sentences) if tokens
+    def _guards(self, rules: Rules) -> Examples:
+        """Invalid texts that the rules reject already. They keep the search from sliding back."""
+        invalid = [text for text, valid in self._oracle.answers.items() if not valid]
+        room = MOST_GUARDS - len(self._taught.intersection(invalid))
+        guards = self._inquiry.rejected(rules, shortest_first(filter(self._is_unused, invalid)))
+        return [(text, False) for text in guards[: max(room, 0)]]
+
+    def _correct(self, rules: Rules) -> Examples:
+        """Answers that the rules contradict. New questions are asked only if those are few."""
+        so_far, wanted = self._so_far, max(LESSONS, len(rules) // RULES_A_LESSON)
+        valid, invalid, has_room = self._mistakes(rules, wanted)
+        finished = so_far.refutations >= MOST_REFUTATIONS or (
+            len(invalid) < wanted // 2 and self._inquiry.refute(rules, wanted)
         )
+        due = finished or so_far.rounds >= so_far.extended_in + EXTENDING_ROUNDS
+        if due and has_room and len(valid) < wanted // 2:
+            so_far.extended_in = so_far.rounds
+            finished &= self._inquiry.extend(rules, wanted)
+        valid, invalid, _ = self._mistakes(rules, wanted)
+        so_far.extensions += len(valid)
+        so_far.refutations += len(invalid)
+        so_far.satisfied = (finished or self._oracle.exhausted) and not (valid or invalid)
+        examples = [(text, True) for text in valid] + [(text, False) for text in invalid]
+        return examples + self._guards(rules) if examples else []
 
-    def _shortest_first(self, texts: Iterable[str]) -> list[str]:
-        return sorted(set(texts) - self._oracle.answers.keys(), key=lambda text: (len(text), text))
+    def _mistakes(self, rules: Rules, wanted: int) -> tuple[list[str], list[str], bool]:
+        """The shortest valid and invalid texts that the rules get wrong, few of any one shape.
 
-    def _inquire(self, texts: list[str], surprise: bool) -> bool:
-        """Ask until enough answers are surprises. True if all were asked and none was."""
-        surprises = 0
-        for at in range(0, min(len(texts), QUESTIONS), AT_ONCE):
-            surprises += self._ask(texts[at : at + AT_ONCE]).count(surprise)
-            if surprises >= LESSONS:
-                break
-        return not surprises and len(texts) <= QUESTIONS
-
-    def _graded(
-        self, guesses: Iterable[questions.Guess]
-    ) -> Iterator[tuple[questions.Tokens, float]]:
-        """Each guess whose brackets balance, with its count of neighbours that no seed has."""
-        for (before, after), inside, factor in guesses:
-            tokens = before + inside + after
-            if tokens not in self._strangeness:
-                words = self._writer.words(tokens)
-                unseen = sum(pair not in self._joints for pair in self._pairs(words))
-                self._strangeness[tokens] = (
-                    None if groups(words, self._brackets) is None else unseen
-                )
-            if (strangeness := self._strangeness[tokens]) is not None:
-                yield tokens, factor * strangeness
-
-    def _pairs(self, words: Sequence[str]) -> Iterator[tuple[str, str]]:
-        return pairwise(["", *(self._lexicon.kind(word) for word in words), ""])
-
-    def _accepted(self, rules: Rules, texts: Sequence[str]) -> list[bool]:
-        for text in texts:
-            if text not in self._numbers:
-                self._numbers[text] = self._texts.add(text, valid=False)
-        numbers = np.array([self._numbers[text] for text in texts], np.int64)
-        return list(parses(pack(rules), self._texts.lattice(), numbers))
-
-    def _mistakes(self, rules: Rules) -> tuple[list[tuple[str, bool]], bool]:
-        """The shortest few answers of each label that the rules contradict, no two of one shape.
-
-        Also says whether more valid texts are welcome: not while many earlier ones are uncovered.
+        Also says whether there is room for valid texts: not while many earlier ones are uncovered.
         """
-        answers = self._oracle.answers
-        texts = [t for t in answers if t not in self._probes and len(t) < LONGEST and t.strip()]
-        verdicts = zip(texts, self._accepted(rules, texts), strict=True)
-        wrong = sorted(
-            (len(text), text) for text, accepted in verdicts if accepted != answers[text]
-        )
-        uncovered = [text for _, text in wrong if answers[text] and text in self._taught]
-        welcome = len(uncovered) < MOST_UNCOVERED
+        answers, so_far = self._oracle.answers, self._so_far
+        texts = [text for text in answers if text not in self._probes and len(text) < LONGEST]
+        verdicts = zip(texts, self._inquiry.accepted(rules, texts), strict=True)
+        wrong = shortest_first(text for text, accepted in verdicts if accepted != answers[text])
+        uncovered = [text for text in wrong if answers[text] and text in self._taught]
+        has_room = {
+            True: len(uncovered) < MOST_UNCOVERED and so_far.extensions < MOST_EXTENSIONS,
+            False: so_far.refutations < MOST_REFUTATIONS,
+        }
         shapes = Counter(map(self._shape, uncovered))
-        lessons: dict[bool, list[tuple[str, bool]]] = {True: [], False: []}
-        for _, text in wrong:
-            valid = answers[text]
-            if (
-                text not in self._taught
-                and len(lessons[valid]) < LESSONS
-                and (welcome or not valid)
-            ):
+        chosen: dict[bool, list[str]] = {True: [], False: []}
+        for text in filter(self._is_unused, wrong):
+            if has_room[label := answers[text]] and len(chosen[label]) < wanted:
                 shapes[shape := self._shape(text)] += 1
-                if shapes[shape] <= ALIKE:
-                    lessons[valid].append((text, valid))
-        return lessons[True] + lessons[False], welcome
+                chosen[label] += [text] * (shapes[shape] <= ALIKE)
+        return chosen[True], chosen[False], has_room[True]
 
     def _shape(self, text: str) -> tuple[str, ...]:
         return tuple(map(self._lexicon.kind, self._lexicon.tokens(text)))
@@ -212,16 +183,15 @@ class Teacher:
             "answers": dict(self._oracle.answers),
             "taught": sorted(self._taught),
             "probes": sorted(self._probes),
-            "rounds": self._rounds,
-            "long_shots": self._long_shots,
-            "satisfied": self.is_satisfied,
+            "long_shots": self._inquiry.long_shots,
+            "so_far": asdict(self._so_far),
         }
 
     def restore(self, state: dict[str, Any]) -> None:
         """The oracle must have the state's answers already: shrinking is replayed from them."""
-        self._taught, self.is_satisfied = set(state["taught"]), state["satisfied"]
-        self._probes = set(state["probes"])
-        self._long_shots = state["long_shots"]
-        while self._rounds < state["rounds"]:
-            self._rounds += 1
+        self._taught, self._probes = set(state["taught"]), set(state["probes"])
+        self._inquiry.long_shots = state["long_shots"]
+        while self._so_far.rounds < state["so_far"]["rounds"]:
+            self._so_far.rounds += 1
             self._shrink()
+        self._so_far = Syllabus(**state["so_far"])

@@ -5,6 +5,7 @@ import pytest
 
 import evogram
 from evogram.corpus import Corpus, Example
+from evogram.corpus.brackets import real_brackets
 from evogram.corpus.lexer import Lexer
 from evogram.corpus.lexicon import Lexicon
 from evogram.errors import EvogramError
@@ -93,7 +94,7 @@ def test_probes_find_free_whitespace_keywords_and_escapes():
 
 def test_long_seeds_shrink_to_short_valid_texts():
     seeds = ["1", "((1+2)+(3+(4+5)))+6+(7)"]
-    shrinker = Shrinker(Lexicon(seeds, Lexer()), seeds)
+    shrinker = Shrinker(Lexicon(seeds, Lexer()), seeds, real_brackets(seeds))
     questions = shrinker.questions()
     with pytest.raises(StopIteration):
         text = next(questions)

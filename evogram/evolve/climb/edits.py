@@ -54,14 +54,13 @@ def pick_slot(draft: Draft) -> int:
     grammar, notes = draft.grammar, draft.notes[0]
     slots = grammar.size[0].slots
     i = below(draft, slots)
-    blaming = notes.blamed > 0 and coin(draft, 0.6)
     for _ in range(30):
-        if not grammar.rules[grammar.slots[i].rule].pinned and (
-            grammar.slots[i].blame or not blaming
-        ):
+        if not grammar.rules[grammar.slots[i].rule].pinned:
             break
         i = below(draft, slots)
-    if not blaming and coin(draft, 0.4):
+    if notes.blamed > 0 and coin(draft, 0.6):
+        i = _suspect(draft, i)
+    elif coin(draft, 0.4):
         other = below(draft, slots)
         rival = grammar.rules[grammar.slots[other].rule]
         if rival.count < grammar.rules[grammar.slots[i].rule].count and not rival.pinned:
@@ -69,6 +68,20 @@ def pick_slot(draft: Draft) -> int:
     rule = grammar.rules[grammar.slots[i].rule]
     notes.focus, notes.reach = rule.count, rule.end - rule.start
     return i
+
+
+@inner
+def _suspect(draft: Draft, fallback: int) -> int:
+    """A slot that invalid examples use; the likelier, the less valid ones do."""
+    grammar, chosen, total = draft.grammar, fallback, 0.0
+    for i in range(grammar.size[0].slots):
+        rule = grammar.rules[grammar.slots[i].rule]
+        if grammar.slots[i].blame and not rule.pinned:
+            weight = grammar.slots[i].blame / (rule.count + 4) ** 0.7
+            total += weight
+            if uniform(draft) * total < weight:
+                chosen = i
+    return chosen
 
 
 @inner

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections import namedtuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -56,7 +57,7 @@ MUTATIONS = (
     Mutation("enumerate_class", 1.5, 0.0),
 )
 KINDS = len(MUTATIONS)
-RESCUE_KIND = [mutation.name for mutation in MUTATIONS].index("rescue")
+KIND: Any = namedtuple("KIND", [one.name for one in MUTATIONS])(*range(KINDS))  # type: ignore[misc]
 LEXICAL_KINDS = 4  # the last ones, of use only where there are token classes
 WEIGHTS = np.array([mutation.weight for mutation in MUTATIONS])
 PATCHED = np.array([mutation.patched for mutation in MUTATIONS])
@@ -72,74 +73,74 @@ def mutate(draft: Draft) -> int:
     if coin(draft, PATCHED[kind]):
         draft.notes[0].patches = 1 << below(draft, 5)
         draft.notes[0].style = below(draft, STYLES)
-    if kind == RESCUE_KIND:
+    if kind == KIND.rescue:
         draft.notes[0].style |= RESCUE
     return kind
 
 
 @inner
 def _apply(draft: Draft, kind: int) -> None:
-    if kind == 0:
+    if kind == KIND.align_siblings:
         generalising.align_siblings(draft)
-    elif kind == 1:
+    elif kind == KIND.align_contexts:
         generalising.align_contexts(draft)
-    elif kind == 2:
+    elif kind == KIND.merge_any:
         generalising.merge_any(draft)
-    elif kind == 3:
+    elif kind == KIND.make_list:
         generalising.make_list(draft)
-    elif kind == 4:
+    elif kind == KIND.loosen:
         generalising.loosen(draft)
-    elif kind == 5:
+    elif kind == KIND.recurse:
         generalising.recurse(draft)
-    elif kind == 6:
+    elif kind == KIND.adopt:
         generalising.adopt(draft)
-    elif kind == 7:
+    elif kind == KIND.widen:
         generalising.widen(draft)
-    elif kind == 8:
+    elif kind == KIND.include:
         generalising.include(draft)
-    elif kind == 9:
+    elif kind == KIND.name_repeat:
         restructuring.name_repeat(draft)
-    elif kind == 10:
+    elif kind == KIND.name_any:
         restructuring.name_any(draft)
-    elif kind == 11:
+    elif kind == KIND.reuse:
         restructuring.reuse(draft)
-    elif kind == 12:
+    elif kind == KIND.lift:
         restructuring.lift(draft)
-    elif kind == 13:
+    elif kind == KIND.carve:
         restructuring.carve(draft)
-    elif kind == 14:
+    elif kind == KIND.absorb:
         restructuring.absorb(draft)
-    elif kind == 15:
+    elif kind == KIND.expel:
         restructuring.expel(draft)
-    elif kind == 16:
+    elif kind == KIND.move_rule:
         restructuring.move_rule(draft)
-    elif kind == 17:
+    elif kind == KIND.stratify:
         restructuring.stratify(draft)
-    elif kind == 18:
+    elif kind == KIND.delete_rule:
         specialising.delete_rule(draft)
-    elif kind == 19:
+    elif kind == KIND.delete_head:
         specialising.delete_head(draft)
-    elif kind == 20:
+    elif kind == KIND.delete_span:
         specialising.delete_span(draft)
-    elif kind == 21:
+    elif kind == KIND.change_symbol:
         specialising.change_symbol(draft)
-    elif kind == 22:
+    elif kind == KIND.tighten:
         specialising.tighten(draft)
-    elif kind == 23:
+    elif kind == KIND.unfold:
         specialising.unfold(draft)
-    elif kind == 24:
+    elif kind == KIND.narrow:
         specialising.narrow(draft)
-    elif kind == 25:
+    elif kind == KIND.split:
         specialising.split(draft)
-    elif kind == 26:
+    elif kind == KIND.share_any:
         specialising.share_any(draft)
-    elif kind == 27:
+    elif kind == KIND.rank_operator:
         specialising.rank_operator(draft)
-    elif kind == 29:
+    elif kind == KIND.classify:
         lexical.classify(draft)
-    elif kind == 30:
+    elif kind == KIND.reclassify:
         lexical.reclassify(draft)
-    elif kind == 31:
+    elif kind == KIND.make_keyword:
         lexical.make_keyword(draft)
-    elif kind == 32:
+    elif kind == KIND.enumerate_class:
         lexical.enumerate_class(draft)
