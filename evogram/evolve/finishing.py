@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import replace
 from math import inf
 
@@ -12,6 +13,8 @@ import numpy as np
 from evogram.chart.packed import FIRST_LITERAL, NONE, START, Array, PlainRule, Rules, pack
 from evogram.chart.scoring import parses
 from evogram.corpus.numbering import Beginning, to_grammar
+from evogram.evolve.chain.fitting import fit_chain
+from evogram.evolve.chain.rules import chain_rules
 from evogram.evolve.climb.repair import IN_PLACE, LITERALS, NEW_CLASSES
 from evogram.evolve.climber import Climber
 from evogram.evolve.course import Course
@@ -114,6 +117,16 @@ def complete(rules: Rules, course: Course, halt: Array) -> tuple[Rules, set[int]
         message = "the grammar accepts %d of the invalid examples; a longer search may mend that"
         logging.getLogger("evogram").warning(message, wrong)
     return rules, aside
+
+
+def as_chain(course: Course, is_over: Callable[[], bool]) -> tuple[Rules, Beginning]:
+    """The chain for the corpus, and names that keep its rules as they are."""
+    literal, tokens = course.lexicon.literal, course.builder.tokens
+    lines = course.builder.lattice().sentences["lines"][course.all_valid].tolist()
+    sentences = [tuple(map(literal, tokens[s])) for s in course.all_valid]
+    repeated = [one for one, times in zip(sentences, lines, strict=True) for _ in range(times)]
+    rules, names = chain_rules(fit_chain(repeated, is_over))
+    return rules, Beginning(names=names)
 
 
 def presentable(rules: Rules, course: Course, beginning: Beginning) -> Grammar:

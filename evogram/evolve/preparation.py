@@ -43,6 +43,8 @@ class Material:
     course: Course
     beginning: Beginning
     teacher: Teacher | None
+    is_plain: bool
+    """The default preset has sentences of words, and nothing else to go by."""
 
     def state(self) -> dict[str, Any]:
         return {
@@ -73,9 +75,8 @@ def prepare_material(
     beginning = Beginning.of(start)
     plain = not (lexer or oracle or start) and settings.preset == "default"
     # An invalid example may hinge on one word, which a stand-in would hide.
-    groups = (
-        stand_ins(texts) if plain and all(e.valid is not False for e in corpus.examples) else None
-    )
+    plain &= all(e.valid is not False for e in corpus.examples)
+    groups = stand_ins(texts) if plain else None
     lexicon = Lexicon(texts, lexer, findings, beginning.terminals, groups)
     thrift = THRIFT_WITH_ORACLE if oracle else THRIFT
     course = Course(corpus, lexicon, settings.noise, len(beginning.names), thrift)
@@ -86,7 +87,7 @@ def prepare_material(
         course.restore(saved["course"])
         if teacher:
             teacher.restore(saved["teacher"])
-    return Material(course, beginning, teacher)
+    return Material(course, beginning, teacher, plain)
 
 
 def _lexer(

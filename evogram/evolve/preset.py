@@ -80,6 +80,6 @@ class Chooser:
         offered = [operation() for _ in range(alternatives if self.control.classifier else 1)]
         if len(offered) == 1:
             return offered[0], False
-        promises = [self.control.promise(self.vectors(brood)).mean() for brood in offered]
-        winner = int(np.argmax(promises))
+        promises = self.control.promise(self.vectors([one for brood in offered for one in brood]))
+        winner = int(promises.reshape(len(offered), -1).mean(axis=1).argmax())
         return offered[winner], winner > 0

@@ -17,8 +17,9 @@ from deap import tools
 from evogram.clock import Clock
 from evogram.corpus.examples import Corpus, Example
 from evogram.errors import EvogramError
+from evogram.evolve.chain.need import needs_chain
 from evogram.evolve.default import DefaultPreset
-from evogram.evolve.finishing import broaden, complete, presentable
+from evogram.evolve.finishing import as_chain, broaden, complete, presentable
 from evogram.evolve.genome import Genome, genome_from_json, genome_to_json
 from evogram.evolve.island import Report, Task, develop
 from evogram.evolve.mistakes import reconsider
@@ -31,6 +32,7 @@ from evogram.oracle.cache import CachedOracle
 from evogram.search import Checkpoint, Ending, Mapper, Progress
 
 FINISHING_SECONDS, FINISHING_SECONDS_PER_TOKEN = 0.1, 4e-6
+CHAIN_GENERATIONS = 24  # after which, and after each so many more, a chain may take over
 GRACE = 0.8  # seconds that finishing may run over
 _GLOBAL_RANDOM = threading.RLock()
 
@@ -144,7 +146,13 @@ class Evolution:
             self._ended = "generations"
         elif not self._material.course.valid or self._preset.is_done(self._best, self._generation):
             self._ended = "converged"
+        elif self._generation and self._generation % CHAIN_GENERATIONS == 0 and self._needs_chain():
+            self._ended = "converged"
         return self._ended != "time" or self._clock.is_over()
+
+    def _needs_chain(self) -> bool:
+        best, material = self._best, self._material
+        return best is not None and material.is_plain and needs_chain(best.rules, material.course)
 
     def _new_preset(self, material: Material) -> Preset:
         if self._settings.preset == "paper":
@@ -194,17 +202,19 @@ class Evolution:
     def outcome(self) -> Outcome:
         course, teacher, rules = self._material.course, self._material.teacher, self._champion
         course.restore(self._saved["course"])
-        aside: set[int] = set()
+        beginning, aside = self._material.beginning, set[int]()
         stopped = self._ended == "stopped"
         deadline = max(0 if stopped else self._settings.seconds, self._clock.elapsed) + GRACE
         with self._clock.until(deadline, None if stopped else self._stop):
-            if self._settings.preset == "default":
+            if self._needs_chain():
+                rules, beginning = as_chain(course, self._clock.is_over)
+            elif self._settings.preset == "default":
                 if self._best and course.allowance:
                     rules = reconsider(rules, course, self._clock.halt)
                 if self._best and not teacher:
                     rules = broaden(rules, course, self._clock.halt)
                 rules, aside = complete(rules, course, self._clock.halt)
-            grammar = presentable(rules, course, self._material.beginning)
+            grammar = presentable(rules, course, beginning)
             metrics = teacher.examine(grammar) if teacher else {}
         mistakes = {(course.texts[s], s < len(course.all_valid)) for s in aside}
         return Outcome(

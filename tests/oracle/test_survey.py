@@ -26,7 +26,9 @@ def is_valid(tmp_path_factory):
     grammar = read_lark(path, words=True)
 
     def word(token):
-        return "0" if token.isdigit() else "N" if token.isalnum() and token not in KEYWORDS else token
+        return (
+            "0" if token.isdigit() else "N" if token.isalnum() and token not in KEYWORDS else token
+        )
 
     return lambda text: grammar.accepts(" ".join(map(word, re.findall(r"\w+|\S", text))))
 

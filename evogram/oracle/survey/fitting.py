@@ -38,7 +38,8 @@ class _Table:
     def _column(self, filler: Construct, turn: int) -> frozenset[Slot]:
         """The slots that it fits. Unless one from each group shows a known column, ask more."""
         answers = {(c, at): True for c, at in self._slots if (at, filler) in c.parts}
-        self._ask(filler, answers, [slot for slot in self._slots if slot[0].sort == WHOLE][:1])
+        outermost = [slot for slot in self._slots if slot[0].sort == WHOLE][:1]
+        self._ask(filler, answers, outermost + [slot for slot in self._slots if slot[0] is filler])
         self._poll(filler, answers, turn, 1)
         said, fitting = set(answers), {slot for slot in answers if answers[slot]}
         alike = [column for column in self._columns if column & said == fitting]

@@ -1,0 +1,59 @@
+"""Tells when a corpus has no small, exact grammar, from what evolution has made of it."""
+
+from __future__ import annotations
+
+import random
+from collections import Counter
+from itertools import pairwise
+from math import log2
+
+import numpy as np
+
+from evogram.chart.packed import Rules, pack
+from evogram.chart.scoring import parses
+from evogram.corpus.lattice import LatticeBuilder
+from evogram.evolve.course import Course
+
+LEAST_WORDS = 1000
+LOOSE, SHUFFLED, SHORTEST, LONGEST = 0.5, 60, 4, 20  # the share of so many sentences, so long
+BLOATED = 200  # rules of several symbols
+ORDERLY = 0.03  # of a word's bits, saved by knowing the word before it
+PRIOR = 16  # uses of a word, after which what followed it weighs as much as all words do
+
+
+def needs_chain(rules: Rules, course: Course) -> bool:
+    """Word order matters, yet the best grammar ignores it or only lists what it has seen."""
+    sentences = [course.builder.tokens[s] for s in course.valid]
+    if sum(map(len, sentences)) < LEAST_WORDS or not _is_orderly(sentences):
+        return False
+    return sum(len(rule.body) > 1 for rule in rules) > BLOATED or _is_loose(rules, course)
+
+
+def _is_loose(rules: Rules, course: Course) -> bool:
+    rng, builder = random.Random(0), LatticeBuilder(course.lexicon)
+    texts = [course.texts[s].split() for s in course.valid]
+    texts = [words for words in texts if SHORTEST <= len(words) <= LONGEST]
+    for words in rng.sample(texts, min(SHUFFLED, len(texts))):
+        builder.add(" ".join(rng.sample(words, len(words))), valid=False)
+    accepted = parses(pack(rules), builder.lattice(), np.arange(len(builder.tokens)))
+    return bool(accepted.sum() > LOOSE * len(accepted))
+
+
+def _is_orderly(sentences: list[list[str]]) -> bool:
+    """Codes each word by the counts so far: of all words, and of those after the same word."""
+    pairs = [pair for words in sentences for pair in pairwise(["", *words, ""])]
+    random.Random(0).shuffle(pairs)
+    vocabulary, alone, after = len(dict(pairs)), 0.0, 0.0
+    words: Counter[str] = Counter()
+    firsts: Counter[str] = Counter()
+    seen: Counter[tuple[str, str]] = Counter()
+    for count, (first, word) in enumerate(pairs):
+        chance = (words[word] + 1) / (count + vocabulary)
+        alone -= log2(chance)
+        after -= log2((seen[first, word] + PRIOR * chance) / (firsts[first] + PRIOR))
+        words[word], firsts[first], seen[first, word] = (
+            words[word] + 1,
+            firsts[first] + 1,
+            seen[first, word] + 1,
+        )
+    return after < (1 - ORDERLY) * alone

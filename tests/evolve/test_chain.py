@@ -1,0 +1,62 @@
+import random
+from math import fsum
+
+import pytest
+
+from evogram.corpus.lexicon import Lexicon
+from evogram.corpus.numbering import to_grammar
+from evogram.evolve.chain.fitting import fit_chain
+from evogram.evolve.chain.phrases import find_phrases
+from evogram.evolve.chain.rules import chain_rules
+from evogram.evolve.chain.states import END, PrefixTree, find_states
+
+
+def tagged(count):
+    """Sentences with a usual order, from which one in three departs."""
+    rng = random.Random(0)
+
+    def sentence():
+        things = [rng.choice(["det noun", "det noun", "det adj noun", "name"]) for _ in range(3)]
+        words = (
+            rng.choice(["{}", "{} verb", "{} verb {}", "{} verb {} with {}"])
+            .format(*things)
+            .split()
+        )
+        return " ".join(rng.sample(words, len(words)) if rng.random() < 0.33 else words)
+
+    return [sentence() for _ in range(count)]
+
+
+def chained(texts, is_over=bool):
+    lexicon = Lexicon(texts, None)
+    sentences = [tuple(map(lexicon.literal, text.split())) for text in texts]
+    rules, names = chain_rules(fit_chain(sentences, is_over))
+    return to_grammar(rules, lexicon, names)
+
+
+def test_a_phrase_can_begin_and_end_a_sentence():
+    phrases = find_phrases([tuple(text.split()) for text in tagged(400)])
+    assert ("det", "noun") in phrases
+    assert not phrases & {("noun", "verb"), ("verb", "det"), ("det", "adj")}
+
+
+def test_states_remember_what_matters_later():
+    table = find_states(PrefixTree([[1, 3, 1], [2, 3, 2]] * 50, 4), bool)
+    assert table[table[END, 1], 3] != table[table[END, 2], 3]
+
+
+@pytest.mark.parametrize("time_is_over", [False, True])
+def test_a_chain_accepts_its_corpus(time_is_over):
+    texts = tagged(300)
+    assert all(map(chained(texts, lambda: time_is_over).accepts, texts))
+
+
+def test_a_chain_gives_its_sentences_nearly_all_the_probability():
+    texts = ["a", "a b", "b", "a b c", "b c"] * 20
+    assert 0.99 < fsum(2 ** -chained(texts).bits(text) for text in set(texts)) <= 1
+
+
+def test_a_corpus_without_an_exact_grammar_gets_a_chain(evolve):
+    grammar = evolve(tagged(1500), generations=8).grammar
+    assert any(rule.head.startswith("state_") for rule in grammar.rules)
+    assert grammar.bits("det noun verb name") + 4 < grammar.bits("verb det name noun")
