@@ -93,11 +93,11 @@ def new_chart(lattice: Lattice, slots: int) -> Chart:
     return Chart(
         np.zeros(slots, STATE),
         symbols,
-        np.zeros(nodes, NODE),
-        np.zeros(nodes, WAIT),
+        np.empty(nodes, NODE),
+        np.empty(nodes, WAIT),
         np.zeros(columns, COLUMN),
         np.zeros((columns, BUCKETS), np.int32),
         np.zeros(INDEX_SIZE, np.int64),
-        np.zeros(nodes, np.int32),
+        np.empty(nodes, np.int32),
         np.zeros(1, INFO),
     )

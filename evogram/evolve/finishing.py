@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import logging
-from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from math import inf
 
 import numpy as np
 
-from evogram.chart.packed import FIRST_LITERAL, NONE, START, Array, PlainRule, Rules, pack
+from evogram.chart.packed import START, Array, PlainRule, Rules, pack
 from evogram.chart.scoring import parses
 from evogram.corpus.numbering import Beginning, to_grammar
 from evogram.evolve.chain.fitting import fit_chain
@@ -21,55 +20,9 @@ from evogram.evolve.course import Course
 from evogram.grammar import Grammar, readable
 from evogram.grammar.rules import Item, Nonterminal, Rule
 
-BROADENING_WORK, BOLD_THRIFT = 8_000_000, 2.0
-# The bits of data that one step of broadening may cost. On more tokens, chance finds more quirks.
-LOSS, LOSS_TOKENS, MOST_LOSS = 6.0, 300, 13.0
-GUARDS = 20  # invalid examples, with which broadening is at its boldest
 REPAIRED_AT_ONCE = 2000  # sentences
 MOST_TIDIED = 1000  # rules: more take long to tidy, and stay unreadable
 FEW = 30  # with so few to repair, there is time to try it in several ways
-
-
-def broaden(rules: Rules, course: Course, halt: Array) -> Rules:
-    """Take each simplification that the examples do not clearly speak against.
-
-    Few examples seldom show every construct in every place, and the shortest description follows
-    those gaps. So here a rule is dear, but no one step may cost the data much.
-    """
-    lesson = course.lesson()
-    valid = lesson.valid[parses(pack(rules), lesson.lattice, lesson.valid)]
-    climber = Climber(replace(lesson, allowance=0), rules, 0, halt)
-    climber.show(valid, BOLD_THRIFT)
-    loss = (
-        LOSS * (lesson.tokens / LOSS_TOKENS) ** 0.4 if len(lesson.invalid) < GUARDS else MOST_LOSS
-    )
-    climber.climb(
-        BROADENING_WORK, temperature=0.3, patience=40, most_loss=min(max(loss, LOSS), MOST_LOSS)
-    )
-    return climber.rules if len(lesson.invalid) else _levelled(climber.rules)
-
-
-def _levelled(rules: Rules) -> Rules:
-    """Rules that differ only in a literal that recurs, like a tag, get each other's `?` and `+`."""
-    families = defaultdict(list)
-    for r, rule in enumerate(rules):
-        symbols = [symbol for symbol, _, _ in rule.body]
-        for literal, times in Counter(symbols).items():
-            if times > 1 and literal >= FIRST_LITERAL and not rule.pinned:
-                families[rule.head, *(NONE if s == literal else s for s in symbols)].append(r)
-    levelled = list(rules)
-    for family in families.values():
-        most = np.array([rules[r].body for r in family])[:, :, 1:].max(axis=0).tolist()
-        for r in family:
-            slots = zip(rules[r].body, most, strict=True)
-            body = tuple(
-                (s, skip or any_skip, again or any_again)
-                for (s, skip, again), (any_skip, any_again) in slots
-            )
-            levelled[r] = (
-                rules[r]._replace(body=body) if any(not slot[1] for slot in body) else rules[r]
-            )
-    return tuple(levelled)
 
 
 def complete(rules: Rules, course: Course, halt: Array) -> tuple[Rules, set[int]]:

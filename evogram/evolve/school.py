@@ -14,6 +14,7 @@ from evogram.evolve.climber import Climber, size_of
 from evogram.evolve.habits import Habits
 
 JITTER = 0.3  # of each length, so that newcomers meet the sentences in different orders
+OVERTIME = 1.25  # of its budget, lest the other islands wait for it
 CHEAP_TOKENS = 300  # on more, a stage's patience shrinks
 STILL_GAINING = 0.01  # of its bits, gained in a climb that ran out of budget: it stays in its stage
 
@@ -57,9 +58,11 @@ def attend(
         climber.admit(habits.styles)
         if climber.bits == inf:
             return None
-        before, spent = climber.bits, climber.work + budget
+        before, allowed = climber.bits, max(int(OVERTIME * budget) - climber.work, budget // 4)
+        allowed = min(allowed, budget)
+        spent = climber.work + allowed
         patience = habits.patience * (CHEAP_TOKENS / max(tokens, CHEAP_TOKENS)) ** 0.5
-        climber.climb(budget, habits.temperature, patience)
+        climber.climb(allowed, habits.temperature, patience)
         if climber.work >= spent and climber.bits < (1 - STILL_GAINING) * before:
             return seen or tokens
         if last:

@@ -17,9 +17,10 @@ from deap import tools
 from evogram.clock import Clock
 from evogram.corpus.examples import Corpus, Example
 from evogram.errors import EvogramError
+from evogram.evolve.broadening import broaden
 from evogram.evolve.chain.need import needs_chain
 from evogram.evolve.default import DefaultPreset
-from evogram.evolve.finishing import as_chain, broaden, complete, presentable
+from evogram.evolve.finishing import as_chain, complete, presentable
 from evogram.evolve.genome import Genome, genome_from_json, genome_to_json
 from evogram.evolve.island import Report, Task, develop
 from evogram.evolve.mistakes import reconsider
@@ -144,11 +145,14 @@ class Evolution:
         limit = self._settings.generations
         if limit is not None and self._generation >= limit:
             self._ended = "generations"
-        elif not self._material.course.valid or self._preset.is_done(self._best, self._generation):
-            self._ended = "converged"
-        elif self._generation and self._generation % CHAIN_GENERATIONS == 0 and self._needs_chain():
+        elif self._has_converged():
             self._ended = "converged"
         return self._ended != "time" or self._clock.is_over()
+
+    def _has_converged(self) -> bool:
+        if not self._material.course.valid or self._preset.is_done(self._best, self._generation):
+            return True
+        return self._generation % CHAIN_GENERATIONS == 0 and self._needs_chain()
 
     def _needs_chain(self) -> bool:
         best, material = self._best, self._material
