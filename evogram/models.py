@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from evogram.errors import InputError
-from evogram.files import PathLike, read_text
+from evogram.files import PathLike, read_text, source_name
 from evogram.grammar import Grammar, read_lark
 
 if TYPE_CHECKING:
@@ -28,11 +28,12 @@ def load(path: PathLike) -> Grammar | Automaton:
         file = found[0]
     if file.suffix.lower() == ".lark":
         return read_lark(file)
-    if AUTOMATON_MARK.search(read_text(file)):
+    text, source = read_text(file), source_name(file)
+    if AUTOMATON_MARK.search(text):
         from evogram.dfa.automaton import Automaton
 
-        return Automaton.load(file)
-    return Grammar.load(file)
+        return Automaton.from_json(text, source)
+    return Grammar.from_json(text, source)
 
 
 def accepts(model: Grammar | Automaton, text: str) -> bool:

@@ -32,6 +32,7 @@ USER_ERROR, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    _open_closed_streams()
     args = parse_arguments(list(sys.argv[1:] if arguments is None else arguments))
     from evogram.cli.output import note, showing_log
 
@@ -70,6 +71,13 @@ def parse_arguments(arguments: list[str]) -> argparse.Namespace:
             module.configure(command)
             command.set_defaults(command_main=module.main)
     return parser.parse_args(arguments or ["--help"])
+
+
+def _open_closed_streams() -> None:
+    """Python has None for a stream that was closed from the start, as by a daemon."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
 
 
 def _abandon_output() -> None:

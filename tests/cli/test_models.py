@@ -94,6 +94,12 @@ def test_a_full_disk_under_standard_output_gets_one_line():
     assert (ran.returncode, ran.stderr) == (2, "evogram: No space left on device\n")
 
 
+def test_a_model_can_come_down_a_pipe_and_notes_never_join_the_results():
+    script = 'cat out/grammar.json | "$0" -m evogram check - anbn 2>&-'
+    lines = subprocess.check_output(["sh", "-c", script, sys.executable], text=True).splitlines()
+    assert [line[:2] for line in lines] == ["1\t"] * 12
+
+
 def test_using_a_model_loads_no_heavy_library():
     program = (
         "import sys; from evogram.cli import main; main(['generate', 'out']);"
