@@ -29,6 +29,7 @@ from evogram.oracle.probing import (
     Ask,
     check_oracle,
     probe_operators,
+    probe_quotes,
     probe_tokens,
     probe_whitespace,
 )
@@ -101,6 +102,7 @@ def _lexer(
     share = STUDIED_CHARACTERS / max(sum(map(len, texts)), 1)
     studied = texts if share >= 1 else random.Random(0).sample(texts, int(share * len(texts)) + 1)
     lexer = fit_lexer(studied)
+    lexer = probe_quotes(lexer, studied, ask) if ask else lexer
     free = probe_whitespace(lexer, studied, ask) if ask else free_whitespace(lexer, studied)
     if start is not None and start.gaps is not None:
         free = "".join(c for c in " \t\r\n" if c in first_chars(start.gaps.filler))

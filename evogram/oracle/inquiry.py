@@ -80,7 +80,10 @@ class Inquiry:
         """Ask about what the rules reject. Says whether all was asked, and none was valid."""
         grammar = Derivations(rules)
         guesses = chain(
-            questions.edits(grammar), questions.transplants(grammar), questions.swaps(grammar)
+            questions.edits(grammar),
+            questions.transplants(grammar),
+            questions.swaps(grammar),
+            questions.rewordings(grammar, self._writer),
         )
         graded = sorted(self._graded(guesses), key=lambda guess: (guess[1], len(guess[0])))
         likely = chain(

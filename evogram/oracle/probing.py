@@ -21,6 +21,7 @@ Ask = Callable[[list[str]], list[bool | None]]
 
 MOST_SEEDS_CHECKED = 200
 JOINTS = 16  # kinds of joint at which whitespace is tried
+QUOTED_TRIED = 6
 MOST_WORDS = 400
 COMMON_ESCAPES = "\\\"'/bfnrtv0"
 
@@ -60,6 +61,22 @@ def _spoilt(seeds: Sequence[str]) -> Iterator[str]:
 
 def _mostly(answers: list[bool | None], share: float) -> bool:
     return bool(answers) and sum(map(bool, answers)) >= share * len(answers)
+
+
+def probe_quotes(lexer: Lexer, texts: Sequence[str], ask: Ask) -> Lexer:
+    """Drop a quote if no plain word or number may stand in it: what it holds has a grammar."""
+
+    def holds_text(mark: str) -> bool:
+        spans = ((text, *span) for text in texts if mark in text for span in lexer.spans(text))
+        strings = (one for one in spans if one[0].startswith(mark, one[1]) and one[2] - one[1] > 1)
+        trials = [
+            f"{text[:start]}{mark}{inside}{mark}{text[end:]}"
+            for text, start, end in islice(strings, QUOTED_TRIED)
+            for inside in ("qz", "Q", "12")
+        ]
+        return not trials or any(ask([trial])[0] is not False for trial in trials)
+
+    return replace(lexer, quotes=tuple(quote for quote in lexer.quotes if holds_text(quote.mark)))
 
 
 def probe_whitespace(lexer: Lexer, texts: Sequence[str], ask: Ask) -> str:

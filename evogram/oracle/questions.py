@@ -45,7 +45,11 @@ def edits(grammar: Derivations) -> Iterator[Guess]:
         for end in range(start + 1, min(start + 4, len(rule.body)) + 1):
             context = grammar.around(rule, start, end)
             yield context, (), float(end > start + 1)
-            yield context, 2 * grammar.of(rule.body[start:end], full=True), 1
+            yield (
+                context,
+                2 * grammar.of(rule.body[start:end], full=True),
+                0.2 if end == start + 1 else 1,
+            )
 
 
 def transplants(grammar: Derivations) -> Iterator[Guess]:
@@ -65,6 +69,16 @@ def swaps(grammar: Derivations) -> Iterator[Guess]:
             for head, place in grammar.contexts.items():
                 yield context, grammar.yields[head], 0.3 if end == start + 1 else 1
                 yield place, part, 1
+
+
+def rewordings(grammar: Derivations, writer: Writer) -> Iterator[Guess]:
+    """Each keyword in each other's place."""
+    literals = {symbol for _, _, symbol in grammar.slots() if symbol >= FIRST_LITERAL}
+    keywords = sorted(s for s in literals if writer.words((s,))[0].strip().isalpha())
+    for rule, at, symbol in grammar.slots():
+        if symbol in keywords:
+            context = grammar.around(rule, at, at + 1)
+            yield from ((context, (other,), 0.6) for other in keywords)
 
 
 def widenings(grammar: Derivations) -> Iterator[Tokens]:

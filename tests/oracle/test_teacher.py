@@ -12,7 +12,7 @@ from evogram.errors import EvogramError
 from evogram.evolve.search import Evolution
 from evogram.evolve.settings import Settings
 from evogram.oracle.cache import CachedOracle
-from evogram.oracle.probing import probe_tokens, probe_whitespace
+from evogram.oracle.probing import probe_quotes, probe_tokens, probe_whitespace
 from evogram.oracle.shrinking import Shrinker
 
 
@@ -90,6 +90,12 @@ def test_probes_find_free_whitespace_keywords_and_escapes():
     findings = probe_tokens(lexer, texts, ask)
     assert findings.keywords == {"true", "null"}
     assert set(findings.escapes['"']) == set('\\"/bfnrtu')
+
+
+def test_quotes_that_hold_no_free_text_are_no_strings():
+    lexer = evogram.corpus.lexer.fit_lexer(['"1+2"'])
+    assert probe_quotes(lexer, ['"1+2"'], ask).quotes
+    assert not probe_quotes(lexer, ['"1+2"'], lambda texts: ["+" in t for t in texts]).quotes
 
 
 def test_long_seeds_shrink_to_short_valid_texts():
