@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import argparse
-import sys
 from collections import Counter
 
 from evogram.cli import options
 from evogram.cli.output import conclude, note, note_set_aside, show
 from evogram.corpus import TOKENS, Corpus, read_corpus
 from evogram.errors import EvogramError
-from evogram.grammar import Grammar
 from evogram.learning import LearningSettings, Result, learn
 from evogram.tracking.options import validate
 
 READINGS = {"words": "words", "text": "raw text", "chars": "single characters"}
-MOST_RULES_SHOWN = 300
+MOST_LINES, EXCERPT_LINES = 200, 20
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -62,7 +60,7 @@ def main(args: argparse.Namespace) -> int:
             **run_options,
         )
     try:
-        _print(result.grammar)
+        _print(result)
     finally:
         _report(result)
         status = conclude(result.receipt)
@@ -78,11 +76,13 @@ def _introduce(corpus: Corpus, detected: bool) -> None:
         note(f"note: {remark}")
 
 
-def _print(grammar: Grammar) -> None:
-    if sys.stdout.isatty() and len(grammar.rules) > MOST_RULES_SHOWN:
-        note(f"The grammar has {len(grammar.rules):,} rules, too many to show; see grammar.lark.")
-    else:
-        show(str(grammar))
+def _print(result: Result) -> None:
+    """Only the start of a long grammar, unless saving it went wrong."""
+    lines = str(result.grammar).split("\n")
+    if len(lines) > MOST_LINES and not result.receipt.misplaced:
+        rest = f"// ...and {len(lines) - EXCERPT_LINES:,} more lines; grammar.lark has them all."
+        lines[EXCERPT_LINES:] = [rest]
+    show("\n".join(lines))
 
 
 def _report(result: Result) -> None:

@@ -36,13 +36,13 @@ class Names:
         return name
 
     def first_free(self, ideas: Iterable[str]) -> str:
-        """The first that is not taken, or else the last with a number."""
+        """The first that is not taken, or else the first with a number."""
         tried = []
         for idea in ideas:
             if idea not in self._taken:
                 return self.fresh(idea)
             tried.append(idea)
-        return self.fresh(tried[-1])
+        return self.fresh(tried[0])
 
     def like(self, text: str, case: Callable[[str], str] = str.lower) -> str:
         stem = identifier(text)

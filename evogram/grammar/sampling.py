@@ -34,6 +34,8 @@ STEPS_PER_TOKEN = 20
 ONE_MORE = 0.6
 """The chance that a repeat within a token goes on."""
 UNUSUAL_CHARACTER = 0.03
+WIDEST_OPTION = 5
+"""An option weighs as much as it has first characters, up to this, so `0|[1-9]+` is seldom 0."""
 _SELDOM_PRINTABLE = chars("\x00-\x1f\x7f-\x9f")
 
 
@@ -72,7 +74,9 @@ def _drawer(pattern: Pattern) -> Callable[[random.Random], str]:
             return lambda rng: "".join([draw(rng) for draw in draws])
         case Choice(options):
             draws = [_drawer(option) for option in options]
-            return lambda rng: rng.choice(draws)(rng)
+            sizes = (min(len(first_chars(option)), WIDEST_OPTION) or 1 for option in options)
+            weighted = [draw for draw, size in zip(draws, sizes, strict=True) for _ in range(size)]
+            return lambda rng: rng.choice(weighted)(rng)
         case Repeat(part, least, most):
             one = _drawer(part)
             return lambda rng: "".join([one(rng) for _ in range(_count(least, most, rng))])

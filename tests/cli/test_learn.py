@@ -99,3 +99,12 @@ def test_a_mistake_gets_one_message_and_no_run(command, arguments, cause):
     ran = command("learn", *arguments)
     assert ran.status == 2 and cause in ran.err.splitlines()[-1] and not ran.out
     assert not Path("runs/mlflow.db").exists()
+
+
+def test_a_long_grammar_is_saved_whole_but_printed_in_part(command, monkeypatch):
+    monkeypatch.setattr("evogram.cli.learn.MOST_LINES", 2)
+    monkeypatch.setattr("evogram.cli.learn.EXCERPT_LINES", 1)
+    ran = command("learn", "robot", "--generations", 1, "--no-track", "--out", "saved")
+    first, last = ran.out.splitlines()
+    assert first.startswith("start: ") and "more lines" in last
+    assert command("check", "saved", "robot", "--strict").status == 0

@@ -53,3 +53,8 @@ def test_a_cover_needs_every_rule_and_has_few_texts(json_grammar):
 def test_a_cover_keeps_to_the_limit(lark_grammar):
     grammar = lark_grammar('start: "a" | "b" "b" | "c"~5', words=True)
     assert sorted(grammar.cover(max_length=2)) == ["a", "b b"]
+
+
+def test_a_narrow_option_of_a_token_is_seldom_drawn(lark_grammar):
+    numbers = lark_grammar("start: /0|[1-9][0-9]*/").sample(600)
+    assert 60 < numbers.count("0") < 140

@@ -5,7 +5,7 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Container, Iterable, Iterator
 from functools import cached_property
-from itertools import chain, islice, pairwise
+from itertools import chain, islice, pairwise, permutations
 
 from evogram.grammar.notation import Names, identifier
 from evogram.grammar.rules import Literal, Terminal
@@ -26,6 +26,8 @@ _BRACKETS = {
 _INFIXES = {":": "pair", "=": "assignment", ":=": "assignment", ",": "list", ";": "sequence"}
 _MARKS = {".": "dot", "-": "dash", "/": "slash", "\\": "escape", "#": "hash", "@": "at"}
 _MARKS |= {"*": "star", "|": "bar", "\n": "newline", "\r": "newline", "\t": "tab"}
+_MARKS |= {"(": "parens", ")": "parens", "[": "brackets", "]": "brackets"}
+_MARKS |= {"{": "braces", "}": "braces"}
 _OPERATOR_CHARS = frozenset("+-*/%^<>=!&|~")
 _OPERANDS = ("term", "factor", "operand")
 _COMPARISONS = frozenset(["<", ">", "=", "<=", ">=", "==", "!=", "<>", "~="])
@@ -87,7 +89,10 @@ class _Namer:
         yield from self._by_keyword(shapes)
         yield from self._by_atoms(head, shapes)
         yield from self._by_spelling(shapes)
-        yield from [f"{stem}_phrase" for stem in stems] or ["item"]
+        marks = (self._spoken(code) for shape in shapes for code in shape if code < 0)
+        words = list(dict.fromkeys([*stems, *filter(None, marks)]))[:MOST_STEMS]
+        yield from [f"{word}_phrase" for word in words] or ["item"]
+        yield from map("_".join, permutations(words, 2))
 
     def _shapes(self, head: int) -> list[Shape]:
         return [shape for shape in self._draft.heads.get(head, ()) if shape]
