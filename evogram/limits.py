@@ -6,6 +6,8 @@ MAX_LINES = 5_000_000
 """Lines in one file of examples."""
 MAX_INPUT_LENGTH = 1_000_000
 """Characters in one example or input."""
+MAX_LEARNED_TOKENS = 100_000
+"""Tokens in one example that a grammar is learned from."""
 MAX_ALPHABET = 200_000
 """Distinct words in one corpus."""
 MAX_NESTING = 10_000

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from evogram.chart.packed import FIRST_CLASS, START, PlainRule, Rules
 from evogram.corpus.lexicon import Lexicon
@@ -20,6 +21,7 @@ def to_grammar(rules: Rules, lexicon: Lexicon, names: Sequence[str] = ()) -> Gra
     def name(symbol: int) -> str:
         return names[symbol - START] if symbol - START < len(names) else f"new{symbol}_"
 
+    @cache
     def item(symbol: int, skip: float, again: float) -> Item:
         meant = Nonterminal(name(symbol)) if symbol < FIRST_CLASS else lexicon.terminal(symbol)
         if isinstance(meant, Literal) and meant.text in lexicon.stood_for:

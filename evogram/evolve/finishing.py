@@ -20,15 +20,16 @@ from evogram.evolve.course import Course
 from evogram.grammar import Grammar, readable
 from evogram.grammar.rules import Item, Nonterminal, Rule
 
-REPAIRED_AT_ONCE = 2000  # sentences
+REPAIR_WORK, REPAIR_WORK_A_GENERATION = 20_000_000, 1_000_000
 MOST_TIDIED = 1000  # rules: more take long to tidy, and stay unreadable
-FEW = 30  # with so few to repair, there is time to try it in several ways
+FEW = 30  # sentences are repaired first; if there are no more, in several ways
 
 
-def complete(rules: Rules, course: Course, halt: Array) -> tuple[Rules, set[int]]:
+def complete(rules: Rules, course: Course, halt: Array, generations: int) -> tuple[Rules, set[int]]:
     """Rules for the whole corpus, with its probabilities, and the sentences left as mistakes.
 
-    What there is no time to repair becomes a rule as it stands.
+    Repair gets an amount of work, not of time, so that a replay ends alike. A sentence that it does
+    not reach becomes a rule as it stands.
     """
     lesson = course.lesson(whole=True)
     lattice, lines = lesson.lattice, lesson.lattice.sentences["lines"]
@@ -42,16 +43,15 @@ def complete(rules: Rules, course: Course, halt: Array) -> tuple[Rules, set[int]
     mistakes = own if lines[own].sum() <= course.allowance else own[:0]
     failing = np.setdiff1d(own, mistakes)
     styles = [IN_PLACE | NEW_CLASSES, IN_PLACE | LITERALS, 0][: 3 if len(failing) <= FEW else 1]
-    while True:
-        valid = np.union1d(covered, failing[:REPAIRED_AT_ONCE])
+    work, count = REPAIR_WORK + generations * REPAIR_WORK_A_GENERATION, FEW
+    while work > 0:
+        valid = np.union1d(covered, failing[:count])
         climber = Climber(replace(lesson, valid=valid, allowance=0), rules, 0, halt)
         climber.admit(styles)
         if climber.bits == inf:
             break
-        rules = climber.rules
+        rules, work, count = climber.rules, work - climber.work, 2 * count
         still = unparsed(failing)
-        if len(still) == len(failing):
-            break
         covered, failing = np.union1d(covered, np.setdiff1d(failing, still)), still
         if not len(failing):
             break
@@ -72,14 +72,13 @@ def complete(rules: Rules, course: Course, halt: Array) -> tuple[Rules, set[int]
     return rules, aside
 
 
-def as_chain(course: Course, is_over: Callable[[], bool]) -> tuple[Rules, Beginning]:
-    """The chain for the corpus, and names that keep its rules as they are."""
+def as_chain(course: Course, is_over: Callable[[], bool]) -> Grammar:
     literal, tokens = course.lexicon.literal, course.builder.tokens
     lines = course.builder.lattice().sentences["lines"][course.all_valid].tolist()
     sentences = [tuple(map(literal, tokens[s])) for s in course.all_valid]
     repeated = [one for one, times in zip(sentences, lines, strict=True) for _ in range(times)]
     rules, names = chain_rules(fit_chain(repeated, is_over))
-    return rules, Beginning(names=names)
+    return presentable(rules, course, Beginning(names=names))
 
 
 def presentable(rules: Rules, course: Course, beginning: Beginning) -> Grammar:

@@ -19,11 +19,13 @@ from evogram.corpus.lexicon import Findings, Lexicon
 from evogram.corpus.numbering import Beginning
 from evogram.corpus.spacing import free_whitespace, with_free
 from evogram.corpus.vocabulary import stand_ins
+from evogram.errors import InputError
 from evogram.evolve.climber import Climber
 from evogram.evolve.course import THRIFT, THRIFT_WITH_ORACLE, Course
 from evogram.evolve.settings import Settings
 from evogram.grammar import Grammar
 from evogram.grammar.patterns import first_chars
+from evogram.limits import MAX_LEARNED_TOKENS
 from evogram.oracle.cache import CachedOracle
 from evogram.oracle.probing import (
     Ask,
@@ -79,6 +81,7 @@ def prepare_material(
     plain &= all(e.valid is not False for e in corpus.examples)
     groups = stand_ins(texts) if plain else None
     lexicon = Lexicon(texts, lexer, findings, beginning.terminals, groups)
+    _check_lengths(corpus, lexicon)
     thrift = THRIFT_WITH_ORACLE if oracle else THRIFT
     course = Course(corpus, lexicon, settings.noise, len(beginning.names), thrift)
     teacher = Teacher(oracle, ask, lexicon, texts, settings.seed) if oracle else None
@@ -89,6 +92,17 @@ def prepare_material(
         if teacher:
             teacher.restore(saved["teacher"])
     return Material(course, beginning, teacher, plain)
+
+
+def _check_lengths(corpus: Corpus, lexicon: Lexicon) -> None:
+    for example in corpus.examples:
+        # An invalid text is tried from every character.
+        count = len(example.text)
+        if count > MAX_LEARNED_TOKENS and (example.valid or not lexicon.lexer):
+            count = len(lexicon.tokens(example.text))
+        if count > MAX_LEARNED_TOKENS:
+            cause = f"an example has {count:,} tokens, over the limit of {MAX_LEARNED_TOKENS:,}"
+            raise InputError(example.source or corpus.name, example.line, cause)
 
 
 def _lexer(

@@ -34,6 +34,7 @@ from evogram.search import Checkpoint, Ending, Mapper, Progress
 
 FINISHING_SECONDS, FINISHING_SECONDS_PER_TOKEN = 0.1, 4e-6
 CHAIN_GENERATIONS = 24  # after which, and after each so many more, a chain may take over
+MOST_LISTED = 10_000  # rules: a grammar with more only lists its sentences
 GRACE = 0.8  # seconds that finishing may run over
 _GLOBAL_RANDOM = threading.RLock()
 
@@ -204,21 +205,12 @@ class Evolution:
         return self._saved
 
     def outcome(self) -> Outcome:
-        course, teacher, rules = self._material.course, self._material.teacher, self._champion
+        course, teacher = self._material.course, self._material.teacher
         course.restore(self._saved["course"])
-        beginning, aside = self._material.beginning, set[int]()
         stopped = self._ended == "stopped"
         deadline = max(0 if stopped else self._settings.seconds, self._clock.elapsed) + GRACE
         with self._clock.until(deadline, None if stopped else self._stop):
-            if self._needs_chain():
-                rules, beginning = as_chain(course, self._clock.is_over)
-            elif self._settings.preset == "default":
-                if self._best and course.allowance:
-                    rules = reconsider(rules, course, self._clock.halt)
-                if self._best and not teacher:
-                    rules = broaden(rules, course, self._clock.halt)
-                rules, aside = complete(rules, course, self._clock.halt)
-            grammar = presentable(rules, course, beginning)
+            grammar, aside = self._finished()
             metrics = teacher.examine(grammar) if teacher else {}
         mistakes = {(course.texts[s], s < len(course.all_valid)) for s in aside}
         return Outcome(
@@ -231,6 +223,22 @@ class Evolution:
             self._preset.control.classifier,
             self._preset.control.features,
         )
+
+    def _finished(self) -> tuple[Grammar, set[int]]:
+        """The grammar to hand out, and the sentences that it leaves as mistakes."""
+        rules, material, halt = self._champion, self._material, self._clock.halt
+        course, aside = material.course, set[int]()
+        if self._needs_chain():
+            return as_chain(course, self._clock.is_over), aside
+        if self._settings.preset == "default":
+            if self._best and course.allowance:
+                rules = reconsider(rules, course, halt)
+            if self._best and not material.teacher:
+                rules = broaden(rules, course, halt)
+            rules, aside = complete(rules, course, halt, self._generation)
+        if material.is_plain and len(rules) > MOST_LISTED:
+            return as_chain(course, self._clock.is_over), set()
+        return presentable(rules, course, material.beginning), aside
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from itertools import chain, islice, pairwise
 
 import numpy as np
 
-from evogram.chart.packed import Rules, pack
+from evogram.chart.packed import START, Rules, pack
 from evogram.chart.scoring import parses
 from evogram.corpus.brackets import Brackets, groups
 from evogram.corpus.lattice import LatticeBuilder
@@ -15,6 +15,7 @@ from evogram.corpus.numbering import to_grammar
 from evogram.oracle import questions
 from evogram.oracle.derivations import Derivations, Tokens
 from evogram.oracle.probing import Ask
+from evogram.oracle.survey.nesting import Nesting
 from evogram.oracle.writer import Writer
 
 QUESTIONS = 250  # of one kind, in one round
@@ -38,7 +39,7 @@ class Inquiry:
     ) -> None:
         self._ask, self._answers, self._writer, self._seed = ask, answers, writer, seed
         self._lexicon, self._brackets = writer.lexicon, brackets
-        self.sides = {self._lexicon.literal(token): sides for token, sides in brackets.items()}
+        self.nesting = Nesting({self._lexicon.literal(t): sides for t, sides in brackets.items()})
         self._joints = {pair for words in seeds for pair in self._pairs(words)}
         self._strangeness: dict[Tokens, int | None] = {}
         self._texts = LatticeBuilder(self._lexicon)
@@ -56,8 +57,12 @@ class Inquiry:
         verdicts = zip(texts, self.accepted(rules, texts), strict=True)
         return [text for text, accepted in verdicts if not accepted]
 
-    def samples(self, rules: Rules, count: int, tokens: int | None = None) -> list[str]:
-        drawn = to_grammar(rules, self._lexicon).sample(count, self._seed, tokens)
+    def samples(self, rules: Rules, count: int, slack: int | None = None) -> list[str]:
+        """With `slack`, none is more than so many tokens longer than the shortest."""
+        if (shortest := Derivations(rules).yields.get(START)) is None:
+            return []
+        most = None if slack is None else len(shortest) + slack
+        drawn = to_grammar(rules, self._lexicon).sample(count, self._seed, most)
         return [text for text in dict.fromkeys(drawn) if len(text) < LONGEST_SAMPLE]
 
     def refute(self, rules: Rules, enough: int) -> bool:
@@ -114,7 +119,7 @@ class Inquiry:
         return shortest_first(set(texts) - self._answers.keys())
 
     def _commonplaces(self, grammar: Derivations) -> Iterator[Tokens]:
-        yield from questions.fillings(grammar, self._writer, self.sides)
+        yield from questions.fillings(grammar, self._writer, self.nesting)
         yield from questions.operators(grammar, self._writer)
 
     def _inquire(self, texts: list[str], surprise: bool, enough: int) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from evogram.chart.packed import FIRST_CLASS, FIRST_LITERAL, PlainRule, Rules
 from evogram.oracle.derivations import Context, Derivations, Tokens
-from evogram.oracle.survey.constructs import Brackets
+from evogram.oracle.survey.nesting import Nesting
 from evogram.oracle.writer import SPELLINGS, Writer
 
 Guess = tuple[Context, Tokens, float]
@@ -19,6 +19,7 @@ OPERATORS = [
     *(sign + "=" for sign in "!%&*+-/<=>^|"),
     "<>",
 ]
+MOST_KEYWORDS = 100
 LEAST_OPERATORS = 3  # that a format must have, before others are tried
 
 
@@ -75,6 +76,7 @@ def rewordings(grammar: Derivations, writer: Writer) -> Iterator[Guess]:
     """Each keyword in each other's place."""
     literals = {symbol for _, _, symbol in grammar.slots() if symbol >= FIRST_LITERAL}
     keywords = sorted(s for s in literals if writer.words((s,))[0].strip().isalpha())
+    keywords = keywords[:MOST_KEYWORDS]
     for rule, at, symbol in grammar.slots():
         if symbol in keywords:
             context = grammar.around(rule, at, at + 1)
@@ -130,8 +132,9 @@ def respellings(grammar: Derivations, writer: Writer, everywhere: bool = True) -
         yield from ((*before, text, *after) for text in lexicon.specimens(mask))
 
 
-def fillings(grammar: Derivations, writer: Writer, brackets: Brackets) -> Iterator[Tokens]:
+def fillings(grammar: Derivations, writer: Writer, nesting: Nesting) -> Iterator[Tokens]:
     """In each pair of brackets: nothing, what any pair holds, and its own twice, as a list."""
+    brackets = nesting.brackets
     places: dict[tuple[Context, Tokens], None] = {}
     for rule, start, symbol in grammar.slots():
         if kind := brackets.get(symbol, (0, 0))[1]:

@@ -18,7 +18,7 @@ from evogram.oracle.inquiry import Inquiry, shortest_first
 from evogram.oracle.probing import Ask
 from evogram.oracle.questions import respellings
 from evogram.oracle.shrinking import Shrinker
-from evogram.oracle.survey.surveying import Survey
+from evogram.oracle.survey.surveying import Survey, Unanswered
 from evogram.oracle.writer import Writer
 
 Examples = list[tuple[str, bool]]
@@ -26,7 +26,7 @@ Examples = list[tuple[str, bool]]
 SHRINKS, MOST_SHRINKING_ROUNDS = 400, 12  # questions in one round, to shorten the seeds
 SURVEY_ROUND = 4  # not before, so that a slow oracle does not leave the search with nothing
 RICH, VARIATIONS = 28, 600  # with so many constructs, the survey asks about variations of them
-SKETCH_SAMPLES, SAMPLE_TOKENS = 60, 14
+SKETCH_SAMPLES, SAMPLE_SLACK = 60, 13
 EXTENDING_ROUNDS = 5  # after so many, a grammar is extended though it is still refuted
 LESSONS, RULES_A_LESSON = 8, 5  # examples of each label in one round; more for a large grammar
 ALIKE = 3  # examples of one shape
@@ -103,17 +103,17 @@ class Teacher:
 
     def _survey(self) -> Examples:
         inquiry, self._so_far.surveyed = self._inquiry, True
-        survey = Survey(
-            self._writer, self._ask, inquiry.sides, {*self._seeds, *self._shrinker.found}
-        )
-        if len(survey.constructs) >= RICH:
-            survey.extend(self._valid(inquiry.variations(survey.sketch)[:VARIATIONS]))
-        if not survey.sketch:
+        texts = {*self._seeds, *self._shrinker.found}
+        try:
+            survey = Survey(self._writer, self._ask, inquiry.nesting, texts)
+            if len(survey.constructs) >= RICH:
+                survey.extend(self._valid(inquiry.variations(survey.sketch)[:VARIATIONS]))
+        except Unanswered:
             return []
         self.sketch = sketch = survey.sketch
         self._ask(inquiry.written(respellings(Derivations(sketch), self._writer, everywhere=False)))
         valid = survey.examples() + self._valid(
-            inquiry.samples(sketch, SKETCH_SAMPLES, SAMPLE_TOKENS)
+            inquiry.samples(sketch, SKETCH_SAMPLES, SAMPLE_SLACK)
         )
         return [(text, True) for text in valid] + self._guards(sketch)
 

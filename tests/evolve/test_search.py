@@ -159,3 +159,8 @@ def test_a_large_vocabulary_is_learned_in_groups(evolve):
     grammar = evolve([sentence() for _ in range(3000)], generations=6).grammar
     assert all(grammar.accepts(sentence()) for _ in range(50))
     assert not grammar.accepts("the v1 n1 a n2")
+
+
+def test_an_example_past_the_limit_is_refused_by_its_line(evolve):
+    with pytest.raises(EvogramError, match="line 2: an example has 100,001 tokens"):
+        evolve(["a", "a " * 100_001])

@@ -7,6 +7,7 @@ from evogram.corpus.lexer import Lexer
 from evogram.corpus.lexicon import Findings, Lexicon
 from evogram.corpus.numbering import to_grammar
 from evogram.grammar import read_lark
+from evogram.oracle.survey.nesting import Nesting
 from evogram.oracle.survey.surveying import Survey
 from evogram.oracle.writer import Writer
 
@@ -38,7 +39,7 @@ def surveyed(ask):
     lexicon = Lexicon(SEEDS, Lexer(free=" ", whole_words=True), findings)
     brackets = real_brackets([lexicon.tokens(seed) for seed in SEEDS])
     sides = {lexicon.literal(token): kinds for token, kinds in brackets.items()}
-    survey = Survey(Writer(lexicon), ask, sides, SEEDS)
+    survey = Survey(Writer(lexicon), ask, Nesting(sides), SEEDS)
     return survey, to_grammar(survey.sketch, lexicon)
 
 
@@ -52,7 +53,7 @@ def test_constructs_seen_once_nest_in_the_sketch_wherever_they_may(is_valid):
     assert all(is_valid(text) and sketch.accepts(text) for text in survey.examples())
 
 
-@pytest.mark.parametrize("answer", [None, False, True])
+@pytest.mark.parametrize("answer", [False, True])
 def test_it_ends_whatever_the_oracle_says(answer):
     _, sketch = surveyed(lambda texts: [answer] * len(texts))
     assert sketch.accepts("stop;")

@@ -108,3 +108,12 @@ def test_long_seeds_shrink_to_short_valid_texts():
             text = questions.send(is_sum(text))
     assert shrinker.found
     assert all(is_sum(text) and len(text) <= 9 for text in shrinker.found)
+
+
+def test_a_format_whose_shortest_text_is_long_is_learned():
+    def is_record(text):
+        return bool(re.fullmatch(r"(?:[0-9],){25}[0-9]", text))
+
+    seeds = raw(*(",".join(str((k * n) % 10) for n in range(26)) for k in range(1, 6)))
+    grammar = evogram.learn(seeds, oracle=is_record, track=False, generations=7).grammar
+    assert all(grammar.accepts(example.text) for example in seeds.examples)

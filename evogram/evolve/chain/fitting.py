@@ -29,7 +29,7 @@ def fit_chain(sentences: Sentences, is_over: Callable[[], bool]) -> Chain:
     """It derives all the sentences, however soon time is over."""
     share = min(STUDIED_WORDS / sum(map(len, sentences)), 1)
     studied = random.Random(0).sample(sentences, max(int(share * len(sentences)), 1))
-    phrases = find_phrases(studied)
+    phrases = frozenset[Phrase]() if is_over() else find_phrases(studied)
     parts = [*sorted(phrases), *sorted({(word,) for sentence in sentences for word in sentence})]
     symbols = {part: k for k, part in enumerate(parts, FIRST_PART)}
     cuts = {sentence: cut(sentence, phrases) for sentence in set(sentences)}
@@ -44,8 +44,9 @@ def fit_chain(sentences: Sentences, is_over: Callable[[], bool]) -> Chain:
         bits = description_length(sample.counts(table))
         return bits * (1 - PIVOT_LOSS * bool(pivots)), pivots, table
 
-    choices = dict.fromkeys([frozenset[int](), find_pivots([cuts[one] for one in studied])])
-    _, pivots, table = min(map(fitted, choices), key=lambda found: found[0])
+    found = frozenset[int]() if is_over() else find_pivots([cuts[one] for one in studied])
+    choices = dict.fromkeys([frozenset[int](), found])
+    _, pivots, table = min(map(fitted, choices), key=lambda fit: fit[0])
     counts = tree(sentences, pivots).counts(table)
     return Chain(parts, table, counts, group_states(counts, is_over))
 

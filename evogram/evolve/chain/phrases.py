@@ -36,6 +36,8 @@ def find_phrases(sentences: Sentences) -> frozenset[Phrase]:
 
 def cut(sentence: Phrase, phrases: frozenset[Phrase]) -> list[Phrase]:
     """The longest phrase at each place, or else the word."""
+    if not phrases:
+        return list(zip(sentence))
     parts, at = [], 0
     while at < len(sentence):
         runs = (sentence[at : at + size] for size in range(LONGEST, 1, -1))

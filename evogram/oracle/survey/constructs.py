@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -13,7 +13,6 @@ Symbols = tuple[int, ...]
 below WHOLE."""
 Sentences = Sequence[Symbols]
 Judge = Callable[[Sentences], list[bool]]
-Brackets = Mapping[int, tuple[int, int]]
 
 WHOLE = NONE  # the sort of whole texts
 

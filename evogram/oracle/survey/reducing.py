@@ -7,54 +7,62 @@ single tokens, such as names. The others are of what fills a pair of brackets or
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 from evogram.chart.packed import FIRST_LITERAL, NONE
-from evogram.oracle.survey.constructs import WHOLE, Brackets, Construct, Context, Judge, Symbols
+from evogram.oracle.survey.constructs import WHOLE, Construct, Context, Judge, Sentences, Symbols
+from evogram.oracle.survey.nesting import Nesting
 
 LONGEST = 14  # symbols in a construct
 MOST_TOKEN_SORTS, MOST_SORTS = 5, 14
-LEAST_USES, LEAST_ENDING = 3, 0.12  # of a token that gives a sort; the share that ends something
 TRIED = 3  # other places for a new construct, and rivals for a new sort
 STRIKES = 2  # refusals after which a stretch, or a new pair of neighbours, is not tried again
-
-Text = list[tuple[int, Construct | None]]
-"""Symbols, each with the construct that it stands for."""
 
 
 @dataclass
 class Sort:
     symbol: int
+    rank: int
+    """It may itself reduce only to a sort of higher rank, so that reducing ends."""
     specimens: tuple[Symbols, ...]
     """A place is one of the sort's if it takes all of these."""
     home: Context | None = None
     """A stretch is of the sort if this takes it. A token's sort has many such places."""
     confirmed: Counter[tuple[int, int]] = field(default_factory=Counter)
+    """By the neighbours of such a place, the constructs that it has taken."""
+
+
+@dataclass
+class Text:
+    symbols: Symbols
+    parts: list[Construct | None]
+    """For each symbol, what has been reduced to it."""
 
 
 class Reducer:
-    def __init__(self, sentences: Sequence[Symbols], brackets: Brackets, judge: Judge) -> None:
+    def __init__(self, sentences: Sentences, nesting: Nesting, judge: Judge) -> None:
+        self._nesting, self._judge = nesting, judge
+        operands = nesting.operands(sentences)[:MOST_TOKEN_SORTS]
+        self._sorts = {s: Sort(s, -k, ((s,),)) for k, s in enumerate(operands)}
         self._texts: list[Text] = []
-        self._brackets, self._judge = brackets, judge
         self._pairs: set[tuple[int, int]] = set()
-        self._sorts = {s: Sort(s, ((s,),)) for s in _operands(sentences, brackets)}
-        self._strikes: Counter[tuple[object, ...]] = Counter()
+        self._strikes: Counter[Hashable] = Counter()
         self._found: dict[tuple[int, Symbols], Construct] = {}
 
-    def constructs(self, sentences: Sequence[Symbols]) -> list[Construct]:
+    def constructs(self, sentences: Sentences) -> list[Construct]:
         """Take in more texts. Returns all constructs so far, then what is left of the texts."""
-        self._texts += [[(s, None) for s in symbols] for symbols in sentences]
+        self._texts += [Text(symbols, [None] * len(symbols)) for symbols in sentences]
         self._pairs.update(pair for one in sentences for pair in pairwise((NONE, *one, NONE)))
         self._found = {key: found for key, found in self._found.items() if found.sort != WHOLE}
         while self._step(plain=True) or self._add_sort() or self._step(plain=False):
             pass
         for text in self._texts:
-            self._record(WHOLE, text, 0, len(text))
+            self._record(WHOLE, text, 0, len(text.symbols))
         return list(self._found.values())
 
-    def judge(self, sentences: Sequence[Symbols]) -> list[bool]:
+    def judge(self, sentences: Sentences) -> list[bool]:
         """Like the oracle, but a sort may stand in a sentence."""
         return self._judge([self.spelled(symbols) for symbols in sentences])
 
@@ -66,77 +74,71 @@ class Reducer:
         return self.judge([context.around(inside)])[0]
 
     def _step(self, plain: bool) -> bool:
-        """Reduce the smallest stretches. In a `plain` one, no brackets hold several symbols."""
-        sizes = range(1, LONGEST + 1)
-        return any(self._reduce(sort, n, plain) for n in sizes for sort in self._sorts.values())
+        """Reduce the smallest stretches that can be. Says whether there were any."""
+        sorts = [sort for sort in self._sorts.values() if sort.home or any(self._places(sort))]
+        proven = {symbol for symbol, _ in self._found}
+        for size in range(1, LONGEST + 1):
+            for sort in sorts:
+                # A keyword gives a sort only once it has stood for another token.
+                usable = size == 1 or sort.symbol < FIRST_LITERAL or sort.symbol in proven
+                if usable and sum(self._reduce(text, sort, size, plain) for text in self._texts):
+                    return True
+        return False
 
-    def _reduce(self, sort: Sort, size: int, plain: bool) -> bool:
-        """One step in each text. A keyword gives a sort only once it stands for another token."""
-        gained = False
-        unproven = sort.symbol >= FIRST_LITERAL and all(s != sort.symbol for s, _ in self._found)
-        if (unproven and size > 1) or not (sort.home or any(self._places(sort))):
-            return False
-        for text in self._texts:
-            symbols = _symbols(text)
-            for at in range(len(text) - size + 1):
-                body = symbols[at : at + size]
-                if self._is_whole(
-                    body, plain and (sort.symbol, body) not in self._found
-                ) and self._belongs(sort, symbols, at, at + size):
-                    text[at : at + size] = [
-                        (sort.symbol, self._record(sort.symbol, text, at, at + size))
-                    ]
-                    gained = True
-                    break
-        return gained
+    def _reduce(self, text: Text, sort: Sort, size: int, plain: bool) -> bool:
+        symbols = text.symbols
+        for start in range(len(symbols) - size + 1):
+            end, body = start + size, symbols[start : start + size]
+            if self._nesting.is_balanced(body, plain and (sort.symbol, body) not in self._found):
+                context = Context(symbols[:start], symbols[end:])
+                if self._belongs(sort, body, context):
+                    text.parts[start:end] = [self._record(sort.symbol, text, start, end)]
+                    text.symbols = context.around((sort.symbol,))
+                    return True
+        return False
 
-    def _belongs(self, sort: Sort, symbols: Symbols, start: int, end: int) -> bool:
-        body, context = symbols[start:end], Context(symbols[:start], symbols[end:])
-        left, right = context.neighbours
-        if self._is_sort(body) and self._rank(body[0]) >= self._rank(sort.symbol):
+    def _belongs(self, sort: Sort, body: Symbols, context: Context) -> bool:
+        """Each refusal counts against what was new in the question, which spares most others."""
+        stretch, here = (sort.symbol, body), (sort.symbol, body, context.neighbours)
+        is_lower = not self._is_sort(body) or self._sorts[body[0]].rank < sort.rank
+        if not is_lower or self._strikes[here] or self._strikes[stretch] >= STRIKES:
             return False
-        known = (sort.symbol, body) in self._found
-        joints = [(left, sort.symbol), (sort.symbol, right)]
-        if sort.home:
-            first, last = sort.home.neighbours
-            joints = (
-                [] if known else [(first, self.spelled(body)[0]), (self.spelled(body)[-1], last)]
-            )
-        doubts: list[tuple[object, ...]] = [pair for pair in joints if pair not in self._pairs]
-        stretch, here = (sort.symbol, body), (sort.symbol, body, left, right)
-        if len(doubts) > (2 if len(body) == 1 and 0 < sort.symbol < FIRST_LITERAL else 1) or any(
-            self._strikes[doubt] >= STRIKES for doubt in [*doubts, stretch, here]
-        ):
+        known = stretch in self._found
+        joints = [] if known and sort.home else self._joints(sort, body, context)
+        doubts: list[Hashable] = [pair for pair in joints if pair not in self._pairs]
+        most = 2 if len(body) == 1 and WHOLE < sort.symbol < FIRST_LITERAL else 1
+        if len(doubts) > most or any(self._strikes[doubt] >= STRIKES for doubt in doubts):
             return False
         if sort.home and not known and not self._takes(sort.home, body):
-            self._strikes.update([*doubts, stretch, stretch])
-            return False
-        if not all(one == body or self._takes(context, one) for one in sort.specimens):
+            blamed = [*doubts, *[stretch] * STRIKES]
+        elif not all(one == body or self._takes(context, one) for one in sort.specimens):
             blamed = [] if known or sort.home or len(doubts) > 1 else doubts or [stretch]
-            self._strikes.update([*blamed, here, here])
-            return False
-        if not (known or sort.home or self._fits_elsewhere(sort, body, context)):
-            self._strikes.update([here, here, stretch])
-            return False
-        self._pairs.update(joints)
-        return True
+        elif not (known or sort.home or self._fits_elsewhere(sort, body, context)):
+            blamed = [stretch]
+        else:
+            self._pairs.update(joints)
+            return True
+        self._strikes.update([*blamed, here])
+        return False
+
+    def _joints(self, sort: Sort, body: Symbols, context: Context) -> list[tuple[int, int]]:
+        """The pairs of neighbours that the first question about a stretch makes."""
+        inside = self.spelled(body) if sort.home else (sort.symbol,)
+        left, right = (sort.home or context).neighbours
+        return [(left, inside[0]), (inside[-1], right)]
 
     def _is_sort(self, body: Symbols) -> bool:
         return len(body) == 1 and body[0] in self._sorts
 
-    def _rank(self, symbol: int) -> int:
-        """A sort may reduce only to a higher one, so that reducing ends."""
-        age = list(self._sorts).index(symbol)
-        return age + 1 if self._sorts[symbol].home else -age
-
     def _places(self, sort: Sort) -> Iterator[Context]:
-        for symbols in map(_symbols, self._texts):
+        for symbols in (text.symbols for text in self._texts):
             for at in (at for at, symbol in enumerate(symbols) if symbol == sort.symbol):
                 yield Context(symbols[:at], symbols[at + 1 :])
 
     def _fits_elsewhere(self, sort: Sort, body: Symbols, context: Context) -> bool:
         """In one place a stretch may fit by chance, as `a *` does before a bracket."""
-        if self._opens(body[0]) and self._closes(body[-1]):
+        opens, closes = self._nesting.opens, self._nesting.closes
+        if opens(body[0]) and closes(body[-1]):
             return True
         left, right = context.neighbours
         places: dict[tuple[int, int], Context] = {}
@@ -144,11 +146,8 @@ class Reducer:
             places.setdefault(place.neighbours, place)
         novelty = {sides: (sides[0] != left) + (sides[1] != right) for sides in places}
         others = [sides for sides in places if novelty[sides] == max(1, *novelty.values())]
-
-        def merit(sides: tuple[int, int]) -> tuple[int, int]:
-            return 2 * self._closes(sides[1]) + self._opens(sides[0]), sort.confirmed[sides]
-
-        for sides in sorted(others, key=merit, reverse=True)[:TRIED]:
+        others.sort(key=lambda s: (closes(s[1]), opens(s[0]), sort.confirmed[s]), reverse=True)
+        for sides in others[:TRIED]:
             if self._takes(places[sides], body):
                 sort.confirmed[sides] += 1
                 return True
@@ -156,74 +155,27 @@ class Reducer:
 
     def _add_sort(self) -> bool:
         """From the shortest filling of a section that another filling can replace."""
-        sections = sorted(self._sections(), key=lambda one: (len(one[0]), one[1].size))
+        found = (one for text in self._texts for one in self._nesting.sections(text.symbols))
+        sections = [(body, home) for body, home in found if not self._is_sort(body)]
+        sections.sort(key=lambda one: (len(one[0]), one[1].size))
         for body, home in sections if len(self._sorts) < MOST_SORTS else ():
-            rivals = dict.fromkeys(
-                other
-                for other, place in sections
-                if place.neighbours == home.neighbours
-                and other != body
-                and not self._is_sort(other)
-            )
-            if (
-                not self._is_whole(body, True)
-                or self._strikes[body, home.neighbours]
-                or self._is_sort(body)
-            ):
+            if self._strikes[body, home.neighbours] or not self._nesting.is_balanced(body, True):
                 continue
             self._strikes[body, home.neighbours] += 1
-            for rival in sorted(
-                rivals, key=lambda other: (other[0] == body[0]) + (len(other) == len(body))
-            )[:TRIED]:
+            alike = (other for other, place in sections if place.neighbours == home.neighbours)
+            rivals = [other for other in dict.fromkeys(alike) if other != body]
+            rivals.sort(key=lambda other: (other[0] == body[0]) + (len(other) == len(body)))
+            for rival in rivals[:TRIED]:
                 if self._takes(home, rival):
-                    symbol = WHOLE - 1 - len(self._sorts)
-                    self._sorts[symbol] = Sort(symbol, (body, rival), home)
+                    rank = len(self._sorts) + 1
+                    self._sorts[WHOLE - rank] = Sort(WHOLE - rank, rank, (body, rival), home)
                     return True
         return False
 
-    def _sections(self) -> Iterator[tuple[Symbols, Context]]:
-        for symbols in map(_symbols, self._texts):
-            opened = [0]
-            for at, symbol in enumerate((*symbols, NONE)):
-                if self._closes(symbol) and opened and (start := opened.pop()) < at:
-                    yield symbols[start:at], Context(symbols[:start], symbols[at:])
-                opened += [at + 1] * self._opens(symbol)
-
-    def _opens(self, symbol: int) -> bool:
-        return symbol == NONE or self._brackets.get(symbol, (0, 0))[1] > 0
-
-    def _closes(self, symbol: int) -> bool:
-        return symbol == NONE or self._brackets.get(symbol, (0, 0))[0] > 0
-
-    def _is_whole(self, body: Symbols, plain: bool) -> bool:
-        opened: list[int] = []
-        for at, symbol in enumerate(body):
-            if self._closes(symbol) and (not opened or (at - opened.pop() > 2 and plain)):
-                return False
-            opened += [at] * self._opens(symbol)
-        return not opened
-
     def _record(self, sort: int, text: Text, start: int, end: int) -> Construct:
-        symbols = _symbols(text)
+        symbols = text.symbols
         new = Construct(sort, symbols[start:end], Context(symbols[:start], symbols[end:]))
         known = self._found.setdefault((sort, new.body), new)
         known.context = min(known.context, new.context, key=lambda context: context.size)
-        known.parts |= {(at, part) for at, (_, part) in enumerate(text[start:end]) if part}
+        known.parts |= {(at, part) for at, part in enumerate(text.parts[start:end]) if part}
         return known
-
-
-def _symbols(text: Text) -> Symbols:
-    return tuple(symbol for symbol, _ in text)
-
-
-def _operands(sentences: Sequence[Symbols], brackets: Brackets) -> list[int]:
-    """Tokens that often end a text or a bracket. Classes come first, then the commonest."""
-    uses = Counter(symbol for one in sentences for symbol in one if symbol not in brackets)
-    ending = Counter(
-        symbol
-        for one in sentences
-        for symbol, following in pairwise((*one, NONE))
-        if following == NONE or brackets.get(following, (0, 0))[0]
-    )
-    fit = [s for s, n in uses.items() if n >= LEAST_USES and ending[s] >= LEAST_ENDING * n]
-    return sorted(fit, key=lambda s: (s >= FIRST_LITERAL, -uses[s], s))[:MOST_TOKEN_SORTS]

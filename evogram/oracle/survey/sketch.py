@@ -10,6 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from evogram.chart.packed import START, PlainRule, Rules
+from evogram.corpus.numbering import MOST_NAMES
 from evogram.oracle.survey.constructs import WHOLE, Construct, Symbols
 from evogram.oracle.survey.fitting import Fits
 
@@ -24,6 +25,7 @@ def sketch(constructs: Sequence[Construct], fits: Fits) -> Rules:
         PlainRule(head, tuple((symbol, 0.0, 0.0) for symbol in body))
         for head, bodies in choices.items()
         for body in sorted(bodies)
+        if len(choices) <= MOST_NAMES
     )
 
 
@@ -63,10 +65,8 @@ class _Sets:
 
     def _tighter(self, first: Construct, second: Construct) -> bool:
         """Of two that meet, whether the first is a part of the second."""
-        closed = (first, len(first.body) - 1) not in self._fits or not self._fits[
-            first, len(first.body) - 1
-        ]
-        return closed or self._places[first] > self._places[second]
+        is_closed = not self._fits.get((first, len(first.body) - 1))
+        return is_closed or self._places[first] > self._places[second]
 
 
 def _is_open(construct: Construct, edge: int) -> bool:
@@ -94,11 +94,8 @@ def _layered(choices: Choices) -> Choices:
     largest = sorted(choices, key=lambda head: -len(choices[head]))
     for head, bodies in choices.items():
         for other in largest:
-            if (
-                len(choices[other]) > 1
-                and choices[other] < choices[head]
-                and choices[other] <= bodies
-            ):
-                bodies = bodies - choices[other] | {(other,)}
+            theirs = choices[other]
+            if 1 < len(theirs) < len(choices[head]) and theirs <= bodies:
+                bodies = bodies - theirs | {(other,)}
         layered[head] = bodies
     return layered

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator
 
 from evogram.chart.packed import Rules
 from evogram.oracle.probing import Ask
-from evogram.oracle.survey.constructs import Brackets, Construct, Sentences, Symbols
+from evogram.oracle.survey.constructs import Construct, Sentences, Symbols
 from evogram.oracle.survey.fitting import Fits, Slot, find_fits
+from evogram.oracle.survey.nesting import Nesting
 from evogram.oracle.survey.reducing import Reducer
 from evogram.oracle.survey.sketch import sketch
 from evogram.oracle.writer import Writer
@@ -17,12 +18,16 @@ LONGEST, MOST_TOKENS = 40, 4000  # of one text, and of all that are studied at o
 SHOWN = 2  # examples of each construct and each slot
 
 
+class Unanswered(Exception):
+    """Time is up, or the budget of questions is spent."""
+
+
 class Survey:
-    def __init__(self, writer: Writer, ask: Ask, brackets: Brackets, texts: Iterable[str]) -> None:
+    def __init__(self, writer: Writer, ask: Ask, nesting: Nesting, texts: Iterable[str]) -> None:
         self._writer, self._lexicon, self._ask = writer, writer.lexicon, ask
         self._valid: set[Symbols] = set()
         sentences = self._sentences(texts)
-        self._reducer = Reducer(sentences, brackets, self._judge)
+        self._reducer = Reducer(sentences, nesting, self._judge)
         self._study(sentences)
 
     def extend(self, texts: Iterable[str]) -> None:
@@ -81,5 +86,7 @@ class Survey:
         texts = {one: self._writer.text(one) for one in sentences}
         asked = [one for one, text in texts.items() if len(self._lexicon.tokens(text)) >= len(one)]
         answers = self._ask([texts[one] for one in asked])
+        if None in answers:
+            raise Unanswered
         self._valid.update(one for one, valid in zip(asked, answers, strict=True) if valid)
         return [one in self._valid for one in sentences]
