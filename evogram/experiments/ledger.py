@@ -21,7 +21,7 @@ from filelock import FileLock, Timeout
 from evogram.errors import EvogramError, InputError
 from evogram.files import write_atomically
 from evogram.tracking.environment import chosen_uri, database, store_errors
-from evogram.tracking.folders import require_writable, slug
+from evogram.tracking.folders import require_writable, save_result, slug
 from evogram.tracking.reading import reading_runs
 from evogram.tracking.record import Record
 
@@ -72,7 +72,13 @@ class Ledger:
 
     def add(self, record: Record) -> None:
         path = self.folder / PENDING.replace("*", uuid.uuid4().hex)
-        write_atomically(path, json.dumps(record))
+        try:
+            write_atomically(path, json.dumps(record))
+        except EvogramError:
+            name, files = record["opening"]["name"], record["closing"]["files"]
+            if files and (folder := save_result(files, None, self._runs, name)):
+                log.warning("%s is not recorded; its result is in %s", name, folder)
+            raise
         self._writer.submit(self._write, path)
 
     def _recover(self) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,7 +17,7 @@ PRIVATE = {
     "MLFLOW_DISABLE_AGENT_HINT": "1",
 }
 DEFAULTS = {
-    "MLFLOW_LOGGING_LEVEL": "ERROR",
+    "MLFLOW_LOGGING_LEVEL": "CRITICAL",  # Its errors are raised as well as logged.
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
     "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
     "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2",
@@ -62,6 +63,14 @@ def store_errors(runs: Path) -> Iterator[None]:
     except EvogramError:
         raise
     except Exception as error:
-        cause = (str(error).strip() or repr(error)).splitlines()[0][:300]
+        origin = _database_error(error) or error
+        cause = (str(origin).strip() or repr(origin)).splitlines()[0][:300]
         place = "MLFLOW_TRACKING_URI" if chosen_uri() else database(runs)
         raise EvogramError(f"the MLflow store at {place} failed: {cause}") from error
+
+
+def _database_error(error: BaseException | None) -> BaseException | None:
+    """SQLite says that the disk is full or the store locked; the layers above bury that."""
+    while error is not None and not isinstance(error, sqlite3.Error):
+        error = error.__cause__ or error.__context__
+    return error

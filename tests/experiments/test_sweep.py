@@ -92,6 +92,15 @@ def test_runs_wait_on_disk_while_the_store_fails(config, runs, monkeypatch):
     assert recorded(runs, "FINISHED") == ["seed=0"]
 
 
+def test_a_run_that_cannot_be_put_on_record_still_leaves_its_result(config, runs):
+    record = execute(plan(read_config(config))[0])
+    with pytest.raises(Exception, match="cannot write"), Ledger(runs, "trial") as ledger:
+        ledger.folder = config
+        ledger.add(record)
+    (saved,) = runs.glob("results/*/grammar.json")
+    assert saved.read_text() == record["closing"]["files"]["grammar.json"]
+
+
 def test_an_experiment_is_run_by_one_process_at_a_time(command, config, runs):
     with Ledger(runs, "trial"):
         assert "another process" in command("run", config, "--runs", runs).err

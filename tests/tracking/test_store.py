@@ -7,6 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
+import pytest
+
+from evogram.errors import EvogramError
+from evogram.tracking.environment import store_errors
 from evogram.tracking.live import LiveRecorder
 from evogram.tracking.reading import reading_runs
 from evogram.tracking.store import Store
@@ -72,6 +76,11 @@ def test_the_name_of_a_deleted_experiment_can_be_used_again(runs):
     store = Store(runs)
     store.client.delete_experiment(old := store.experiment("trial"))
     assert store.client.get_run(Store(runs).write(record())).info.experiment_id != old
+
+
+def test_the_databases_own_cause_is_dug_out_of_the_errors_around_it(tmp_path):
+    with pytest.raises(EvogramError, match=r"failed: database is locked$"), store_errors(tmp_path):
+        raise RuntimeError("autoflush") from sqlite3.OperationalError("database is locked")
 
 
 def test_two_runs_started_at_once_on_a_new_store_are_both_recorded(tmp_path):
