@@ -11,7 +11,7 @@ import json
 import logging
 import uuid
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -35,8 +35,11 @@ PENDING = "*.ended-v1.json"
 
 def finished_keys(runs: Path, experiment: str) -> set[str]:
     """The keys of the jobs that have a finished run, in MLflow or on its way there."""
-    pending = map(_finished_key, map(_read, _workspace(runs, experiment).glob(PENDING)))
-    return _recorded_keys(runs, experiment) | set(filter(None, pending))
+    pending = []
+    for path in _workspace(runs, experiment).glob(PENDING):
+        with suppress(FileNotFoundError):  # A sweep that is going on has just moved it to MLflow.
+            pending.append(_finished_key(_read(path)))
+    return set(filter(None, pending)) | _recorded_keys(runs, experiment)
 
 
 class Ledger:
