@@ -17,7 +17,8 @@ LEAST_USES = 4  # of keywords, to believe that they pair up
 def real_brackets(sentences: Sentences, tolerated: int = 0) -> Brackets:
     """The pairs that balance and nest in all sentences but a tolerated few."""
     found: Brackets = {}
-    for pair in PAIRS:
+    used = set[str]().union(*sentences)
+    for pair in (pair for pair in PAIRS if used.intersection(pair)):
         found = _extended(found, pair, sentences, tolerated)
     return found
 

@@ -28,6 +28,7 @@ from evogram.evolve.stalling import SAME, Stall, is_progress
 from evogram.oracle.teacher import Teacher
 
 POPULATION, ALTERNATIVES = 6, 8
+MOST_KIN = 2  # in the population, so that crossover has unlike grammars to mix
 BROOD = 5  # offspring scored in a generation
 SCORED_TOKENS, LONGEST_SCORED = 400, 60  # of the batch, on which they are
 CROSSED, MOST_KICKS = 0.5, 4  # how often an island takes an offspring, and else a mutant
@@ -189,7 +190,8 @@ class DefaultPreset:
         genomes = genomes + [from_rules(report.lineage.rules, report.bits) for report in grown]
         kept: list[Genome] = []
         for genome in tools.selBest(genomes, len(genomes)):
-            if not kept or genome.cost > kept[-1].cost + SAME:
+            kin = sum(_are_kin(genome, other) for other in kept)
+            if not kept or (genome.cost > kept[-1].cost + SAME and kin < MOST_KIN):
                 kept.append(genome)
         return kept[: self._settings.population or POPULATION]
 
@@ -239,3 +241,9 @@ class DefaultPreset:
 
 def _shape(genome: Genome) -> set[tuple[int, tuple[int, ...]]]:
     return {(rule.head, tuple(symbol for symbol, _, _ in rule.body)) for rule in genome.rules}
+
+
+def _are_kin(first: Genome, second: Genome) -> bool:
+    """Only relatives number their nonterminals alike, and so share many rules."""
+    mine, theirs = _shape(first), _shape(second)
+    return 3 * len(mine & theirs) > len(mine | theirs)

@@ -228,7 +228,8 @@ class Evolution:
         """The grammar to hand out, and the sentences that it leaves as mistakes."""
         rules, material, halt = self._champion, self._material, self._clock.halt
         course, aside = material.course, set[int]()
-        if self._needs_chain():
+        unstarted = not self._generation and len(course.all_valid) > MOST_LISTED
+        if self._needs_chain() or (material.is_plain and unstarted):
             return as_chain(course, self._clock.is_over), aside
         if self._settings.preset == "default":
             if self._best and course.allowance:
