@@ -149,7 +149,9 @@ def probe_tokens(lexer: Lexer, texts: Sequence[str], ask: Ask) -> Findings:
             mixed.add(word)
     escapes = {mark: _escapes(before, after, ask) for mark, (before, after) in quoted.items()}
     reserved = _reserved(lexer, texts, sorted(keywords), names, ask)
-    return Findings(True, *map(frozenset, (keywords, names, mixed)), escapes, reserved)
+    return Findings(
+        True, frozenset(keywords), frozenset(names), frozenset(mixed), escapes, reserved
+    )
 
 
 def _reserved(

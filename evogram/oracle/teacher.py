@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -47,6 +48,8 @@ class Syllabus:
     extensions: int = 0
     refutations: int = 0
     satisfied: bool = False
+    approved: int = 0
+    """A digest of the last rules that left nothing to teach."""
 
 
 class Teacher:
@@ -130,6 +133,9 @@ class Teacher:
     def _correct(self, rules: Rules) -> Examples:
         """Answers that the rules contradict. New questions are asked only if those are few."""
         so_far, wanted = self._so_far, max(LESSONS, len(rules) // RULES_A_LESSON)
+        if (digest := _digest(rules)) == so_far.approved:
+            so_far.satisfied = True
+            return []
         valid, invalid, has_room = self._mistakes(rules, wanted)
         finished = so_far.refutations >= MOST_REFUTATIONS or (
             len(invalid) < wanted // 2 and self._inquiry.refute(rules, wanted)
@@ -142,6 +148,7 @@ class Teacher:
         so_far.extensions += len(valid)
         so_far.refutations += len(invalid)
         so_far.satisfied = (finished or self._oracle.exhausted) and not (valid or invalid)
+        so_far.approved = digest if so_far.satisfied else 0
         examples = [(text, True) for text in valid] + [(text, False) for text in invalid]
         return examples + self._guards(rules) if examples else []
 
@@ -195,3 +202,9 @@ class Teacher:
             self._so_far.rounds += 1
             self._shrink()
         self._so_far = Syllabus(**state["so_far"])
+
+
+def _digest(rules: Rules) -> int:
+    """Of what the rules derive, whatever their order and probabilities."""
+    shapes = ((r.head, [(s, skip > 0, again > 0) for s, skip, again in r.body]) for r in rules)
+    return zlib.crc32(repr(sorted(shapes)).encode())

@@ -39,7 +39,7 @@ class PrefixTree:
         stream = np.array([symbol for sequence in sequences for symbol in (*sequence, END)])
         self.width = width
         at, nodes = np.cumsum(lengths) - lengths, np.zeros(len(sequences), np.int64)
-        steps, weights, self._levels = [np.zeros(1, np.int64)], [np.zeros(1)], []
+        steps, weights, self._levels = [np.zeros(1, np.int64)], [np.zeros(1, np.int64)], []
         size = 1
         while len(at):
             level, nodes, times = np.unique(
@@ -50,7 +50,7 @@ class PrefixTree:
             going = stream[at] != END
             at, nodes, size = at[going] + 1, nodes[going] + size, size + len(level)
         self.parent, self.symbol = np.divmod(np.concatenate(steps), self.width)
-        self.weight = np.concatenate(weights)
+        self.weight = np.concatenate(weights).astype(float)
 
     def steps(self, table: Array) -> Array:
         """By node, the cell of the table that leads to it."""

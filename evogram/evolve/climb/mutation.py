@@ -57,7 +57,7 @@ MUTATIONS = (
     Mutation("enumerate_class", 1.5, 0.0),
 )
 KINDS = len(MUTATIONS)
-KIND: Any = namedtuple("KIND", [one.name for one in MUTATIONS])(*range(KINDS))  # type: ignore[misc]
+KIND: Any = namedtuple("KIND", [one.name for one in MUTATIONS])(*range(KINDS))
 LEXICAL_KINDS = 4  # the last ones, of use only where there are token classes
 WEIGHTS = np.array([mutation.weight for mutation in MUTATIONS])
 PATCHED = np.array([mutation.patched for mutation in MUTATIONS])
