@@ -5,6 +5,7 @@ from __future__ import annotations
 import zlib
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from itertools import compress
 from typing import Any
@@ -109,10 +110,11 @@ class Teacher:
         texts = {*self._seeds, *self._shrinker.found}
         try:
             survey = Survey(self._writer, self._ask, inquiry.nesting, texts)
-            if len(survey.constructs) >= RICH:
-                survey.extend(self._valid(inquiry.variations(survey.sketch)[:VARIATIONS]))
         except Unanswered:
             return []
+        if len(survey.constructs) >= RICH:
+            with suppress(Unanswered):
+                survey.extend(self._valid(inquiry.variations(survey.sketch)[:VARIATIONS]))
         self.sketch = sketch = survey.sketch
         self._ask(inquiry.written(respellings(Derivations(sketch), self._writer, everywhere=False)))
         valid = survey.examples() + self._valid(

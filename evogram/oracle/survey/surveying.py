@@ -34,8 +34,9 @@ class Survey:
         self._study(self._sentences(texts))
 
     def _study(self, sentences: Sentences) -> None:
-        self.constructs: list[Construct] = self._reducer.constructs(sentences)
-        self._fits: Fits = find_fits(self.constructs, self._reducer.judge)
+        constructs = self._reducer.constructs(sentences)
+        self._fits: Fits = find_fits(constructs, self._reducer.judge)
+        self.constructs: list[Construct] = constructs
         self.sketch: Rules = sketch(self.constructs, self._fits)
 
     def examples(self) -> list[str]:
