@@ -177,7 +177,8 @@ def _compound_numbers(text: str) -> Iterator[TokenClass]:
     fraction = concat([exactly("."), digits])
     exponent = concat([chars("eE"), _maybe(chars("+-")), digits])
     signs: list[Pattern] = [EMPTY]
-    signs += [_maybe(exactly("-"))] if re.search(r"-\d", text) else []
+    # After an operand, a sign is an operator.
+    signs += [_maybe(exactly("-"))] if re.search(r"(?m)(?:^|[^\w)\] ]) *-\d", text) else []
     signs += [_maybe(chars("+-"))] if re.search(r"[^\w)\] ] ?\+\d", text) else []
     tails: list[Pattern] = [EMPTY]
     tails += [fraction, _maybe(fraction)] if re.search(r"\d\.\d", text) else []

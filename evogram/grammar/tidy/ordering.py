@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from evogram.grammar.analysis.graphs import cycles
-from evogram.grammar.tidy.draft import START, Draft, Shape, code_of, gathered
+from evogram.grammar.tidy.draft import START, Alternatives, Draft, Shape, code_of, gathered
 from evogram.grammar.tidy.lengths import visits
 
+SELDOM = 0.1
 FEWEST_REFINEMENTS = 2
 SYMBOL_VISITS = 100_000
 
@@ -68,11 +69,11 @@ def merge_equal(draft: Draft) -> bool:
 
 
 def merge_rings(draft: Draft) -> bool:
-    """With `a: b | x` and `b: a | y`, the two have one language, and become one."""
-    units = {
-        head: [shape[0] >> 2 for shape in own if len(shape) == 1 and shape[0] & 3 == 0 <= shape[0]]
-        for head, own in draft.heads.items()
-    }
+    """With `a: b | x` and `b: a | y`, the two have one language, and become one.
+
+    Not if `a` is seldom `b`: samples would then have `y` wherever they have `a`.
+    """
+    units = {head: _usual_units(own) for head, own in draft.heads.items()}
     places = {head: place for place, head in enumerate(draft.heads)}
     merged: dict[int, int] = {}
     for ring in cycles(units):
@@ -81,6 +82,12 @@ def merge_rings(draft: Draft) -> bool:
     if merged:
         _merge(draft, {head: merged.get(head, head) for head in draft.heads})
     return bool(merged)
+
+
+def _usual_units(own: Alternatives) -> list[int]:
+    least = SELDOM * sum(odds.weight for odds in own.values())
+    lone = (shape[0] for shape, odds in own.items() if len(shape) == 1 and odds.weight >= least)
+    return [code >> 2 for code in lone if code & 3 == 0 <= code]
 
 
 def _merge(draft: Draft, merged: Mapping[int, int]) -> None:

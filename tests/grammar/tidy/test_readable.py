@@ -135,3 +135,12 @@ def test_equal_rules_are_merged_by_how_often_each_is_used(lark_grammar):
     assert str(tidy) == 'start: "n" | "(" start ("," start)* ")"'
     sampled = mean(len(text.split()) for text in tidy.sample(3000, max_length=10_000))
     assert sampled == pytest.approx(length_of(grammar), rel=0.2)
+
+
+def test_a_seldom_taken_way_stays_seldom_in_samples():
+    def rule(head, weight, *symbols):
+        items = (Item(Nonterminal(s) if s in ("s", "t") else Literal(s)) for s in symbols)
+        return Rule(head, tuple(items), weight)
+
+    rules = rule("s", 99, "(", "t", ")"), rule("s", 1, "t"), rule("t", 1, "s"), rule("t", 1, "x")
+    assert readable(Grammar(rules, words=True)).sample(200).count("x") < 10
