@@ -124,6 +124,8 @@ def _fit_quote(lexer: Lexer, mark: str, texts: Sequence[str]) -> Lexer:
 
 def _block_comments(lexer: Lexer, texts: Sequence[str]) -> Iterator[tuple[str, str]]:
     for opener, closer in BLOCK_COMMENTS:
+        if any(opener + closer[1:] in text for text in texts):  # as in COUNT(*)
+            continue
         trial = replace(lexer, block_comment=(opener, closer))
         tokens = [t for text in texts if opener in text for t in trial.tokens(text)]
         comments = [token for token in tokens if token.startswith(opener)]

@@ -7,10 +7,11 @@ from itertools import chain, islice, pairwise
 
 import numpy as np
 
-from evogram.chart.packed import START, Rules, pack
+from evogram.chart.packed import START, Packed, Rules, pack
 from evogram.chart.scoring import parses
 from evogram.corpus.brackets import Brackets, groups
 from evogram.corpus.lattice import LatticeBuilder
+from evogram.corpus.lexer import MOMENTS
 from evogram.corpus.numbering import to_grammar
 from evogram.oracle import questions
 from evogram.oracle.derivations import Derivations, Tokens
@@ -22,6 +23,7 @@ QUESTIONS = 250  # of one kind, in one round
 LONG_SHOTS = 800  # in all: guesses that put together tokens which no seed has together
 INCLUSIONS = 20
 AT_ONCE = 4
+UNUSED = 0.1  # the uses of a rule that no text has
 RANDOM_SAMPLES, LONGEST_SAMPLE = 40, 200  # the length in characters
 
 
@@ -47,11 +49,20 @@ class Inquiry:
         self.long_shots = 0
 
     def accepted(self, rules: Rules, texts: Sequence[str]) -> list[bool]:
+        return self._parse(pack(rules), texts)
+
+    def weighted(self, rules: Rules, texts: Sequence[str]) -> Rules:
+        """The rules, as likely as they are in the texts."""
+        self._parse(grammar := pack(rules), texts)
+        tallies = zip(rules, grammar.rules["tally"].tolist(), strict=True)
+        return tuple(rule._replace(uses=tally + UNUSED) for rule, tally in tallies)
+
+    def _parse(self, grammar: Packed, texts: Sequence[str]) -> list[bool]:
         for text in texts:
             if text not in self._numbers:
                 self._numbers[text] = self._texts.add(text, valid=False)
         numbers = np.array([self._numbers[text] for text in texts], np.int64)
-        return list(parses(pack(rules), self._texts.lattice(), numbers))
+        return list(parses(grammar, self._texts.lattice(), numbers))
 
     def rejected(self, rules: Rules, texts: Sequence[str]) -> list[str]:
         verdicts = zip(texts, self.accepted(rules, texts), strict=True)
@@ -111,6 +122,21 @@ class Inquiry:
         self.long_shots += len(self._answers) - before
         return finished
 
+    def is_beyond_grammar(self, text: str) -> bool:
+        """Whether an invalid text is so only for a name used twice, or a day that no month has."""
+        lexicon, pieces, done = self._lexicon, [], 0
+        used, taken = set(), set(lexicon.tokens(text))
+        for start, end in lexicon.lexer.spans(text) if lexicon.lexer else ():
+            token, kind = text[start:end], lexicon.kind(text[start:end])
+            if kind != token and (token in used or kind.removeprefix("a ") in MOMENTS):
+                others = (
+                    t for t in lexicon.frequency if lexicon.kind(t) == kind and t not in taken
+                )
+                taken.add(other := min(others, key=lambda t: (len(t), t), default=token))
+                pieces, done = [*pieces, text[done:start], other], end
+            used.add(token)
+        return bool(pieces and self._ask(["".join(pieces) + text[done:]])[0])
+
     def written(self, sentences: Iterable[Tokens]) -> list[str]:
         """Those that have not been asked about, as texts."""
         return self._new(self._writer.text(tokens) for tokens in set(sentences) if tokens)
@@ -120,7 +146,7 @@ class Inquiry:
 
     def _commonplaces(self, grammar: Derivations) -> Iterator[Tokens]:
         yield from questions.fillings(grammar, self._writer, self.nesting)
-        yield from questions.operators(grammar, self._writer)
+        yield from questions.signs(grammar, self._writer)
 
     def _inquire(self, texts: list[str], surprise: bool, enough: int) -> bool:
         surprises = 0

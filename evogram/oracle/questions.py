@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import string
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -19,8 +20,10 @@ OPERATORS = [
     *(sign + "=" for sign in "!%&*+-/<=>^|"),
     "<>",
 ]
+CHARACTERS = [*string.punctuation, " "]
+ESCAPES = ["\\" + sign for sign in string.punctuation + string.ascii_letters]
 MOST_KEYWORDS = 100
-LEAST_OPERATORS = 3  # that a format must have, before others are tried
+LEAST_SIGNS = 3  # in one place, before others are tried there
 
 
 def claims(grammar: Derivations, writer: Writer) -> Iterator[Tokens]:
@@ -46,11 +49,8 @@ def edits(grammar: Derivations) -> Iterator[Guess]:
         for end in range(start + 1, min(start + 4, len(rule.body)) + 1):
             context = grammar.around(rule, start, end)
             yield context, (), float(end > start + 1)
-            yield (
-                context,
-                2 * grammar.of(rule.body[start:end], full=True),
-                0.2 if end == start + 1 else 1,
-            )
+            twice = 2 * grammar.of(rule.body[start:end], full=True)
+            yield context, twice, 1 if end > start + 1 else 0.2
 
 
 def transplants(grammar: Derivations) -> Iterator[Guess]:
@@ -151,15 +151,14 @@ def fillings(grammar: Derivations, writer: Writer, nesting: Nesting) -> Iterator
             yield before + filling + after
 
 
-def operators(grammar: Derivations, writer: Writer) -> Iterator[Tokens]:
-    """Where a format has several operators, those that other formats have."""
-    lexicon = writer.lexicon
-    if lexicon.gaps is None or len(lexicon.frequency.keys() & OPERATORS) < LEAST_OPERATORS:
-        return
-    places: dict[Context, set[str]] = defaultdict(set)
-    for rule, at, symbol in grammar.slots():
-        if symbol >= FIRST_LITERAL and (sign := writer.words((symbol,))[0]) in OPERATORS:
-            places[grammar.around(rule, at, at + 1)].add(sign)
-    for (before, after), signs in places.items():
-        if len(signs) >= LEAST_OPERATORS:
-            yield from ((*before, sign, *after) for sign in OPERATORS)
+def signs(grammar: Derivations, writer: Writer) -> Iterator[Tokens]:
+    """Where several signs may stand, those that the examples happen to lack."""
+    families = [OPERATORS] if writer.lexicon.gaps else [CHARACTERS, ESCAPES]
+    for family in families if writer.lexicon.lexer else ():
+        places: dict[Context, set[str]] = defaultdict(set)
+        for rule, at, symbol in grammar.slots():
+            if symbol >= FIRST_LITERAL and (sign := writer.words((symbol,))[0]) in family:
+                places[grammar.around(rule, at, at + 1)].add(sign)
+        for (before, after), known in places.items():
+            if len(known) >= LEAST_SIGNS:
+                yield from ((*before, sign, *after) for sign in family)

@@ -28,7 +28,7 @@ Examples = list[tuple[str, bool]]
 SHRINKS, MOST_SHRINKING_ROUNDS = 400, 12  # questions in one round, to shorten the seeds
 SURVEY_ROUND = 4  # not before, so that a slow oracle does not leave the search with nothing
 RICH, VARIATIONS = 28, 600  # with so many constructs, the survey asks about variations of them
-SKETCH_SAMPLES, SAMPLE_SLACK = 60, 13
+SAMPLES_A_CONSTRUCT, SAMPLE_SLACK = 3, 20
 EXTENDING_ROUNDS = 5  # after so many, a grammar is extended though it is still refuted
 LESSONS, RULES_A_LESSON = 8, 5  # examples of each label in one round; more for a large grammar
 ALIKE = 3  # examples of one shape
@@ -117,9 +117,9 @@ class Teacher:
                 survey.extend(self._valid(inquiry.variations(survey.sketch)[:VARIATIONS]))
         self.sketch = sketch = survey.sketch
         self._ask(inquiry.written(respellings(Derivations(sketch), self._writer, everywhere=False)))
-        valid = survey.examples() + self._valid(
-            inquiry.samples(sketch, SKETCH_SAMPLES, SAMPLE_SLACK)
-        )
+        likely = inquiry.weighted(sketch, [text for text in sorted(texts) if len(text) < LONGEST])
+        count = SAMPLES_A_CONSTRUCT * len(survey.constructs)
+        valid = survey.examples() + self._valid(inquiry.samples(likely, count, SAMPLE_SLACK))
         return [(text, True) for text in valid] + self._guards(sketch)
 
     def _valid(self, texts: list[str]) -> list[str]:
@@ -172,6 +172,9 @@ class Teacher:
         chosen: dict[bool, list[str]] = {True: [], False: []}
         for text in filter(self._is_unused, wrong):
             if has_room[label := answers[text]] and len(chosen[label]) < wanted:
+                if not label and self._inquiry.is_beyond_grammar(text):
+                    self._probes.add(text)
+                    continue
                 shapes[shape := self._shape(text)] += 1
                 chosen[label] += [text] * (shapes[shape] <= ALIKE)
         return chosen[True], chosen[False], has_room[True]

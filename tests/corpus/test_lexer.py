@@ -48,3 +48,7 @@ def test_keywords_that_nest_are_brackets_for_newcomers():
     sentences = [text.split() for text in ("if a then if b then c fi fi", "if a then b fi a", "c")]
     brackets = with_keywords({}, [*sentences, sentences[1]])
     assert brackets == {"if": (0, 1), "then": (1, 2), "fi": (2, 0)}
+
+
+def test_a_star_in_brackets_opens_no_comment():
+    assert fit_lexer(["COUNT(*) from these HAVING COUNT(*)"]).block_comment is None

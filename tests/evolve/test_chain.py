@@ -10,9 +10,11 @@ from evogram.evolve.chain.phrases import find_phrases
 from evogram.evolve.chain.rules import chain_rules
 from evogram.evolve.chain.states import END, PrefixTree, find_states
 
+TAGS = ["det", "adj", "noun", "name", "verb", "with"]
+
 
 def tagged(count):
-    """Sentences with a usual order, from which one in three departs."""
+    """Sentences with a usual order, and one word in five at random."""
     rng = random.Random(0)
 
     def sentence():
@@ -22,7 +24,7 @@ def tagged(count):
             .format(*things)
             .split()
         )
-        return " ".join(rng.sample(words, len(words)) if rng.random() < 0.33 else words)
+        return " ".join(word if rng.random() < 0.8 else rng.choice(TAGS) for word in words)
 
     return [sentence() for _ in range(count)]
 
@@ -60,3 +62,12 @@ def test_a_corpus_without_an_exact_grammar_gets_a_chain(evolve):
     grammar = evolve(tagged(1500), generations=8).grammar
     assert any(rule.head.startswith("state_") for rule in grammar.rules)
     assert grammar.bits("det noun verb name") + 4 < grammar.bits("verb det name noun")
+
+
+def test_a_language_that_counts_keeps_its_grammar(evolve):
+    rng = random.Random(0)
+    texts = [
+        " ".join(rng.choices(["a b", "b a"], [5, 1], k=rng.randint(1, 12))) for _ in range(400)
+    ]
+    grammar = evolve([*texts, "a a b b", "b b a a"], generations=6).grammar
+    assert not any(rule.head.startswith("state_") for rule in grammar.rules)

@@ -117,3 +117,13 @@ def test_a_format_whose_shortest_text_is_long_is_learned():
     seeds = raw(*(",".join(str((k * n) % 10) for n in range(26)) for k in range(1, 6)))
     grammar = evogram.learn(seeds, oracle=is_record, track=False, generations=7).grammar
     assert all(grammar.accepts(example.text) for example in seeds.examples)
+
+
+def test_a_name_that_may_not_recur_does_not_shorten_lists():
+    def is_set(text):
+        names = text.split(",")
+        return all(re.fullmatch("[a-z]", name) for name in names) and len(set(names)) == len(names)
+
+    seeds = raw("a", "b,c", "d,e,f", "g,h", "i,j,k", "l,m,n,o", "p")
+    grammar = evogram.learn(seeds, oracle=is_set, track=False, generations=25).grammar
+    assert grammar.accepts(",".join("zyxwvutsrq"))

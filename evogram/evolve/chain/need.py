@@ -15,7 +15,7 @@ from evogram.corpus.lattice import LatticeBuilder
 from evogram.evolve.course import Course
 
 LEAST_WORDS = 1000
-LOOSE, SHUFFLED, SHORTEST, LONGEST = 0.5, 60, 4, 20  # the share of so many sentences, so long
+LOOSE, JUMBLES, SHORTEST, LONGEST = 0.6, 100, 4, 20  # a share of so many texts, of such lengths
 BLOATED = 200  # rules of several symbols
 ORDERLY = 0.03  # of a word's bits, saved by knowing the word before it
 PRIOR = 16  # uses of a word, after which what followed it weighs as much as all words do
@@ -30,13 +30,14 @@ def needs_chain(rules: Rules, course: Course) -> bool:
 
 
 def _is_loose(rules: Rules, course: Course) -> bool:
+    """Whether most jumbles of words pass. Shuffled sentences would pass a language that counts."""
     rng, builder = random.Random(0), LatticeBuilder(course.lexicon)
     texts = [course.texts[s].split() for s in course.valid]
-    texts = [words for words in texts if SHORTEST <= len(words) <= LONGEST]
-    for words in rng.sample(texts, min(SHUFFLED, len(texts))):
-        builder.add(" ".join(rng.sample(words, len(words))), valid=False)
-    accepted = parses(pack(rules), builder.lattice(), np.arange(len(builder.tokens)))
-    return bool(accepted.sum() > LOOSE * len(accepted))
+    words = [word for text in texts for word in text]
+    for text in rng.choices(texts, k=JUMBLES):
+        length = min(max(len(text), SHORTEST), LONGEST)
+        builder.add(" ".join(rng.choices(words, k=length)), valid=False)
+    return bool(parses(pack(rules), builder.lattice(), np.arange(JUMBLES)).mean() > LOOSE)
 
 
 def _is_orderly(sentences: list[list[str]]) -> bool:
@@ -51,9 +52,7 @@ def _is_orderly(sentences: list[list[str]]) -> bool:
         chance = (words[word] + 1) / (count + vocabulary)
         alone -= log2(chance)
         after -= log2((seen[first, word] + PRIOR * chance) / (firsts[first] + PRIOR))
-        words[word], firsts[first], seen[first, word] = (
-            words[word] + 1,
-            firsts[first] + 1,
-            seen[first, word] + 1,
-        )
+        words[word] += 1
+        firsts[first] += 1
+        seen[first, word] += 1
     return after < (1 - ORDERLY) * alone

@@ -7,7 +7,7 @@ single tokens, such as names. The others are of what fills a pair of brackets or
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -18,6 +18,7 @@ from evogram.oracle.survey.nesting import Nesting
 LONGEST = 14  # symbols in a construct
 MOST_TOKEN_SORTS, MOST_SORTS = 5, 14
 TRIED = 3  # other places for a new construct, and rivals for a new sort
+ABSORBED = 0.6  # of a token's uses
 STRIKES = 2  # refusals after which a stretch, or a new pair of neighbours, is not tried again
 
 
@@ -30,6 +31,8 @@ class Sort:
     """A place is one of the sort's if it takes all of these."""
     home: Context | None = None
     """A stretch is of the sort if this takes it. A token's sort has many such places."""
+    places: dict[tuple[int, int], Context] = field(default_factory=dict)
+    """By their neighbours, the shortest contexts that the token has been seen in."""
     confirmed: Counter[tuple[int, int]] = field(default_factory=Counter)
     """By the neighbours of such a place, the constructs that it has taken."""
 
@@ -42,18 +45,23 @@ class Text:
 
 
 class Reducer:
-    def __init__(self, sentences: Sentences, nesting: Nesting, judge: Judge) -> None:
-        self._nesting, self._judge = nesting, judge
-        operands = nesting.operands(sentences)[:MOST_TOKEN_SORTS]
-        self._sorts = {s: Sort(s, -k, ((s,),)) for k, s in enumerate(operands)}
+    def __init__(
+        self, operands: Sequence[int], nesting: Nesting, judge: Judge, touching: bool
+    ) -> None:
+        """`touching` says that nothing stands between two tokens."""
+        self._nesting, self._judge, self._touching = nesting, judge, touching
+        self._sorts = {s: Sort(s, -k, ((s,),)) for k, s in enumerate(operands[:MOST_TOKEN_SORTS])}
         self._texts: list[Text] = []
         self._pairs: set[tuple[int, int]] = set()
+        self._uses: Counter[int] = Counter()
+        self._absorbed: Counter[int] = Counter()
         self._strikes: Counter[Hashable] = Counter()
         self._found: dict[tuple[int, Symbols], Construct] = {}
 
     def constructs(self, sentences: Sentences) -> list[Construct]:
         """Take in more texts. Returns all constructs so far, then what is left of the texts."""
         self._texts += [Text(symbols, [None] * len(symbols)) for symbols in sentences]
+        self._uses.update(symbol for one in sentences for symbol in one)
         self._pairs.update(pair for one in sentences for pair in pairwise((NONE, *one, NONE)))
         self._found = {key: found for key, found in self._found.items() if found.sort != WHOLE}
         while self._step(plain=True) or self._add_sort() or self._step(plain=False):
@@ -62,21 +70,30 @@ class Reducer:
             self._record(WHOLE, text, 0, len(text.symbols))
         return list(self._found.values())
 
+    def bar(self, sort: int, body: Symbols) -> None:
+        self._strikes[sort, body] = STRIKES
+
     def judge(self, sentences: Sentences) -> list[bool]:
         """Like the oracle, but a sort may stand in a sentence."""
         return self._judge([self.spelled(symbols) for symbols in sentences])
 
     def spelled(self, symbols: Symbols) -> Symbols:
         parts = (self.spelled(self._sorts[s].specimens[0]) if s < WHOLE else (s,) for s in symbols)
-        return tuple(symbol for part in parts for symbol in part)
+        spelled = [symbol for part in parts for symbol in part]
+        for at in range(1, len(spelled) if self._touching else 0):
+            if spelled[at] == spelled[at - 1]:  # two names would run together
+                members = (body for s, body in self._found if s == spelled[at] and len(body) == 1)
+                spelled[at] = next(members, spelled[at:])[0]
+        return tuple(spelled)
 
     def _takes(self, context: Context, inside: Symbols) -> bool:
         return self.judge([context.around(inside)])[0]
 
     def _step(self, plain: bool) -> bool:
         """Reduce the smallest stretches that can be. Says whether there were any."""
-        sorts = [sort for sort in self._sorts.values() if sort.home or any(self._places(sort))]
+        self._note_places()
         proven = {symbol for symbol, _ in self._found}
+        sorts = [sort for sort in self._sorts.values() if sort.home or not self._is_absorbed(sort)]
         for size in range(1, LONGEST + 1):
             for sort in sorts:
                 # A keyword gives a sort only once it has stood for another token.
@@ -93,6 +110,7 @@ class Reducer:
                 context = Context(symbols[:start], symbols[end:])
                 if self._belongs(sort, body, context):
                     text.parts[start:end] = [self._record(sort.symbol, text, start, end)]
+                    self._absorbed.update(body if size == 1 and not sort.home else ())
                     text.symbols = context.around((sort.symbol,))
                     return True
         return False
@@ -130,22 +148,30 @@ class Reducer:
     def _is_sort(self, body: Symbols) -> bool:
         return len(body) == 1 and body[0] in self._sorts
 
-    def _places(self, sort: Sort) -> Iterator[Context]:
+    def _is_absorbed(self, sort: Sort) -> bool:
+        """Whether the token is merely a member of another token's sort, as numbers of names'."""
+        return self._absorbed[sort.symbol] > ABSORBED * self._uses[sort.symbol]
+
+    def _note_places(self) -> None:
         for symbols in (text.symbols for text in self._texts):
-            for at in (at for at, symbol in enumerate(symbols) if symbol == sort.symbol):
-                yield Context(symbols[:at], symbols[at + 1 :])
+            for at in (at for at, symbol in enumerate(symbols) if symbol in self._sorts):
+                place, known = (
+                    Context(symbols[:at], symbols[at + 1 :]),
+                    self._sorts[symbols[at]].places,
+                )
+                if place.size < known.setdefault(place.neighbours, place).size:
+                    known[place.neighbours] = place
 
     def _fits_elsewhere(self, sort: Sort, body: Symbols, context: Context) -> bool:
         """In one place a stretch may fit by chance, as `a *` does before a bracket."""
         opens, closes = self._nesting.opens, self._nesting.closes
-        if opens(body[0]) and closes(body[-1]):
-            return True
-        left, right = context.neighbours
-        places: dict[tuple[int, int], Context] = {}
-        for place in sorted(self._places(sort), key=lambda place: place.size):
-            places.setdefault(place.neighbours, place)
+        (left, right), places = context.neighbours, sort.places
         novelty = {sides: (sides[0] != left) + (sides[1] != right) for sides in places}
         others = [sides for sides in places if novelty[sides] == max(1, *novelty.values())]
+        enclosed = [sides for sides in others if opens(sides[0]) and closes(sides[1])]
+        if opens(body[0]) and closes(body[-1]) and not any(map(sort.confirmed.get, enclosed)):
+            return True
+        others = enclosed or others
         others.sort(key=lambda s: (closes(s[1]), opens(s[0]), sort.confirmed[s]), reverse=True)
         for sides in others[:TRIED]:
             if self._takes(places[sides], body):

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from evogram.chart.packed import Rules
+from evogram.chart.packed import FIRST_CLASS, FIRST_LITERAL, Rules
+from evogram.grammar.matching import bits_of
 from evogram.oracle.probing import Ask
 from evogram.oracle.survey.constructs import Construct, Sentences, Symbols
 from evogram.oracle.survey.fitting import Fits, Slot, find_fits
@@ -15,7 +16,6 @@ from evogram.oracle.survey.sketch import sketch
 from evogram.oracle.writer import Writer
 
 LONGEST, MOST_TOKENS = 40, 4000  # of one text, and of all that are studied at once
-SHOWN = 2  # examples of each construct and each slot
 
 
 class Unanswered(Exception):
@@ -27,7 +27,14 @@ class Survey:
         self._writer, self._lexicon, self._ask = writer, writer.lexicon, ask
         self._valid: set[Symbols] = set()
         sentences = self._sentences(texts)
-        self._reducer = Reducer(sentences, nesting, self._judge)
+        operands = [one for one in nesting.operands(sentences) if self._is_sound(one, sentences)]
+        lexicon = self._lexicon
+        touching = lexicon.lexer is not None and lexicon.gaps is None
+        self._reducer = Reducer(operands, nesting, self._judge, touching)
+        # A keyword that may also be a name fits everywhere, and means nothing by it.
+        for word in lexicon.findings.keywords - lexicon.findings.reserved if lexicon.gaps else ():
+            for index in bits_of(lexicon.matcher.whole(word)):
+                self._reducer.bar(FIRST_CLASS + index, (lexicon.literal(word),))
         self._study(sentences)
 
     def extend(self, texts: Iterable[str]) -> None:
@@ -57,10 +64,18 @@ class Survey:
                     (fits[slot], frozenset(column)),
                 )
                 if sentence in self._valid and (
-                    min(shown[slot], shown[filler]) < SHOWN or not shown[kind]
+                    not (shown[slot] and shown[filler] and shown[kind])
                 ):
                     shown.update([slot, filler, kind])
                     yield sentence
+
+    def _is_sound(self, operand: int, sentences: Sentences) -> bool:
+        """A sign would stand for operators, and a keyword that can be left out for any clause."""
+        if operand < FIRST_LITERAL:
+            return True
+        shortest = next(one for one in sentences if operand in one)
+        at, word = shortest.index(operand), self._writer.words((operand,))[0]
+        return word.strip().isalnum() and not self._judge([shortest[:at] + shortest[at + 1 :]])[0]
 
     def _sentences(self, texts: Iterable[str]) -> list[Symbols]:
         sentences, tokens = set(), 0
