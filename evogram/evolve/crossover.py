@@ -8,7 +8,7 @@ from itertools import count
 from deap import gp
 
 from evogram.chart.packed import FIRST_CLASS, START, Rules
-from evogram.evolve.genome import Genome, from_rules
+from evogram.evolve.genome import DONOR_LEAF, Genome, from_rules
 
 LEAST_LIKENESS = 0.3
 
@@ -34,7 +34,8 @@ def aligned(donor: Genome, recipient: Genome, named: int) -> Genome:
                 body=tuple((names.get(symbol, symbol), *rest) for symbol, *rest in rule.body),  # type: ignore[misc]
             )
             for rule in donor.rules
-        )
+        ),
+        leaf=DONOR_LEAF,
     )
 
 

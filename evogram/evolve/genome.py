@@ -15,6 +15,10 @@ from deap import base, gp
 
 from evogram.chart.packed import FIRST_CLASS, START, PlainRule, Rules
 
+LEAF, DONOR_LEAF = 0, FIRST_CLASS
+"""As `ret`, these keep DEAP from swapping leaves. They are numbers because it draws from a set,
+whose order would otherwise depend on addresses."""
+
 
 class Node(NamedTuple):
     symbol: int
@@ -68,7 +72,7 @@ def terminal_counts(genome: Sequence[Node]) -> Counter[int]:
     return Counter(node.symbol for node in genome if node.symbol >= FIRST_CLASS)
 
 
-def from_rules(rules: Rules, bits: float | None = None) -> Genome:
+def from_rules(rules: Rules, bits: float | None = None, leaf: int = LEAF) -> Genome:
     """Each nonterminal's rules hang below its shallowest use. Unreachable rules are left out."""
     by_head = defaultdict(list)
     for rule in rules:
@@ -86,34 +90,16 @@ def from_rules(rules: Rules, bits: float | None = None) -> Genome:
     while todo:
         node, r = todo.pop()
         nodes.append(node)
+        head, below = node.symbol, []
         if node.choice:
-            below = [
-                (
-                    Node(
-                        node.symbol,
-                        len(rule.body),
-                        False,
-                        0,
-                        0,
-                        rule.uses,
-                        rule.pinned,
-                        -node.symbol,
-                    ),
-                    r,
+            for k, rule in enumerate(by_head[head]):
+                below.append(
+                    (Node(head, len(rule.body), uses=rule.uses, pinned=rule.pinned, ret=-head), k)
                 )
-                for r, rule in enumerate(by_head[node.symbol])
-            ]
-        else:
-            body = by_head[node.symbol][r].body if node.arity else ()
-            below = [
-                (
-                    _child(
-                        item, len(by_head[item[0]]) * (homes.get(item[0]) == (node.symbol, r, at))
-                    ),
-                    0,
-                )
-                for at, item in enumerate(body)
-            ]
+        elif node.arity:
+            for at, item in enumerate(by_head[head][r].body):
+                is_home = homes.get(item[0]) == (head, r, at)
+                below.append((_child(item, len(by_head[item[0]]) * is_home, leaf), 0))
         todo += reversed(below)
     genome = Genome(nodes)
     if bits is not None:
@@ -121,10 +107,10 @@ def from_rules(rules: Rules, bits: float | None = None) -> Genome:
     return genome
 
 
-def _child(item: tuple[int, float, float], rules_below: int) -> Node:
+def _child(item: tuple[int, float, float], rules_below: int, leaf: int) -> Node:
     symbol, skip, again = item
     return Node(
-        symbol, rules_below, rules_below > 0, skip, again, ret=symbol if rules_below else object()
+        symbol, rules_below, rules_below > 0, skip, again, ret=symbol if rules_below else leaf
     )
 
 

@@ -49,3 +49,20 @@ def test_the_control_module_learns_which_vectors_are_positive():
     control.retrain()
     assert control.promise(np.array([[3, 0], [3, 2]], np.float32)).tolist() == [0, 1]
     assert control.classifier.criterion == "entropy"
+
+
+def test_the_same_seed_crosses_alike_wherever_the_genomes_lie_in_memory():
+    def rules(first):
+        return tuple(
+            PlainRule(head, ((first + head + k, 0.0, 0.0), (head % 12 + 1, 0.5, 0.0)))
+            for head in range(1, 13)
+            for k in range(3)
+        )
+
+    def child():
+        random.seed(0)
+        recipient = from_rules(rules(2000))
+        return recipient, cross(recipient, aligned(from_rules(rules(2001)), recipient, 0))[0].rules
+
+    kept = [child() for _ in range(30)]
+    assert len({crossed for _, crossed in kept}) == 1
