@@ -220,7 +220,8 @@ class DefaultPreset:
 
     def is_done(self, best: Genome | None, generation: int) -> bool:
         satisfied = self._teacher is None or self._teacher.is_satisfied
-        return best is not None and satisfied and self._stall.is_final(generation)
+        stalled = self._stall.is_final(generation, noisy=self._course.allowance > 0)
+        return best is not None and satisfied and stalled
 
     def state(self) -> dict[str, Any]:
         return {

@@ -37,12 +37,13 @@ class Stall:
         if graduate.bits < (1 + NEAR) * best.cost:
             self.agreements += _agree(graduate.lineage.rules, best.rules, lexicon)
 
-    def is_final(self, generation: int) -> bool:
-        idle = generation - self.since
-        if idle >= LEAST_PATIENCE and self.confirmations >= CONFIRMATIONS:
+    def is_final(self, generation: int, noisy: bool) -> bool:
+        """Among mistakes, newcomers more often go astray together."""
+        idle, wariness = generation - self.since, 2 if noisy else 1
+        if idle >= wariness * LEAST_PATIENCE and self.confirmations >= CONFIRMATIONS:
             return True
         tried = self.agreements >= AGREEMENTS or self.graduates >= GRADUATES
-        return tried and idle >= max(PATIENCE, self.since)
+        return tried and idle >= max(wariness * PATIENCE, self.since)
 
 
 def is_progress(old: Genome, new: Genome, lexicon: Lexicon) -> bool:
