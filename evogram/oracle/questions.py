@@ -66,10 +66,10 @@ def swaps(grammar: Derivations) -> Iterator[Guess]:
     for rule, start, _ in grammar.slots():
         for end in {*range(start + 1, min(start + 3, len(rule.body)) + 1), len(rule.body)}:
             context = grammar.around(rule, start, end, full=True)
-            part = grammar.of(rule.body[start:end])
+            parts = {grammar.of(rule.body[start:end], full): None for full in (False, True)}
             for head, place in grammar.contexts.items():
                 yield context, grammar.yields[head], 0.3 if end == start + 1 else 1
-                yield place, part, 1
+                yield from ((place, part, 1) for part in parts)
 
 
 def rewordings(grammar: Derivations, writer: Writer) -> Iterator[Guess]:
