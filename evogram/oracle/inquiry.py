@@ -124,8 +124,8 @@ class Inquiry:
 
     def is_beyond_grammar(self, text: str) -> bool:
         """Whether an invalid text is so only for a name used twice, or a day that no month has."""
-        lexicon, pieces, done = self._lexicon, [], 0
-        used, taken = set(), set(lexicon.tokens(text))
+        lexicon, pieces, done = self._lexicon, list[str](), 0
+        used, taken = set[str](), set(lexicon.tokens(text))
         for start, end in lexicon.lexer.spans(text) if lexicon.lexer else ():
             token, kind = text[start:end], lexicon.kind(text[start:end])
             if kind != token and (token in used or kind.removeprefix("a ") in MOMENTS):
