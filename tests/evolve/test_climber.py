@@ -2,11 +2,15 @@ import numpy as np
 import pytest
 
 from evogram import read_corpus
+from evogram.chart.packed import START, PlainRule
+from evogram.corpus import Corpus, Example
+from evogram.corpus.lexicon import Lexicon
 from evogram.corpus.numbering import to_grammar
 from evogram.evolve.climb.annealing import KICK
 from evogram.evolve.climb.mutation import KINDS, MUTATIONS
 from evogram.evolve.climb.repair import IN_PLACE, NEW_CLASSES
 from evogram.evolve.climber import Climber
+from evogram.evolve.course import Course
 from evogram.evolve.preparation import prepare_material
 from evogram.evolve.settings import Settings
 
@@ -48,3 +52,17 @@ def test_a_climb_shortens_the_description(halfway):
     before = climber.bits
     climber.climb(2_000_000, 2)
     assert climber.bits < before
+
+
+def test_equal_rules_pool_their_skips_and_repeats():
+    """Else one rule's habits would pass for both's, and the corpus would seem cheaper than it is."""
+    course = Course(Corpus("", "words", (Example("a b"),)), Lexicon(["a b"], None), 0, 0)
+    a, b = map(course.lexicon.literal, "ab")
+    twins = (
+        PlainRule(START, ((a, 0.0, 0.0), (b, 0.9, 0.5)), uses=100),  # 20 of b, in 10 runs
+        PlainRule(START, ((a, 0.0, 0.0), (b, 0.1, 0.75)), uses=300),  # 1,080 in 270
+    )
+    climber = climber_for(course, twins)
+    climber.disturb(KICK, 0)
+    ((_, (_, (_, skip, again)), uses, _),) = climber.rules
+    assert (uses, skip, again) == pytest.approx((400, 120 / 400, 820 / 1100))

@@ -32,7 +32,7 @@ from evogram.evolve.climb.edits import (
     pick_use,
     rename_edges,
 )
-from evogram.evolve.climb.tidying import same_body
+from evogram.evolve.climb.tidying import pool, same_body
 from evogram.evolve.climb.workspace import Draft
 
 MOST_UNFOLDED = 16
@@ -172,7 +172,8 @@ def share(draft: Draft, first: int, second: int) -> None:
             if theirs.head == second and r != s and same_body(grammar, mine, theirs):
                 common = new_head(draft) if common == NONE else common
                 from_first, from_second = from_first + mine.count, from_second + theirs.count
-                mine.head, mine.count, theirs.head = common, mine.count + theirs.count, DELETED
+                pool(grammar, mine, theirs)
+                mine.head, theirs.head = common, DELETED
                 break
     if common != NONE:
         add_rule(grammar, first, from_first)

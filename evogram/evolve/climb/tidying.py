@@ -105,7 +105,7 @@ def _absorbed_by_twin(draft: Draft, rule: Any) -> bool:
     while draft.hashed[at] >> 24 == notes.stamp:
         twin = grammar.rules[draft.hashed[at] & 0xFFFFFF]
         if twin.head == rule.head and same_body(grammar, twin, rule):
-            twin.count += rule.count
+            pool(grammar, twin, rule)
             twin.pinned |= rule.pinned
             draft.census[rule.head].total += rule.count
             return True
@@ -124,6 +124,19 @@ def same_body(grammar: Packed, first: Any, second: Any) -> bool:
         if a.symbol != b.symbol or flags(a) != flags(b):
             return False
     return True
+
+
+@inner
+def pool(grammar: Packed, rule: Any, twin: Any) -> None:
+    """Add an equal rule's uses to a rule, with its skips and repeats: those cost bits too."""
+    for k in range(rule.end - rule.start if twin.count > 0 else 0):
+        mine, theirs = grammar.slots[rule.start + k], grammar.slots[twin.start + k]
+        if mine.again > 0:
+            my_items = rule.count * (1 - mine.skip) / (1 - mine.again)
+            their_items = twin.count * (1 - theirs.skip) / (1 - theirs.again)
+            mine.again += (theirs.again - mine.again) * their_items / (my_items + their_items)
+        mine.skip += (theirs.skip - mine.skip) * twin.count / (rule.count + twin.count)
+    rule.count += twin.count
 
 
 @inlined
