@@ -1,4 +1,4 @@
-"""Learn five real formats from a few dozen samples each, and score them with their own parsers.
+"""Learn real formats from a few dozen samples each, and score them with their own parsers.
 
 The samples are model-written. JSON's are the bundled `json` corpus; the rest are in `formats/`.
 """
@@ -19,6 +19,9 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 from statistics import mean
+
+import graphql
+import jinja2
 
 import evogram
 from evogram.corpus import Corpus, read_corpus
@@ -46,13 +49,19 @@ PARSERS: dict[str, Callable[[str], object]] = {
     "python": partial(ast.parse, mode="eval"),
     "regex": re.compile,
     "sql": parse_select,
+    "graphql": graphql.parse,
+    "jinja": jinja2.Environment().parse,
 }
+REFUSALS = (
+    *(ValueError, SyntaxError, OverflowError, RecursionError, re.error, sqlite3.Error),
+    *(graphql.GraphQLSyntaxError, jinja2.TemplateSyntaxError),
+)
 
 
 def is_valid(name: str, text: str) -> bool:
     try:
         PARSERS[name](text)
-    except (ValueError, SyntaxError, OverflowError, RecursionError, re.error, sqlite3.Error):
+    except REFUSALS:
         return False
     return True
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from evogram.compiled import inlined, kernel
+from evogram.compiled import inlined, kernel, unshared
 from evogram.dfa.evidence import Evidence
 from evogram.dfa.merging import (
     ACCEPTED,
@@ -44,7 +44,7 @@ def new_engine(strings: Strings, evidence: Evidence, halt: Array) -> Engine:
         gains=np.empty(nodes + 1),
         reds=np.empty(reds, np.int64),
         blues=np.empty(nodes, np.int64),
-        registers=np.zeros(3, np.int64),
+        registers=unshared(3, np.int64),
         halt=halt,
         rows=rows,
         alphabet=alphabet,

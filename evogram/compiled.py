@@ -13,11 +13,15 @@ from types import SimpleNamespace
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import caching, codegen, compiler, event, types
 from numba.cpython.unsafe.numbers import trailing_zeros
+from numpy.typing import DTypeLike, NDArray
 
 lowest_bit: Callable[[int], int] = trailing_zeros
 """In a kernel, the index of the lowest bit that is set."""
+
+CACHE_LINES = 128  # bytes: cores fetch lines in pairs
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -44,6 +48,15 @@ def inlined(function: Function) -> Function:
     """Compile a small, hot function into the kernels that call it."""
     options = {"no_cpython_wrapper": True, "forceinline": True, "pipeline_class": _Deferred}
     return cast(Function, _dispatcher(function, **options))
+
+
+def unshared(count: int, dtype: DTypeLike) -> NDArray[Any]:
+    """Zeros on cache lines of their own, for a small array that a kernel writes all the time.
+
+    Small arrays of different threads may lie side by side, and then each write stalls another core.
+    """
+    margin = -(-CACHE_LINES // np.dtype(dtype).itemsize)
+    return np.zeros(count + 2 * margin, dtype)[margin:-margin]
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from evogram.chart.parser import HOLE_NODE
 from evogram.compiled import inlined, inner
 
 WELL_SEEN = 2.0  # a tally past which one more use is no news
+GOLDEN = 40503  # its multiples spread evenly over 16 bits
 
 
 @inlined
@@ -64,7 +65,9 @@ def tally(chart: Chart, lattice: Lattice, grammar: Packed, root: int, weight: fl
                 seen |= 1 << (item.what >> 1 & 63)
             if slot.symbol >= FIRST_CLASS:
                 spelled += child.cost
-                slot.sample = child.left
+                draw = (chart.info[0].work + k) * GOLDEN & 0xFFFF
+                if draw * (slot.taken + slot.repeats) <= weight * 0x10000:  # any use is as likely
+                    slot.sample = child.left
                 slot.seen |= 0 if child.left == NONE else lattice.terminals[child.left].kind
             k, child.link = item.left, item.what >> 1  # the parser is done with the links
         if t > 0:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evogram.chart.packed import Array, record
+from evogram.compiled import unshared
 
 # weight: how much a valid sentence counts; for an invalid one, the bits that accepting it costs.
 # lines: of the user's file, that it stands for. doubt: what setting it aside costs, besides its
@@ -99,5 +100,5 @@ def new_chart(lattice: Lattice, slots: int) -> Chart:
         np.zeros((columns, BUCKETS), np.int32),
         np.zeros(INDEX_SIZE, np.int64),
         np.empty(nodes, np.int32),
-        np.zeros(1, INFO),
+        unshared(1, INFO),
     )

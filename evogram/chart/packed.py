@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from evogram.compiled import inlined, inner
+from evogram.compiled import inlined, inner, unshared
 
 Array = NDArray[Any]
 
@@ -69,7 +69,7 @@ Rules = tuple[PlainRule, ...]
 
 def empty(room: int) -> Packed:
     """A grammar with no rules, and room for so many slots."""
-    return Packed(np.zeros(room // 2 + 8, RULE), np.zeros(room, SLOT), np.zeros(1, SIZE))
+    return Packed(np.zeros(room // 2 + 8, RULE), np.zeros(room, SLOT), unshared(1, SIZE))
 
 
 def pack(rules: Iterable[PlainRule], named: int = 0) -> Packed:

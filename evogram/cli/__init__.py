@@ -13,6 +13,7 @@ from importlib import import_module
 
 from evogram import __version__
 from evogram.errors import EvogramError
+from evogram.memory import collect_seldom
 
 COMMANDS = {
     "learn": "learn a grammar from examples",
@@ -32,6 +33,7 @@ USER_ERROR, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    collect_seldom()
     _open_closed_streams()
     args = parse_arguments(list(sys.argv[1:] if arguments is None else arguments))
     from evogram.cli.output import note, showing_log

@@ -27,6 +27,7 @@ LOWER, UPPER, UNDERSCORE = chars("a-z"), chars("A-Z"), chars("_")
 TEXT = ANY - SURROGATES
 IN_LINE = TEXT - chars("\r\n")
 VISIBLE = TEXT - chars("\x00-\x1f\x7f")
+DIGITS = repeat(DIGIT, 1, None)
 NATURAL = choice([exactly("0"), concat([chars("1-9"), repeat(DIGIT, 0, None)])])
 LINE_END = concat([repeat(exactly("\r"), 0, 1), exactly("\n")])
 CODE_ESCAPES = {"x": 2, "u": 4}  # the hexadecimal digits that follow
@@ -152,10 +153,9 @@ def _words(letter: Chars, text: str) -> Iterator[TokenClass]:
 
 
 def _numbers(text: str, gaps_are_free: bool) -> Iterator[TokenClass]:
-    digits = _some(DIGIT)
     yield TokenClass("digit", DIGIT)
     yield TokenClass("integer", NATURAL)
-    yield TokenClass("digits", digits)
+    yield TokenClass("digits", DIGITS)
     yield TokenClass("positive", concat([chars("1-9"), _any(DIGIT)]))
     for width in (2, 3, 4):
         if re.search(rf"(?<!\d)(0\d{{{width - 1}}}|\d{{4}}[-/]\d)(?!\d)", text):
@@ -173,9 +173,8 @@ def _numbers(text: str, gaps_are_free: bool) -> Iterator[TokenClass]:
 
 
 def _compound_numbers(text: str) -> Iterator[TokenClass]:
-    digits = _some(DIGIT)
-    fraction = concat([exactly("."), digits])
-    exponent = concat([chars("eE"), _maybe(chars("+-")), digits])
+    fraction = concat([exactly("."), DIGITS])
+    exponent = concat([chars("eE"), _maybe(chars("+-")), DIGITS])
     signs: list[Pattern] = [EMPTY]
     # After an operand, a sign is an operator.
     signs += [_maybe(exactly("-"))] if re.search(r"(?m)(?:^|[^\w)\] ]) *-\d", text) else []
@@ -185,8 +184,8 @@ def _compound_numbers(text: str) -> Iterator[TokenClass]:
     if re.search(r"\d[eE][+-]?\d", text):
         tails.append(concat([_maybe(fraction), _maybe(exponent)]))
     if re.search(r"\d_\d", text):
-        yield TokenClass("grouped", concat([NATURAL, _some(concat([UNDERSCORE, digits]))]))
+        yield TokenClass("grouped", concat([NATURAL, _some(concat([UNDERSCORE, DIGITS]))]))
     for tail in tails:
         for sign in signs:
-            for whole in (NATURAL, digits) if (sign, tail) != (EMPTY, EMPTY) else ():
+            for whole in (NATURAL, DIGITS) if (sign, tail) != (EMPTY, EMPTY) else ():
                 yield TokenClass("number", concat([sign, whole, tail]))

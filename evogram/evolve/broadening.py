@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
 from dataclasses import replace
 
-import numpy as np
-
 from evogram.chart.layout import Lattice
-from evogram.chart.packed import FIRST_CLASS, FIRST_LITERAL, NONE, Array, PlainRule, Rules, pack
+from evogram.chart.packed import FIRST_CLASS, FIRST_LITERAL, Array, PlainRule, Rules, pack
 from evogram.chart.scoring import parses
 from evogram.evolve.climber import Climber
 from evogram.evolve.course import Course
@@ -36,8 +33,7 @@ def broaden(rules: Rules, course: Course, halt: Array) -> Rules:
     climber.climb(
         BROADENING_WORK, temperature=0.3, patience=40, most_loss=min(max(loss, LOSS), MOST_LOSS)
     )
-    rules = _with_keywords(climber.rules, lesson.lattice, valid)
-    return rules if len(lesson.invalid) else _levelled(rules)
+    return _with_keywords(climber.rules, lesson.lattice, valid)
 
 
 def _with_keywords(rules: Rules, lattice: Lattice, valid: Array) -> Rules:
@@ -56,26 +52,3 @@ def _with_keywords(rules: Rules, lattice: Lattice, valid: Array) -> Rules:
             if possible and parses(pack(trial), lattice, valid).all():
                 rules = trial
     return rules
-
-
-def _levelled(rules: Rules) -> Rules:
-    """Rules that differ only in a literal that recurs, like a tag, get each other's `?` and `+`."""
-    families = defaultdict(list)
-    for r, rule in enumerate(rules):
-        symbols = [symbol for symbol, _, _ in rule.body]
-        for literal, times in Counter(symbols).items():
-            if times > 1 and literal >= FIRST_LITERAL and not rule.pinned:
-                families[rule.head, *(NONE if s == literal else s for s in symbols)].append(r)
-    levelled = list(rules)
-    for family in families.values():
-        most = np.array([rules[r].body for r in family])[:, :, 1:].max(axis=0).tolist()
-        for r in family:
-            slots = zip(rules[r].body, most, strict=True)
-            body = tuple(
-                (s, skip or any_skip, again or any_again)
-                for (s, skip, again), (any_skip, any_again) in slots
-            )
-            levelled[r] = (
-                rules[r]._replace(body=body) if any(not slot[1] for slot in body) else rules[r]
-            )
-    return tuple(levelled)

@@ -8,6 +8,7 @@ from math import inf
 import numpy as np
 
 from evogram.chart.packed import Array, Rules, empty, pack, unpack
+from evogram.compiled import unshared
 from evogram.evolve.climb.annealing import ADMIT, CLIMB, Trail, run
 from evogram.evolve.climb.features import WIDTH, Control
 from evogram.evolve.climb.mutation import KINDS, LEXICAL_KINDS, WEIGHTS
@@ -38,7 +39,7 @@ class Climber:
         self.rng = np.random.default_rng(seed)
         room = 4 * size_of(rules) + 3 * min(lesson.tokens, MOST_REPAIRED_TOKENS) + 8000
         self._marks = np.zeros(len(lesson.lattice.sentences), MARKS)
-        orders, ledger = np.zeros(1, ORDERS), np.zeros(1, LEDGER)
+        orders, ledger = unshared(1, ORDERS), unshared(1, LEDGER)
         self._orders, self._ledger = orders[0], ledger[0]
         batch = Batch(lesson.valid, lesson.invalid.copy(), self._marks, orders, ledger, halt)
         self._bench = new_bench(lesson.lattice, batch, room, seed)

@@ -21,7 +21,7 @@ from evogram.corpus.lexicon import Lexicon
 
 # In bits: for accepting an invalid example, and for setting a valid one aside. What an oracle
 # labels weighs less: more of it comes while a fault lasts, and some is beyond any small grammar.
-INVALID_BITS, MISTAKE_BITS = 500.0, 3.0
+INVALID_BITS, MISTAKE_BITS = 500.0, 4.0
 REFUTED_BITS, UNCOVERED_BITS = 170.0, 40.0
 # What a bit of grammar costs, in bits of data. An oracle refutes a grammar that is too simple, and
 # how often its examples show a thing means little.

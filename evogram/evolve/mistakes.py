@@ -19,7 +19,7 @@ from evogram.evolve.climber import Climber
 from evogram.evolve.course import Course
 from evogram.grammar.sampling import join_tokens
 
-FAR_BITS = 14.0  # to set aside what is no slip: a rule that several share is cheaper
+FAR_BITS = 14.0  # to set aside what is no slip: widening a rule is cheaper, a new one is not
 COMMON_TOKENS = 30  # tried in each place
 MOST_TOKENS = 400_000  # in all edited texts; a tenth as many in raw text
 WORK = 10_000_000
@@ -46,7 +46,7 @@ def reconsider(rules: Rules, course: Course, halt: Array) -> Rules:
         numbers = np.array([builder.add(text, True) for text in sorted(texts)])
         if not parses(grammar, builder.lattice(), numbers).any():
             far.append(s)
-    if len(far) < 2:
+    if not far:
         return rules
     valid = np.concatenate([lesson.valid[parsed], far])
     allowance = int(lesson.lattice.sentences["lines"][far].sum())

@@ -20,6 +20,7 @@ from evogram.errors import EvogramError
 from evogram.evolve.broadening import broaden
 from evogram.evolve.chain.need import needs_chain
 from evogram.evolve.default import DefaultPreset
+from evogram.evolve.extrapolating import extrapolate
 from evogram.evolve.finishing import as_chain, complete, presentable
 from evogram.evolve.genome import Genome, genome_from_json, genome_to_json
 from evogram.evolve.island import Report, Task, develop
@@ -82,6 +83,7 @@ class Evolution:
         self._statistics.register("maxparse_mean", fmean)
         self._generation = 0
         self._ended: Ending = "time"
+        self._is_for_chain = False
 
     def prepare(self) -> None:
         """Compile or load the kernels, and import what the search needs."""
@@ -91,12 +93,12 @@ class Evolution:
         self.prepare()
         self._clock, settings = Clock(), self._settings
         tokens = sum(len(self._corpus.symbols(example)) for example in self._corpus.examples)
-        reserve = min(
+        self._reserve = min(
             FINISHING_SECONDS + FINISHING_SECONDS_PER_TOKEN * tokens, 0.4 * settings.seconds
         )
         with (
             ThreadPoolExecutor(settings.workers or os.cpu_count(), "evogram-island") as self._pool,
-            self._clock.until(settings.seconds - reserve, self._stop),
+            self._clock.until(settings.seconds - self._reserve, self._stop),
         ):
             self._material = prepare_material(
                 self._corpus, settings, self._start, self._oracle, self._clock.is_over, self._saved
@@ -157,7 +159,9 @@ class Evolution:
 
     def _needs_chain(self) -> bool:
         best, material = self._best, self._material
-        return best is not None and material.is_plain and needs_chain(best.rules, material.course)
+        if best is not None and material.is_plain and not self._is_for_chain:
+            self._is_for_chain = needs_chain(best.rules, material.course)
+        return self._is_for_chain
 
     def _new_preset(self, material: Material) -> Preset:
         if self._settings.preset == "paper":
@@ -230,16 +234,23 @@ class Evolution:
         course, aside = material.course, set[int]()
         unstarted = not self._generation and len(course.all_valid) > MOST_LISTED
         if self._needs_chain() or (material.is_plain and unstarted):
-            return as_chain(course, self._clock.is_over), aside
+            return self._chain(), aside
         if self._settings.preset == "default":
             if self._best and course.allowance:
                 rules = reconsider(rules, course, halt)
             if self._best and not material.teacher:
                 rules = broaden(rules, course, halt)
             rules, aside = complete(rules, course, halt, self._generation)
+            if self._best and not (material.teacher or aside or len(course.all_invalid)):
+                rules = extrapolate(rules, course.lexicon)
         if material.is_plain and len(rules) > MOST_LISTED:
-            return as_chain(course, self._clock.is_over), set()
+            return self._chain(), set()
         return presentable(rules, course, material.beginning), aside
+
+    def _chain(self) -> Grammar:
+        """Its fitting ends early enough for the whole corpus to be counted."""
+        clock, due = self._clock, self._settings.seconds + GRACE - self._reserve
+        return as_chain(self._material.course, lambda: clock.is_over() or clock.elapsed > due)
 
 
 @contextmanager

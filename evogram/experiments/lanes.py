@@ -21,6 +21,7 @@ from evogram.errors import EvogramError
 from evogram.experiments.cluster import POLL_SECONDS, connect, count_workers, submit, wait_briefly
 from evogram.experiments.execution import execute, failure
 from evogram.experiments.jobs import Job
+from evogram.memory import collect_seldom
 from evogram.terminal import note
 from evogram.tracking.record import Record
 from evogram.tracking.run import COMPILING
@@ -72,6 +73,7 @@ class Lane:
 
 
 def _work(connection: Connection) -> None:
+    collect_seldom()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     threading.Thread(target=_end_with_parent, daemon=True).start()
     with stopping_on_signals() as stop, suppress(EOFError, OSError, KeyboardInterrupt):

@@ -13,6 +13,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
+from evogram.memory import collect_seldom
 from evogram.tracking.environment import store_errors
 from evogram.tracking.record import Step
 from evogram.tracking.signals import STOPPING_SIGNALS
@@ -53,6 +54,7 @@ def transcribe(runs: Path, events: Events) -> str:
 
 
 def main() -> None:
+    collect_seldom()
     for number in STOPPING_SIGNALS:
         signal.signal(number, signal.SIG_IGN)  # It ends when its input does.
     events: Events = queue.SimpleQueue()

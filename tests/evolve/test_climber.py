@@ -55,7 +55,7 @@ def test_a_climb_shortens_the_description(halfway):
 
 
 def test_equal_rules_pool_their_skips_and_repeats():
-    """Else one rule's habits would pass for both's, and the corpus would seem cheaper than it is."""
+    """Else one rule's habits pass for both's, and the corpus seems cheaper than it is."""
     course = Course(Corpus("", "words", (Example("a b"),)), Lexicon(["a b"], None), 0, 0)
     a, b = map(course.lexicon.literal, "ab")
     twins = (

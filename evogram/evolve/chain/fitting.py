@@ -32,7 +32,7 @@ def fit_chain(sentences: Sentences, is_over: Callable[[], bool]) -> Chain:
     phrases = frozenset[Phrase]() if is_over() else find_phrases(studied)
     parts = [*sorted(phrases), *sorted({(word,) for sentence in sentences for word in sentence})]
     symbols = {part: k for k, part in enumerate(parts, FIRST_PART)}
-    cuts = {sentence: cut(sentence, phrases) for sentence in set(sentences)}
+    cuts = cut(sentences, phrases)
 
     def tree(chosen: Sentences, pivots: frozenset[int]) -> PrefixTree:
         clauses = (clause for one in chosen for clause in _clauses(cuts[one], pivots))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 Phrase = tuple[int, ...]
 Sentences = Sequence[Phrase]
@@ -34,16 +34,21 @@ def find_phrases(sentences: Sentences) -> frozenset[Phrase]:
     return frozenset(found[:MOST_PHRASES])
 
 
-def cut(sentence: Phrase, phrases: frozenset[Phrase]) -> list[Phrase]:
-    """The longest phrase at each place, or else the word."""
-    if not phrases:
-        return list(zip(sentence))
-    parts, at = [], 0
-    while at < len(sentence):
-        runs = (sentence[at : at + size] for size in range(LONGEST, 1, -1))
-        parts.append(next((run for run in runs if run in phrases), sentence[at : at + 1]))
-        at += len(parts[-1])
-    return parts
+def cut(sentences: Iterable[Phrase], phrases: frozenset[Phrase]) -> dict[Phrase, list[Phrase]]:
+    """Each sentence as the longest phrase at each place, or else the word."""
+    openings = {phrase[:2] for phrase in phrases}
+
+    def parts_of(sentence: Phrase) -> list[Phrase]:
+        parts, at = [], 0
+        while at < len(sentence):
+            size = LONGEST if sentence[at : at + 2] in openings else 1
+            while size > 1 and sentence[at : at + size] not in phrases:
+                size -= 1
+            parts.append(sentence[at : at + size])
+            at += size
+        return parts
+
+    return {one: parts_of(one) if phrases else list(zip(one)) for one in set(sentences)}
 
 
 def find_pivots(sentences: Sequence[Sequence[Phrase]]) -> frozenset[int]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from evogram.chart.layout import Chart, Lattice, new_chart
 from evogram.chart.packed import FIRST_CLASS, Array, Packed, empty, record
+from evogram.compiled import unshared
 
 # By symbol: its rules and uses, the last of each, and the count of its rules' uses in the corpus.
 CENSUS = record("rules uses rule use", "total", wide="stamp")
@@ -88,7 +89,7 @@ class Bench(NamedTuple):
 
 
 def new_bench(lattice: Lattice, batch: Batch, room: int, seed: int) -> Bench:
-    notes = np.zeros(1, NOTES)
+    notes = unshared(1, NOTES)
     notes["random"] = np.random.default_rng(seed).integers(1, 1 << 62)
     draft = Draft(
         empty(room),

@@ -14,12 +14,14 @@ from evogram.grammar.matching import Matcher
 from evogram.grammar.parsing.recogniser import Overgrown, Recogniser
 from evogram.grammar.parsing.trie import Trie
 from evogram.grammar.rules import Item, Literal, Nonterminal, Rule, TokenClass
-from evogram.grammar.tidy.draft import REPEAT, SKIP, Draft, Odds, Shape, gathered
+from evogram.grammar.tidy.draft import REPEAT, SKIP, Alternatives, Draft, Odds, Shape, gathered
 
 LARGEST_GRAMMAR = 60_000
 """In symbols. Like the next two limits, it bounds the time, and at worst leaves a rule in."""
 MOST_WORK = 200_000
 MOST_OPTIONS = 4
+MOST_GROWTH = 2.5
+"""Of the weight that takes over a dropped rule's."""
 SETTING_UP = 20
 """The work of making a recogniser."""
 
@@ -41,10 +43,21 @@ def drop_derivable(draft: Draft) -> bool:
             continue
         if forms.work > MOST_WORK:
             break
-        if not forms.unhooks_a_name(shape, uses) and forms.drop(head, shape):
+        if forms.unhooks_a_name(shape, uses) or _outweighs_heirs(draft.heads[head], shape, forms):
+            continue
+        if forms.drop(head, shape):
             dropped.append((head, shape))
     _bequeath(draft, forms, dropped)
     return bool(dropped)
+
+
+def _outweighs_heirs(own: Alternatives, shape: Shape, forms: _Forms) -> bool:
+    """A common case stays beside a rare, wide one, or samples would be mostly of the wide kind."""
+    weight = own[shape].weight
+    if weight <= MOST_GROWTH * min(odds.weight for odds in own.values()):
+        return False
+    heirs = [other for other in own if other != shape and forms.could_derive(other, shape)]
+    return weight > MOST_GROWTH * sum(own[heir].weight for heir in heirs)
 
 
 def _bequeath(draft: Draft, forms: _Forms, dropped: list[tuple[int, Shape]]) -> None:

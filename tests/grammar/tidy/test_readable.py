@@ -7,6 +7,7 @@ import pytest
 
 from evogram.grammar import Grammar, Item, Literal, Nonterminal, Rule, readable
 from evogram.grammar.analysis.pruning import alphabet_of, pruned, replaced
+from evogram.grammar.rules import TokenClass
 from evogram.grammar.tidy.draft import Draft
 from evogram.grammar.tidy.lengths import mean_length
 
@@ -94,6 +95,16 @@ def test_lists_and_options_keep_the_probabilities(lark_grammar):
 def test_a_dropped_rule_leaves_its_weight_to_the_rule_that_derives_it(lark_grammar):
     grammar = lark_grammar('s: "a" | "b" | "c" | "(" s ")" | W\nW: /[a-c]/', words=True)
     assert sorted(rule.weight for rule in readable(grammar).rules) == [0.2, 0.8]
+
+
+def test_a_common_keyword_stays_beside_a_rare_class(lark_grammar):
+    grammar = lark_grammar('s: "on" | "off" | W\nW: /[a-z]+/', words=True)
+    rules = (
+        replace(rule, weight=1 if isinstance(rule.body[0].symbol, TokenClass) else 50)
+        for rule in grammar.rules
+    )
+    samples = readable(replace(grammar, rules=tuple(rules))).sample(200, seed=0)
+    assert sum(text in ("on", "off") for text in samples) > 190
 
 
 def test_names_can_be_kept(lark_grammar):
