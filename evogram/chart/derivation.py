@@ -7,7 +7,7 @@ from evogram.chart.packed import FIRST_CLASS, NONE, ONCE, Packed, add_rule, push
 from evogram.chart.parser import HOLE_NODE
 from evogram.compiled import inlined, inner
 
-WELL_SEEN = 2.0  # a tally past which one more use is no news
+WELL_SEEN = 2.0  # uses past which one more is no news
 GOLDEN = 40503  # its multiples spread evenly over 16 bits
 
 
@@ -43,47 +43,55 @@ def clear_tallies(chart: Chart, grammar: Packed) -> None:
 
 
 @inner
-def tally(chart: Chart, lattice: Lattice, grammar: Packed, root: int, weight: float) -> bool:
-    """Count the parse's choices. Says whether it made one that had hardly been seen."""
-    news, spelled = False, 0.0
+def transcribe(chart: Chart, root: int) -> int:
+    """List the parse's steps in `chart.steps`, and count them."""
+    steps = 0
     for t in range(_constituents(chart, root)):
-        constituent, seen = chart.nodes[chart.tree[t]], 0
+        constituent = chart.nodes[chart.tree[t]]
         k = constituent.child
-        rule = grammar.rules[grammar.slots[chart.nodes[k].what >> 1].rule]
-        news |= rule.tally < WELL_SEEN
-        rule.tally += weight
         while k != NONE:
-            item = chart.nodes[k]
-            slot, child = grammar.slots[item.what >> 1], chart.nodes[item.child]
-            if item.left != NONE and chart.nodes[item.left].what == item.what:
-                news |= slot.repeats < WELL_SEEN
-                slot.repeats += weight
-                seen |= 1 << repeat_bit(item.what >> 1)
-            else:
-                news |= slot.taken < WELL_SEEN
-                slot.taken += weight
-                seen |= 1 << (item.what >> 1 & 63)
-            if slot.symbol >= FIRST_CLASS:
-                spelled += child.cost
-                draw = (chart.info[0].work + k) * GOLDEN & 0xFFFF
-                if draw * (slot.taken + slot.repeats) <= weight * 0x10000:  # any use is as likely
-                    slot.sample = child.left
-                slot.seen |= 0 if child.left == NONE else lattice.terminals[child.left].kind
-            k, child.link = item.left, item.what >> 1  # the parser is done with the links
-        if t > 0:
-            grammar.slots[constituent.link].seen |= seen
+            item, step = chart.nodes[k], chart.steps[steps]
+            child = chart.nodes[item.child]
+            step.slot, step.literal, step.cost = item.what >> 1, child.left, child.cost
+            step.repeats = item.left != NONE and chart.nodes[item.left].what == item.what
+            step.last, step.parent = k == constituent.child, constituent.link if t else NONE
+            k, child.link, steps = item.left, steps, steps + 1  # the parser is done with the links
+    return steps
+
+
+@inner
+def tally(chart: Chart, lattice: Lattice, grammar: Packed, steps: int, weight: float) -> bool:
+    """Count the choices in a parse's steps. Says whether it made one that had hardly been seen."""
+    news, spelled, well_seen = False, 0.0, WELL_SEEN * min(weight, 1.0)
+    for k in range(steps):
+        step = chart.steps[k]
+        slot = grammar.slots[step.slot]
+        if step.last:
+            grammar.rules[slot.rule].tally += weight
+        if step.repeats:
+            news |= slot.repeats < well_seen
+            slot.repeats += weight
+        else:
+            news |= slot.taken < well_seen
+            slot.taken += weight
+        if step.parent != NONE:
+            way = repeat_bit(step.slot) if step.repeats else step.slot & 63
+            grammar.slots[chart.steps[step.parent].slot].seen |= 1 << way
+        if slot.symbol >= FIRST_CLASS:
+            spelled += step.cost
+            draw = (chart.info[0].work + k) * GOLDEN & 0xFFFF
+            if draw * (slot.taken + slot.repeats) <= weight * 0x10000:  # any use is as likely
+                slot.sample = step.literal
+            slot.seen |= 0 if step.literal == NONE else lattice.terminals[step.literal].kind
     chart.info[0].spelled += weight * spelled
     return news
 
 
 @inner
-def blame(chart: Chart, grammar: Packed, root: int) -> None:
+def blame(chart: Chart, grammar: Packed, steps: int) -> None:
     """Mark the slots that an invalid example's parse went through."""
-    for t in range(_constituents(chart, root)):
-        k = chart.nodes[chart.tree[t]].child
-        while k != NONE:
-            grammar.slots[chart.nodes[k].what >> 1].blame += 1
-            k = chart.nodes[k].left
+    for k in range(steps):
+        grammar.slots[chart.steps[k].slot].blame += 1
 
 
 @inner

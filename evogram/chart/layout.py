@@ -49,6 +49,9 @@ SYMBOL = record("starter", "total", wide="first follow corner")
 # Item: `left` is the item before, `child` the constituent matched. Constituent: `child` is its
 # last item. Terminal: `left` is the literal. A hole is chained like an item.
 NODE = record("what origin left child link queued", "cost")
+# One slot matched in a parse. last: in its rule. parent: the step that matched the rule, or NONE.
+# literal, cost: of a terminal. key: free for the caller.
+STEP = record("slot repeats last parent literal", "cost", wide="key")
 # An item that needs `symbol` next, to reach `slot`.
 WAIT = record("symbol slot item origin link", "cost")
 # arrivals: terminals that end here. pending: constituents from here that are still to be used;
@@ -82,6 +85,7 @@ class Chart(NamedTuple):
     """Finds a node of the current column by `what` and origin."""
     tree: Array
     """The constituents of one derivation."""
+    steps: Array
     info: Array
 
 
@@ -100,5 +104,6 @@ def new_chart(lattice: Lattice, slots: int) -> Chart:
         np.zeros((columns, BUCKETS), np.int32),
         np.zeros(INDEX_SIZE, np.int64),
         np.empty(nodes, np.int32),
+        np.empty(nodes, STEP),
         unshared(1, INFO),
     )

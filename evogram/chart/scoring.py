@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evogram.chart.derivation import clear_tallies, tally
+from evogram.chart.derivation import clear_tallies, tally, transcribe
 from evogram.chart.layout import Chart, Lattice, new_chart
 from evogram.chart.packed import Array, Packed
 from evogram.chart.parser import COVER, EXACT, OVERFLOWED, parse
@@ -95,7 +95,7 @@ def _score(
         sentence = lattice.sentences[s]
         root = parse(chart, lattice, s, EXACT, 0, 100 * effort(sentence.length))
         if root >= 0:
-            tally(chart, lattice, grammar, root, sentence.weight)
+            tally(chart, lattice, grammar, transcribe(chart, root), sentence.weight)
             bits[k], widths[k] = chart.nodes[root].cost, sentence.length
         else:
             bits[k], widths[k] = inf, maxparse(chart, lattice, s) if partial else NO_TREE

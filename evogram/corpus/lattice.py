@@ -97,8 +97,12 @@ class LatticeBuilder:
     def _lexeme(self, text: str) -> int:
         if text not in self._lexemes:
             self._lexemes[text] = len(self._spelling)
-            toll = SHUNNED_BITS if text in self._lexicon.findings.keywords else 0.0
-            self._spelling.append(self._lexicon.speller.in_classes(text) + np.float32(toll))
+            lexicon, bits = self._lexicon, self._lexicon.speller.in_classes(text)
+            if text in lexicon.findings.keywords:
+                bits += SHUNNED_BITS
+            elif lexicon.findings.asked and (usual := lexicon.usual_class(text)) is not None:
+                bits = np.maximum(bits, bits[usual])  # only the oracle's refusals narrow a class
+            self._spelling.append(bits)
         return self._lexemes[text]
 
     def lattice(self) -> Lattice:

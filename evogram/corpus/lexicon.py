@@ -14,6 +14,7 @@ import numpy as np
 
 from evogram.chart.packed import FIRST_CLASS, FIRST_LITERAL, MOST_CLASSES, NONE
 from evogram.corpus.classes import candidate_classes
+from evogram.corpus.examples import by_length
 from evogram.corpus.lexer import MOMENTS, Lexer
 from evogram.corpus.spacing import fit_gaps
 from evogram.corpus.spelling import Speller
@@ -131,13 +132,17 @@ class Lexicon:
             bits += np.where(fits, self.speller.in_classes(token), 1000)
         return int(np.argmin(bits))
 
+    def usual_class(self, token: str) -> int | None:
+        """The obvious class of a token's sort, if it fits."""
+        index = self.obvious_classes.get(self.kind(token), MOST_CLASSES)
+        return index if self.matcher.whole(token) >> index & 1 else None
+
     def symbol(self, token: str) -> int:
         """The terminal that most likely stands for a token: its sort's class, or its literal."""
-        kind, classes = self.kind(token), self.matcher.whole(token)
-        if kind == token or not classes:
+        if self.kind(token) == token or not self.matcher.whole(token):
             return self.literal(token)
-        obvious = self.obvious_classes.get(kind, MOST_CLASSES)
-        return FIRST_CLASS + (obvious if classes >> obvious & 1 else self._cheapest_class([token]))
+        usual = self.usual_class(token)
+        return FIRST_CLASS + (self._cheapest_class([token]) if usual is None else usual)
 
     def literal(self, text: str) -> int:
         if text not in self._numbers:
@@ -164,9 +169,7 @@ class Lexicon:
     @cached_property
     def _members(self) -> list[list[str]]:
         members: list[list[str]] = [[] for _ in self.classes]
-        for token in sorted(
-            self.frequency.keys() - self.findings.keywords, key=lambda t: (len(t), t)
-        ):
+        for token in sorted(self.frequency.keys() - self.findings.keywords, key=by_length):
             for index in bits_of(self.matcher.whole(token)):
                 members[index].append(token)
         return members
@@ -181,7 +184,7 @@ class Lexicon:
         drawn = {spell(one.pattern, rng) for one in self.classes for _ in range(40)}
         usable = [t for t in drawn - self.findings.keywords if t.isascii()]
         by_mask: dict[int, str] = {}
-        for text in sorted(usable, key=lambda text: (len(text), text)):
+        for text in sorted(usable, key=by_length):
             by_mask.setdefault(self.matcher.whole(text), text)
         chosen: dict[int, str] = {}
         for index in range(len(self.classes)):  # for each class, its least shared strings
@@ -211,7 +214,7 @@ class Lexicon:
                 touching = last == first or spans[last][0] == spans[last - 1][1]
                 operator = self.gaps and touching and OPERATOR.fullmatch(piece)
                 spelled = last == first or operator or piece in self._joined
-                mask = classes.get(spans[last][1], 0)
+                mask = 0 if piece in self.findings.reserved else classes.get(spans[last][1], 0)
                 if spelled or mask:
                     literal = self.literal(piece) if spelled else NONE
                     found.append((first, last + 1, literal, mask, piece))

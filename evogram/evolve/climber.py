@@ -27,6 +27,7 @@ from evogram.evolve.control import NO_TREE
 from evogram.evolve.course import Lesson
 
 HEAD_BITS = 4.0
+USUAL_SIZE, MOST_BULK = 100, 3.0
 HISTORY_ROWS = 1500
 MOST_REPAIRED_TOKENS = 100_000
 
@@ -135,3 +136,8 @@ class Climber:
 
 def size_of(rules: Rules) -> int:
     return sum(len(rule.body) + 1 for rule in rules)
+
+
+def bulk(rules: Rules) -> float:
+    """1 for a grammar of up to the usual size, and more for a larger one."""
+    return min(max(size_of(rules) / USUAL_SIZE, 1.0), MOST_BULK)

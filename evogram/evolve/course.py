@@ -14,7 +14,7 @@ from evogram.chart.layout import Lattice
 from evogram.chart.packed import START, Array, Rules, pack
 from evogram.chart.scoring import parses
 from evogram.corpus.brackets import Brackets, groups, real_brackets, sections, with_keywords
-from evogram.corpus.examples import Corpus
+from evogram.corpus.examples import Corpus, by_length
 from evogram.corpus.invariants import balanced_stretches
 from evogram.corpus.lattice import LatticeBuilder
 from evogram.corpus.lexicon import Lexicon
@@ -22,10 +22,11 @@ from evogram.corpus.lexicon import Lexicon
 # In bits: for accepting an invalid example, and for setting a valid one aside. What an oracle
 # labels weighs less: more of it comes while a fault lasts, and some is beyond any small grammar.
 INVALID_BITS, MISTAKE_BITS = 500.0, 4.0
-REFUTED_BITS, UNCOVERED_BITS = 170.0, 40.0
+REFUTED_BITS, UNCOVERED_BITS = 170.0, 60.0
 # What a bit of grammar costs, in bits of data. An oracle refutes a grammar that is too simple, and
 # how often its examples show a thing means little.
 THRIFT, THRIFT_WITH_ORACLE = 0.6, 1.2
+MADE_UP = 0.25  # what an oracle's valid example counts, against one of the user's
 # In tokens.
 BATCH = 5000  # at first; it may grow to three times that
 MOST_EVIDENCE = 4000  # past this, more data only teaches the quirks of how it was sampled
@@ -79,7 +80,7 @@ class Course:
         tokens = {text: lexicon.tokens(text) for text in lines}
         self.accepts_empty = not all(tokens.values())
         valid = sorted(filter(tokens.get, tokens), key=lambda text: (len(tokens[text]), text))
-        invalid = sorted(invalid_lines, key=lambda text: (len(text), text))
+        invalid = sorted(invalid_lines, key=by_length)
         self.texts = [*valid, *invalid]
         self.all_valid = np.arange(len(valid))
         self.all_invalid = np.arange(len(valid), len(self.texts))
@@ -169,8 +170,8 @@ class Course:
     def add(self, examples: Iterable[tuple[str, bool]]) -> None:
         """Take in what an oracle has labelled. A valid text may go uncovered, at a price."""
         for text, valid in examples:
-            weight = self._scale if valid else REFUTED_BITS
-            s = self.builder.add(text, valid, weight, 0, UNCOVERED_BITS)
+            weight = self._scale * MADE_UP if valid else REFUTED_BITS
+            s = self.builder.add(text, valid, weight, 0, UNCOVERED_BITS / MADE_UP)
             (self.valid if valid else self.invalid).append(s)
             self.texts.append(text)
             self.added.append((text, valid))

@@ -16,7 +16,7 @@ from evogram.chart.layout import new_chart
 from evogram.chart.packed import Array, Rules, pack
 from evogram.chart.scoring import score
 from evogram.evolve.climb.features import FEATURES, IMPROVED, WIDTH, WORK
-from evogram.evolve.climber import size_of
+from evogram.evolve.climber import bulk, size_of
 from evogram.evolve.control import ControlModule
 from evogram.evolve.course import Course
 from evogram.evolve.crossover import aligned, cross
@@ -115,12 +115,14 @@ class DefaultPreset:
         rivals = population[1:] if population and reports[0].bits <= best + 1e-6 else population
         population = self._fittest(rivals, reports)
         self._nursery = [report.lineage for report in reports if report.lineage.seen is not None]
-        if taught or leader is None or is_progress(leader, population[0], self._course.lexicon):
+        gaining = bool(population) and population[0].cost < best - STILL_GAINING
+        lexicon = self._course.lexicon
+        if taught or gaining or leader is None or is_progress(leader, population[0], lexicon):
             self._stall = Stall(generation)
-        self._stall.gaining = bool(population) and population[0].cost < best - STILL_GAINING
+        self._stall.gaining = gaining
         for report in reports[len(adults) :]:
             if report.lineage.seen is None and population:
-                self._stall.count(report, population[0], self._course.lexicon)
+                self._stall.count(report, population[0], lexicon)
         self.evaluations += len(offspring)
         if self._settings.control:
             self._learn_from(crossed, reports, generation)
@@ -131,7 +133,9 @@ class DefaultPreset:
         best = population[0].rules if population else None
         taught = best is not None and self._course.review(best, generation)
         if self._teacher:
-            examples = self._teacher.teach(None if self._stall.gaining else best)
+            # A large grammar gains all the time, and would never be questioned.
+            is_early = best is not None and self._stall.gaining and bulk(best) < 2
+            examples = self._teacher.teach(None if is_early else best)
             if self._halt[0]:
                 raise Interrupted
             self._course.add(examples)
@@ -147,8 +151,10 @@ class DefaultPreset:
         known = [_shape(genome) for genome in population]
         novel = [genome for genome in offspring if _shape(genome) not in known]
         chosen = tools.selBest(novel, len(novel))
-        share = BUSY_SHARE if busy else 1
-        tasks = [self._task(Lineage(best.rules), share) for best in population[:1]]
+        tasks = [
+            self._task(Lineage(best.rules), BUSY_SHARE * bulk(best.rules) ** 1.5 if busy else 1)
+            for best in population[:1]
+        ]
         while population and len(tasks) < max(self._settings.islands // 2, 2):
             if chosen and random.random() < CROSSED:
                 tasks.append(self._task(Lineage(chosen.pop(0).rules)))
@@ -174,8 +180,8 @@ class DefaultPreset:
         seen = int(self._lesson.tokens * random.uniform(0.15, 0.6) ** 2) + 1
         return Lineage(adult.rules, random.getrandbits(32), seen, returning=True)
 
-    def _task(self, lineage: Lineage, share: int = 1) -> Task:
-        budget = share * self._budget
+    def _task(self, lineage: Lineage, share: float = 1) -> Task:
+        budget = int(share * self._budget)
         seed, tree = random.getrandbits(62), self.control.tree
         return Task(self._lesson, lineage, seed, budget, self._halt, tree, self._alternatives)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from evogram.chart.packed import Array, Rules
 from evogram.evolve.climb.annealing import KICK
 from evogram.evolve.climb.repair import ABSTRACT, IN_PLACE, LITERALS, NEW_CLASSES, WIDE
-from evogram.evolve.climber import Climber
+from evogram.evolve.climber import Climber, bulk
 from evogram.evolve.course import Lesson
 from evogram.evolve.habits import Habits
 from evogram.evolve.school import attend
@@ -75,5 +75,6 @@ def _climb_as_adult(climber: Climber, task: Task) -> None:
         climber.disturb(KICK, task.kick)
     climber.admit([IN_PLACE | NEW_CLASSES, IN_PLACE | WIDE | ABSTRACT, IN_PLACE | LITERALS])
     if task.budget and climber.bits < inf:
-        heat = COLDEST * (HOTTEST / COLDEST) ** climber.rng.random()
+        # Heat disturbs all parts at once, so a large grammar would never be at its best in all.
+        heat = COLDEST * (HOTTEST / COLDEST) ** (climber.rng.random() / bulk(climber.rules))
         climber.climb(task.budget, heat * climber.lesson.thrift)

@@ -13,7 +13,7 @@ import numpy as np
 
 from evogram.chart.packed import pack
 from evogram.chart.scoring import parses
-from evogram.corpus.examples import Corpus, Example
+from evogram.corpus.examples import Corpus, Example, by_length
 from evogram.corpus.lexer import Lexer, fit_lexer
 from evogram.corpus.lexicon import Findings, Lexicon
 from evogram.corpus.numbering import Beginning
@@ -72,7 +72,7 @@ def prepare_material(
         oracle.answers.update(saved["teacher"]["answers"] if saved else {})
         oracle.calls += len(oracle.answers) if saved else 0
         check_oracle(corpus, oracle, ask, settings.noise)
-    texts = sorted({e.text for e in corpus.examples if e.valid}, key=lambda text: (len(text), text))
+    texts = sorted({e.text for e in corpus.examples if e.valid}, key=by_length)
     lexer = _lexer(corpus, texts, start, ask if oracle else None)
     findings = probe_tokens(lexer, texts, ask) if oracle and lexer else Findings()
     beginning = Beginning.of(start)

@@ -212,7 +212,9 @@ class Evolution:
         course, teacher = self._material.course, self._material.teacher
         course.restore(self._saved["course"])
         stopped = self._ended == "stopped"
-        deadline = max(0 if stopped else self._settings.seconds, self._clock.elapsed) + GRACE
+        # The reserve is for the work on the whole corpus, which cannot be cut short.
+        due = 0 if stopped else self._settings.seconds - self._reserve
+        deadline = max(due, self._clock.elapsed) + GRACE
         with self._clock.until(deadline, None if stopped else self._stop):
             grammar, aside = self._finished()
             metrics = teacher.examine(grammar) if teacher else {}
@@ -234,7 +236,7 @@ class Evolution:
         course, aside = material.course, set[int]()
         unstarted = not self._generation and len(course.all_valid) > MOST_LISTED
         if self._needs_chain() or (material.is_plain and unstarted):
-            return self._chain(), aside
+            return as_chain(course, self._clock.is_over), aside
         if self._settings.preset == "default":
             if self._best and course.allowance:
                 rules = reconsider(rules, course, halt)
@@ -244,13 +246,8 @@ class Evolution:
             if self._best and not (material.teacher or aside or len(course.all_invalid)):
                 rules = extrapolate(rules, course.lexicon)
         if material.is_plain and len(rules) > MOST_LISTED:
-            return self._chain(), set()
+            return as_chain(course, self._clock.is_over), set()
         return presentable(rules, course, material.beginning), aside
-
-    def _chain(self) -> Grammar:
-        """Its fitting ends early enough for the whole corpus to be counted."""
-        clock, due = self._clock, self._settings.seconds + GRACE - self._reserve
-        return as_chain(self._material.course, lambda: clock.is_over() or clock.elapsed > due)
 
 
 @contextmanager

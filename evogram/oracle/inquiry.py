@@ -10,8 +10,8 @@ import numpy as np
 from evogram.chart.packed import START, Packed, Rules, pack
 from evogram.chart.scoring import parses
 from evogram.corpus.brackets import Brackets, groups
+from evogram.corpus.examples import by_length
 from evogram.corpus.lattice import LatticeBuilder
-from evogram.corpus.lexer import MOMENTS
 from evogram.corpus.numbering import to_grammar
 from evogram.oracle import questions
 from evogram.oracle.derivations import Derivations, Tokens
@@ -68,12 +68,14 @@ class Inquiry:
         verdicts = zip(texts, self.accepted(rules, texts), strict=True)
         return [text for text, accepted in verdicts if not accepted]
 
-    def samples(self, rules: Rules, count: int, slack: int | None = None) -> list[str]:
+    def samples(
+        self, rules: Rules, count: int, slack: int | None = None, turn: int = 0
+    ) -> list[str]:
         """With `slack`, none is more than so many tokens longer than the shortest."""
         if (shortest := Derivations(rules).yields.get(START)) is None:
             return []
         most = None if slack is None else len(shortest) + slack
-        drawn = to_grammar(rules, self._lexicon).sample(count, self._seed, most)
+        drawn = to_grammar(rules, self._lexicon).sample(count, self._seed + 2 * turn, most)
         return [text for text in dict.fromkeys(drawn) if len(text) < LONGEST_SAMPLE]
 
     def refute(self, rules: Rules, enough: int) -> bool:
@@ -111,7 +113,7 @@ class Inquiry:
         if not self._inquire(self.rejected(rules, self.written(likely)), True, enough):
             return False
         for wider in islice(questions.inclusions(grammar), INCLUSIONS):
-            shortest = self.rejected(rules, shortest_first(self.samples(wider, 60, 30)))
+            shortest = self.rejected(rules, sorted(self.samples(wider, 60, 30), key=by_length))
             if not self._inquire(self._new(shortest[:AT_ONCE]), True, enough):
                 return False
         left, before = LONG_SHOTS - self.long_shots, len(self._answers)
@@ -122,27 +124,16 @@ class Inquiry:
         self.long_shots += len(self._answers) - before
         return finished
 
-    def is_beyond_grammar(self, text: str) -> bool:
-        """Whether an invalid text is so only for a name used twice, or a day that no month has."""
-        lexicon, pieces, done = self._lexicon, list[str](), 0
-        used, taken = set[str](), set(lexicon.tokens(text))
-        for start, end in lexicon.lexer.spans(text) if lexicon.lexer else ():
-            token, kind = text[start:end], lexicon.kind(text[start:end])
-            if kind != token and (token in used or kind.removeprefix("a ") in MOMENTS):
-                others = (
-                    t for t in lexicon.frequency if lexicon.kind(t) == kind and t not in taken
-                )
-                taken.add(other := min(others, key=lambda t: (len(t), t), default=token))
-                pieces, done = [*pieces, text[done:start], other], end
-            used.add(token)
-        return bool(pieces and self._ask(["".join(pieces) + text[done:]])[0])
+    def is_familiar(self, text: str) -> bool:
+        """Whether some seed has each pair of its neighbouring tokens."""
+        return self._joints.issuperset(self._pairs(self._lexicon.tokens(text)))
 
     def written(self, sentences: Iterable[Tokens]) -> list[str]:
         """Those that have not been asked about, as texts."""
         return self._new(self._writer.text(tokens) for tokens in set(sentences) if tokens)
 
     def _new(self, texts: Iterable[str]) -> list[str]:
-        return shortest_first(set(texts) - self._answers.keys())
+        return sorted(set(texts) - self._answers.keys(), key=by_length)
 
     def _commonplaces(self, grammar: Derivations) -> Iterator[Tokens]:
         yield from questions.fillings(grammar, self._writer, self.nesting)
@@ -170,7 +161,3 @@ class Inquiry:
 
     def _pairs(self, words: Sequence[str]) -> Iterator[tuple[str, str]]:
         return pairwise(["", *(self._lexicon.kind(word) for word in words), ""])
-
-
-def shortest_first(texts: Iterable[str]) -> list[str]:
-    return sorted(texts, key=lambda text: (len(text), text))

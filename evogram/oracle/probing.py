@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, pairwise
 
-from evogram.corpus.examples import Corpus, excerpt
+from evogram.corpus.examples import Corpus, by_length, excerpt
 from evogram.corpus.lexer import Lexer
 from evogram.corpus.lexicon import OPERATOR, Findings
 from evogram.corpus.spacing import BLANKS, LINE_ENDS
@@ -28,7 +28,7 @@ COMMON_ESCAPES = "\\\"'/bfnrtv0"
 
 def check_oracle(corpus: Corpus, oracle: CachedOracle, ask: Ask, noise: float) -> None:
     """Make sure that the oracle accepts the examples and rejects something."""
-    seeds = sorted({e.text for e in corpus.examples if e.valid}, key=lambda text: (len(text), text))
+    seeds = sorted({e.text for e in corpus.examples if e.valid}, key=by_length)
     seeds = seeds[:: len(seeds) // MOST_SEEDS_CHECKED + 1]
     refused = {text for text, valid in zip(seeds, ask(seeds), strict=True) if valid is False}
     wrong = [e for e in corpus.examples if e.valid and e.text in refused]

@@ -118,7 +118,11 @@ def inclusions(grammar: Derivations) -> Iterator[Rules]:
 def respellings(grammar: Derivations, writer: Writer, everywhere: bool = True) -> Iterator[Tokens]:
     """In place of a name, a number or a string, members of the classes that it has a part in."""
     lexicon = writer.lexicon
-    places = [(symbol, grammar.around(rule, at, at + 1)) for rule, at, symbol in grammar.slots()]
+    places = [
+        (symbol, grammar.around(rule, at, at + 1, full))
+        for rule, at, symbol in grammar.slots()
+        for full in (True, False)
+    ]
     places.sort(key=lambda place: -sum(map(len, place[1])))
     for symbol, (before, after) in places if everywhere else dict(places).items():
         if (

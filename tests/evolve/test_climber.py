@@ -1,3 +1,5 @@
+import random
+
 import numpy as np
 import pytest
 
@@ -7,8 +9,9 @@ from evogram.corpus import Corpus, Example
 from evogram.corpus.lexicon import Lexicon
 from evogram.corpus.numbering import to_grammar
 from evogram.evolve.climb.annealing import KICK
-from evogram.evolve.climb.mutation import KINDS, MUTATIONS
-from evogram.evolve.climb.repair import IN_PLACE, NEW_CLASSES
+from evogram.evolve.climb.evaluation import LARGE
+from evogram.evolve.climb.mutation import KIND, KINDS, MUTATIONS
+from evogram.evolve.climb.repair import IN_PLACE, NEW_CLASSES, VERBATIM
 from evogram.evolve.climber import Climber
 from evogram.evolve.course import Course
 from evogram.evolve.preparation import prepare_material
@@ -63,6 +66,30 @@ def test_equal_rules_pool_their_skips_and_repeats():
         PlainRule(START, ((a, 0.0, 0.0), (b, 0.1, 0.75)), uses=300),  # 1,080 in 270
     )
     climber = climber_for(course, twins)
-    climber.disturb(KICK, 0)
+    climber.favour(np.eye(KINDS)[KIND.rescue])  # which only tidies
+    climber.disturb(KICK, 1)
     ((_, (_, (_, skip, again)), uses, _),) = climber.rules
     assert (uses, skip, again) == pytest.approx((400, 120 / 400, 820 / 1100))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_remembered_parses_hide_nothing_from_a_large_grammars_climb(seed):
+    """Random labels leave the grammar large, and make nearly each generalisation a wrong one."""
+    rng = random.Random(seed)
+    texts = sorted({" ".join(rng.choices("abcdefgh", k=rng.randint(2, 4))) for _ in range(500)})
+    examples = tuple(Example(text, rng.random() < 0.3) for text in texts)
+    valid = [example.text for example in examples if example.valid]
+    course = Course(Corpus("", "words", examples), Lexicon(valid, None), 0, 0)
+    climber = climber_for(course, seed=seed)
+    climber.admit([VERBATIM])
+    before = climber.bits
+    climber.climb(10_000_000, 3)
+    claimed, grammar = climber.bits, to_grammar(climber.rules, course.lexicon)
+    assert claimed < before
+    assert sum(len(rule.body) for rule in climber.rules) > LARGE
+    shown = [*course.valid, *course.invalid]
+    assert [course.texts[s] for s in shown if grammar.accepts(course.texts[s])] == [
+        course.texts[s] for s in course.valid
+    ]
+    climber.admit([IN_PLACE])
+    assert climber.bits < 1.01 * claimed

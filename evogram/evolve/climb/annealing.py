@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import inf, log
 from typing import NamedTuple
 
-from evogram.chart.packed import NONE, Array, Packed, copy, flags
+from evogram.chart.packed import NONE, Array, Packed, copy
 from evogram.compiled import inlined, inner, large_kernel
 from evogram.evolve.climb.edits import coin, new_head, uniform
 from evogram.evolve.climb.evaluation import choose_witnesses, evaluate
@@ -24,7 +24,7 @@ from evogram.evolve.climb.features import (
 from evogram.evolve.climb.mutation import mutate
 from evogram.evolve.climb.repair import RESCUE, STYLES
 from evogram.evolve.climb.restructuring import lift_between
-from evogram.evolve.climb.tidying import MIX, tidy
+from evogram.evolve.climb.tidying import MIX, digest_of, tidy
 from evogram.evolve.climb.workspace import MEMO_SIZE, Bench
 
 TWICE = 0.25  # how often a step applies two mutations
@@ -60,6 +60,7 @@ def run(bench: Bench, trail: Trail, control: Control, action: int, argument: int
         return inf
     draft.notes[0].patches = UNLIMITED
     draft.notes[0].style = argument
+    ledger.climbs, ledger.recalls = action == CLIMB, False
     ledger.best = evaluate(bench, inf, False)
     ledger.evaluations, ledger.patched = ledger.evaluations + 1, UNLIMITED - draft.notes[0].patches
     if ledger.best < inf:
@@ -202,12 +203,8 @@ def _mutant(bench: Bench, trail: Trail, control: Control, limit: float) -> int:
 def _pinned_digest(grammar: Packed) -> int:
     total = 0
     for r in range(grammar.size[0].rules):
-        rule = grammar.rules[r]
-        if rule.pinned:
-            digest = rule.head * MIX
-            for i in range(rule.start, rule.end):
-                digest = (digest ^ (4 * grammar.slots[i].symbol + flags(grammar.slots[i]))) * MIX
-            total ^= digest
+        if grammar.rules[r].pinned:
+            total ^= digest_of(grammar, grammar.rules[r])
     return total
 
 

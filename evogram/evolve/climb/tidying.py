@@ -96,11 +96,8 @@ def _is_idle(grammar: Packed, rule: Any) -> bool:
 @inlined
 def _absorbed_by_twin(draft: Draft, rule: Any) -> bool:
     """Give the rule's count to an equal rule, if there is one; else add it to the digest."""
-    grammar, notes, digest = draft.spare, draft.notes[0], rule.head * MIX
-    for i in range(rule.start, rule.end):
-        digest = (
-            digest ^ digest >> 29 ^ (4 * grammar.slots[i].symbol + flags(grammar.slots[i]))
-        ) * MIX
+    grammar, notes = draft.spare, draft.notes[0]
+    digest = digest_of(grammar, rule)
     at = digest >> 20 & len(draft.hashed) - 1
     while draft.hashed[at] >> 24 == notes.stamp:
         twin = grammar.rules[draft.hashed[at] & 0xFFFFFF]
@@ -113,6 +110,15 @@ def _absorbed_by_twin(draft: Draft, rule: Any) -> bool:
     draft.hashed[at] = notes.stamp << 24 | grammar.size[0].writing
     notes.digest ^= digest ^ digest >> 31
     return False
+
+
+@inner
+def digest_of(grammar: Packed, rule: Any) -> int:
+    digest = rule.head * MIX
+    for i in range(rule.start, rule.end):
+        slot = grammar.slots[i]
+        digest = (digest ^ digest >> 29 ^ (4 * slot.symbol + flags(slot))) * MIX
+    return int(digest)
 
 
 @inner

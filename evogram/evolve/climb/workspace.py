@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evogram.chart.layout import Chart, Lattice, new_chart
+from evogram.chart.layout import STEP, Chart, Lattice, new_chart
 from evogram.chart.packed import FIRST_CLASS, Array, Packed, empty, record
 from evogram.compiled import unshared
 
@@ -51,16 +51,21 @@ ORDERS = record(
 # that it set aside; the invalid examples that it accepted (wrong); repair_work.
 # Of the current grammar: current, kept_*, digest, blamed; witness_* are its bits on the witnesses,
 # which are the first sentences of `valid` and have `share` of its tokens.
-# Of the call: best, patched (sentences).
+# Of the call: best, patched (sentences); whether it climbs, and recalls parses; steps_taken,
+# of the memory.
+# Of a draft against the current grammar: new_rules, lost_rules; loss, for what it newly sets aside.
 # Of the task: evaluations, overrides, recorded (rows of history).
 LEDGER = record(
-    "witnesses kept_aside aside spent wrong evaluations overrides recorded blamed patched",
+    "witnesses kept_aside aside spent wrong evaluations overrides recorded blamed patched "
+    "climbs recalls kept_rules new_rules lost_rules steps_taken",
     "current best kept_grammar kept_data witness_grammar witness_data share "
-    "grammar_bits data_bits tokens",
+    "grammar_bits data_bits tokens loss",
     wide="digest repair_work",
 )
 # By sentence: its parse showed something new; it is set aside now, and by the current grammar.
-MARKS = record("news aside was_aside")
+# An invalid one is accepted now, and by the current grammar. stray: tokens outside its widest
+# partial parse. literals: those in it, hashed. first, steps, room: of its remembered parse.
+MARKS = record("news aside was_aside accepted was_accepted first steps room", "stray", "literals")
 MEMO = record("", "bits", wide="digest")
 MEMO_SIZE = 1 << 14
 
@@ -77,6 +82,26 @@ class Batch(NamedTuple):
     """Another thread sets its one element to end the climb early."""
 
 
+CELL = record("slot", wide="key stamp")
+DRAFTED, KEPT = 0, 1
+
+
+class Memory(NamedTuple):
+    """The current grammar's parses, and what tells whether they hold for a draft."""
+
+    steps: Array
+    cells: Array
+    """Two hash tables of slots: the draft's, and the current grammar's."""
+    stamps: Array
+    """By table, what marks the cells in use."""
+    keys: Array
+    """By slot of the draft."""
+    needs: Array
+    """By new rule, the literals without which it cannot apply."""
+    reached: Array
+    """By nonterminal, the draft's stamp if an old rule uses it."""
+
+
 class Bench(NamedTuple):
     """Everything that an evaluation touches."""
 
@@ -86,6 +111,7 @@ class Bench(NamedTuple):
     draft: Draft
     probe: Packed
     """Room to settle a copy of the draft."""
+    memory: Memory
 
 
 def new_bench(lattice: Lattice, batch: Batch, room: int, seed: int) -> Bench:
@@ -101,4 +127,14 @@ def new_bench(lattice: Lattice, batch: Batch, room: int, seed: int) -> Bench:
         np.zeros((FIRST_CLASS, 65)),
         np.zeros(MOST_KINDS),
     )
-    return Bench(new_chart(lattice, room), lattice, batch, draft, empty(room))
+    stamps = unshared(2, np.int64)
+    stamps += 1
+    memory = Memory(
+        np.empty(4 * room, STEP),
+        np.zeros((2, 1 << room.bit_length()), CELL),
+        stamps,
+        np.empty(room, np.int64),
+        np.empty(room, np.int64),
+        np.zeros(FIRST_CLASS + 1, np.int64),
+    )
+    return Bench(new_chart(lattice, room), lattice, batch, draft, empty(room), memory)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import product
+from math import prod
 
 from evogram.grammar.analysis.plain import Plain
 from evogram.grammar.matching import Matcher
@@ -22,6 +23,8 @@ MOST_WORK = 200_000
 MOST_OPTIONS = 4
 MOST_GROWTH = 2.5
 """Of the weight that takes over a dropped rule's."""
+MOST_WEIGHED = 300
+"""Rules of one head, past which weights are not compared."""
 SETTING_UP = 20
 """The work of making a recogniser."""
 
@@ -54,10 +57,12 @@ def drop_derivable(draft: Draft) -> bool:
 def _outweighs_heirs(own: Alternatives, shape: Shape, forms: _Forms) -> bool:
     """A common case stays beside a rare, wide one, or samples would be mostly of the wide kind."""
     weight = own[shape].weight
-    if weight <= MOST_GROWTH * min(odds.weight for odds in own.values()):
+    if not shape or len(own) > MOST_WEIGHED:
         return False
-    heirs = [other for other in own if other != shape and forms.could_derive(other, shape)]
-    return weight > MOST_GROWTH * sum(own[heir].weight for heir in heirs)
+    heirs = [own[other] for other in own if other != shape and forms.could_derive(other, shape)]
+    if len(shape) == 1:  # to derive that, an heir must skip all that it can
+        heirs = [Odds(w * prod(skip or 1 for skip, _ in chances), ()) for w, chances in heirs]
+    return bool(heirs) and weight > MOST_GROWTH * sum(heir.weight for heir in heirs)
 
 
 def _bequeath(draft: Draft, forms: _Forms, dropped: list[tuple[int, Shape]]) -> None:

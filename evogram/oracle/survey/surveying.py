@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from evogram.chart.packed import FIRST_CLASS, FIRST_LITERAL, Rules
+from evogram.corpus.examples import by_length
 from evogram.grammar.matching import bits_of
 from evogram.oracle.probing import Ask
 from evogram.oracle.survey.constructs import Construct, Sentences, Symbols
@@ -79,11 +80,11 @@ class Survey:
 
     def _sentences(self, texts: Iterable[str]) -> list[Symbols]:
         sentences, tokens = set(), 0
-        for words in sorted(map(self._lexicon.tokens, texts), key=lambda one: (len(one), one)):
+        for words in sorted(map(self._lexicon.tokens, texts), key=by_length):
             tokens += len(words)
             if 0 < len(words) <= LONGEST and tokens <= MOST_TOKENS:
                 sentences.add(self._abstracted(words))
-        return sorted(sentences, key=lambda one: (len(one), one))
+        return sorted(sentences, key=by_length)
 
     def _abstracted(self, words: list[str]) -> Symbols:
         """With a class for each token that others of its class can replace."""
