@@ -23,10 +23,9 @@ from evogram.corpus.lexicon import Lexicon
 # labels weighs less: more of it comes while a fault lasts, and some is beyond any small grammar.
 INVALID_BITS, MISTAKE_BITS = 500.0, 4.0
 REFUTED_BITS, UNCOVERED_BITS = 170.0, 60.0
-# What a bit of grammar costs, in bits of data. An oracle refutes a grammar that is too simple, and
-# how often its examples show a thing means little.
+# What a bit of grammar costs, in bits of data. An oracle refutes a grammar that is too simple.
 THRIFT, THRIFT_WITH_ORACLE = 0.6, 1.2
-MADE_UP = 0.25  # what an oracle's valid example counts, against one of the user's
+MADE_UP = 0.25  # what an oracle's example counts: how often those show a thing means little
 # In tokens.
 BATCH = 5000  # at first; it may grow to three times that
 MOST_EVIDENCE = 4000  # past this, more data only teaches the quirks of how it was sampled

@@ -12,21 +12,21 @@ from math import log2
 from evogram.chart.packed import FIRST_CLASS, FIRST_LITERAL, NONE, PlainRule, Rules
 from evogram.corpus.classes import DIGITS, NATURAL
 from evogram.corpus.lexicon import Lexicon
-from evogram.grammar.rules import Literal
 
 MOST_SURPRISE = 6.0  # in bits: that no example took the option, if it was there
 LEADING_ZERO = 0.1  # the share of fractions that begin with one
-POINT = Literal(".")
 
 Slot = tuple[int, float, float]
 
 
 def extrapolate(rules: Rules, lexicon: Lexicon) -> Rules:
     rules = _levelled(rules)
-    return tuple(
-        rule if rule.pinned else _with_any_fraction(_with_short_lists(rule, rules), lexicon)
-        for rule in rules
-    )
+    rules = tuple(rule if rule.pinned else _with_short_lists(rule, rules) for rule in rules)
+    classes = {one.pattern: FIRST_CLASS + k for k, one in enumerate(lexicon.classes)}
+    if "." in lexicon.frequency and NATURAL in classes and DIGITS in classes:
+        symbols = lexicon.literal("."), classes[NATURAL], classes[DIGITS]
+        rules = tuple(rule if rule.pinned else _with_any_fraction(rule, *symbols) for rule in rules)
+    return rules
 
 
 def _is_chance(uses: float, probability: float) -> bool:
@@ -81,18 +81,10 @@ def _is_tail(rule: PlainRule, at: int, rules: Rules) -> bool:
     return rule.body[:at][-1:] == (second,) or rule.body[at + 1 :][:1] == (first,)
 
 
-def _with_any_fraction(rule: PlainRule, lexicon: Lexicon) -> PlainRule:
+def _with_any_fraction(rule: PlainRule, point: int, natural: int, digits: int) -> PlainRule:
     """After a point, digits may begin with a zero."""
-    patterns = [one.pattern for one in lexicon.classes]
-    if NATURAL not in patterns or DIGITS not in patterns or not _is_chance(rule.uses, LEADING_ZERO):
-        return rule
-    natural, digits = (FIRST_CLASS + patterns.index(one) for one in (NATURAL, DIGITS))
     body = list(rule.body)
     for at, (before, (symbol, skip, again)) in enumerate(pairwise(rule.body), 1):
-        if (
-            symbol == natural
-            and before[0] >= FIRST_LITERAL
-            and lexicon.terminal(before[0]) == POINT
-        ):
+        if (before[0], symbol) == (point, natural) and _is_chance(rule.uses, LEADING_ZERO):
             body[at] = digits, skip, again
     return rule._replace(body=tuple(body))

@@ -213,8 +213,8 @@ class Evolution:
         course.restore(self._saved["course"])
         stopped = self._ended == "stopped"
         # The reserve is for the work on the whole corpus, which cannot be cut short.
-        due = 0 if stopped else self._settings.seconds - self._reserve
-        deadline = max(due, self._clock.elapsed) + GRACE
+        due = max(self._settings.seconds, self._clock.elapsed) - self._reserve
+        deadline = (self._clock.elapsed if stopped else due) + GRACE
         with self._clock.until(deadline, None if stopped else self._stop):
             grammar, aside = self._finished()
             metrics = teacher.examine(grammar) if teacher else {}
@@ -234,8 +234,8 @@ class Evolution:
         """The grammar to hand out, and the sentences that it leaves as mistakes."""
         rules, material, halt = self._champion, self._material, self._clock.halt
         course, aside = material.course, set[int]()
-        unstarted = not self._generation and len(course.all_valid) > MOST_LISTED
-        if self._needs_chain() or (material.is_plain and unstarted):
+        is_hopeless = not self._best and len(course.all_valid) > MOST_LISTED
+        if self._needs_chain() or (material.is_plain and is_hopeless):
             return as_chain(course, self._clock.is_over), aside
         if self._settings.preset == "default":
             if self._best and course.allowance:

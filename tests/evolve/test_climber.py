@@ -9,8 +9,8 @@ from evogram.corpus import Corpus, Example
 from evogram.corpus.lexicon import Lexicon
 from evogram.corpus.numbering import to_grammar
 from evogram.evolve.climb.annealing import KICK
-from evogram.evolve.climb.evaluation import LARGE
 from evogram.evolve.climb.mutation import KIND, KINDS, MUTATIONS
+from evogram.evolve.climb.recall import LARGE
 from evogram.evolve.climb.repair import IN_PLACE, NEW_CLASSES, VERBATIM
 from evogram.evolve.climber import Climber
 from evogram.evolve.course import Course

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from evogram.chart.packed import NONE, Array, Packed, copy
 from evogram.compiled import inlined, inner, large_kernel
 from evogram.evolve.climb.edits import coin, new_head, uniform
-from evogram.evolve.climb.evaluation import choose_witnesses, evaluate
+from evogram.evolve.climb.evaluation import evaluate
 from evogram.evolve.climb.features import (
     CANDIDATE,
     CHOSEN,
@@ -22,9 +22,11 @@ from evogram.evolve.climb.features import (
     promise,
 )
 from evogram.evolve.climb.mutation import mutate
+from evogram.evolve.climb.recall import memorise
 from evogram.evolve.climb.repair import RESCUE, STYLES
 from evogram.evolve.climb.restructuring import lift_between
 from evogram.evolve.climb.tidying import MIX, digest_of, tidy
+from evogram.evolve.climb.witnesses import choose_witnesses
 from evogram.evolve.climb.workspace import MEMO_SIZE, Bench
 
 TWICE = 0.25  # how often a step applies two mutations
@@ -134,6 +136,7 @@ def _keep(bench: Bench, trail: Trail, control: Control, bits: float) -> None:
         draft.notes[0].digest,
         draft.notes[0].blamed,
     )
+    memorise(bench)
     choose_witnesses(bench)
 
 

@@ -8,34 +8,25 @@ from __future__ import annotations
 
 from math import inf
 
-from evogram.chart.derivation import blame, clear_tallies, tally, transcribe
+from evogram.chart.derivation import blame, clear_tallies, tally
 from evogram.chart.packed import copy
-from evogram.chart.parser import EXACT, FAILED, parse
+from evogram.chart.parser import FAILED
 from evogram.chart.scoring import effort, maxparse
 from evogram.chart.table import build_table
 from evogram.compiled import inlined, inner
 from evogram.evolve.climb.edits import coin
 from evogram.evolve.climb.length import choice_bits, grammar_bits, settle
-from evogram.evolve.climb.recall import (
-    UNTOUCHED,
-    compare,
-    exposure,
-    forget,
-    index_slots,
-    recall,
-    remember,
-)
+from evogram.evolve.climb.recall import compare, derive, parse_anew
 from evogram.evolve.climb.repair import RESCUE, repair
-from evogram.evolve.climb.workspace import KEPT, Bench
+from evogram.evolve.climb.workspace import Bench
 
 RESCUED = 0.15  # the chance of each sentence that was set aside, in a step that repairs some
 STRAY_TOKEN_BITS = 0.3  # for each of its tokens outside its widest partial parse
 FORGIVEN_BITS = 25.0  # to say that an invalid example's label is a mistake
-EVERY_SO_OFTEN = 12  # a sentence is a witness though it shows nothing new
 MOST_REPAIR_WORK = 80_000  # for one step of a climb
+MOST_SHARE = 0.6  # of the tokens, that witnesses may have if a forecast is to pay
 SLACK = 2.0
 MOST_HOPE = 100.0  # bits that a draft may yet save, once it has lost sentences
-LARGE = 60  # slots, from which it pays to remember parses
 
 
 @inner
@@ -51,7 +42,7 @@ def evaluate(bench: Bench, limit: float, witnesses_only: bool) -> float:
     count = ledger.witnesses if witnesses_only else len(batch.valid)
     ledger.repair_work = 0
     for k in range(count):
-        if k == ledger.witnesses and limit < inf and ledger.share < 0.6:
+        if k == ledger.witnesses and limit < inf and ledger.share < MOST_SHARE:
             forecast = _forecast(bench)
             if forecast > limit:
                 return forecast
@@ -76,27 +67,6 @@ def evaluate(bench: Bench, limit: float, witnesses_only: bool) -> float:
     return _add_invalid(bench, bits, limit)
 
 
-@inner
-def _derive(bench: Bench, s: int, work: int, valid: bool) -> int:
-    """The count of the steps, in the chart, of a sentence's parse; or FAILED, or OVERFLOWED."""
-    mark = bench.batch.marks[s]
-    if bench.batch.ledger[0].recalls:
-        exposed = exposure(bench, s)
-        failed = mark.was_aside if valid else not mark.was_accepted
-        if failed and not exposed and not (valid and bench.draft.notes[0].patches):
-            return FAILED
-        steps = recall(bench, s, exposed if valid else UNTOUCHED)
-        if steps:
-            return steps
-    return _parse(bench, s, work)
-
-
-@inner
-def _parse(bench: Bench, s: int, work: int) -> int:
-    root = parse(bench.chart, bench.lattice, s, EXACT, 0, work)
-    return root if root < 0 else transcribe(bench.chart, root)
-
-
 @inlined
 def _account_for(bench: Bench, s: int, patient: bool) -> bool:
     """Parse a valid sentence, repair the draft for it, or set it aside; False if none may be."""
@@ -104,7 +74,7 @@ def _account_for(bench: Bench, s: int, patient: bool) -> bool:
     ledger, notes = batch.ledger[0], bench.draft.notes[0]
     sentence, mark = bench.lattice.sentences[s], batch.marks[s]
     work = effort(sentence.length) * (8 if patient else 1)
-    steps = _derive(bench, s, work, True)
+    steps = derive(bench, s, work, True)
     mark.aside = mark.news = 0
     if steps == FAILED:
         rescues = notes.style & RESCUE and (patient or coin(bench.draft, RESCUED))
@@ -123,7 +93,7 @@ def _account_for(bench: Bench, s: int, patient: bool) -> bool:
         build_table(chart, grammar)
         chart.info[0].work += 4 * grammar.size[0].slots
         ledger.repair_work += chart.info[0].work - before
-        steps = _parse(bench, s, work)
+        steps = parse_anew(bench, s, work)
     if steps < 0:
         return False
     mark.news = tally(chart, bench.lattice, grammar, steps, sentence.weight)
@@ -168,7 +138,7 @@ def _add_invalid(bench: Bench, bits: float, limit: float) -> float:
     for k in range(len(batch.invalid)):
         s = batch.invalid[k]
         sentence, mark = bench.lattice.sentences[s], batch.marks[s]
-        steps = _derive(bench, s, effort(sentence.length), False)
+        steps = derive(bench, s, effort(sentence.length), False)
         mark.accepted = steps != FAILED
         if not mark.accepted:
             continue
@@ -184,57 +154,3 @@ def _add_invalid(bench: Bench, bits: float, limit: float) -> float:
         if bits > limit:
             break
     return bits
-
-
-@inlined
-def _memorise(bench: Bench) -> None:
-    """Note what the draft, just kept, makes of each sentence."""
-    batch, ledger, grammar = bench.batch, bench.batch.ledger[0], bench.draft.grammar
-    accepted = 0
-    for k in range(len(batch.invalid)):  # those come first, as they end most evaluations
-        s = batch.invalid[k]
-        batch.marks[s].was_accepted = batch.marks[s].accepted
-        if batch.marks[s].accepted:
-            batch.invalid[k], batch.invalid[accepted] = batch.invalid[accepted], s
-            accepted += 1
-    if not ledger.climbs or grammar.size[0].slots < LARGE:
-        ledger.recalls = False
-        return
-    if not ledger.recalls:
-        forget(bench)
-    build_table(bench.chart, grammar)
-    clear_tallies(bench.chart, grammar)
-    compare(bench)
-    for k in range(len(batch.valid) + accepted):
-        valid = k < len(batch.valid)
-        s = batch.valid[k] if valid else batch.invalid[k - len(batch.valid)]
-        steps = max(_derive(bench, s, effort(bench.lattice.sentences[s].length), valid), 0)
-        tally(bench.chart, bench.lattice, grammar, steps, 1.0)
-        remember(bench, s, steps)
-    index_slots(bench, KEPT)
-    ledger.recalls, ledger.kept_rules = True, grammar.size[0].rules
-
-
-@inner
-def choose_witnesses(bench: Bench) -> None:
-    """After a draft is kept: bring the sentences that show each of its rules to the front."""
-    batch, ledger, notes = bench.batch, bench.batch.ledger[0], bench.draft.notes[0]
-    ledger.kept_grammar, ledger.kept_data = ledger.grammar_bits, ledger.data_bits
-    ledger.kept_aside = ledger.aside
-    _memorise(bench)
-    chosen, tokens, all_tokens = 0, 0.0, 0.0
-    for k in range(len(batch.valid)):
-        s = batch.valid[k]
-        mark, sentence = batch.marks[s], bench.lattice.sentences[s]
-        mark.was_aside = mark.aside
-        all_tokens += sentence.weight * sentence.length
-        if mark.news or mark.aside or s % EVERY_SO_OFTEN == 0:
-            batch.valid[k], batch.valid[chosen] = batch.valid[chosen], s
-            chosen, tokens = chosen + 1, tokens + sentence.weight * sentence.length
-    ledger.witnesses, ledger.share = chosen, tokens / max(all_tokens, 1e-9)
-    if ledger.share < 0.6:
-        notes.patches, wrong = 0, ledger.wrong
-        if evaluate(bench, inf, True) == inf:
-            ledger.share = 1.0
-        ledger.wrong = wrong
-        ledger.witness_grammar, ledger.witness_data = ledger.grammar_bits, ledger.data_bits

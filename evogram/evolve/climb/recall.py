@@ -8,17 +8,22 @@ from __future__ import annotations
 
 from typing import Any
 
+from evogram.chart.derivation import clear_tallies, tally, transcribe
 from evogram.chart.packed import DELETED, FIRST_CLASS, NONE, START
+from evogram.chart.parser import EXACT, FAILED, parse
+from evogram.chart.scoring import effort
+from evogram.chart.table import build_table
 from evogram.compiled import inlined, inner
 from evogram.evolve.climb.tidying import digest_of
 from evogram.evolve.climb.workspace import DRAFTED, KEPT, Bench, Memory
 
 # Whether a sentence may use a new rule: no; one that needs no literal; one whose literals it has.
 UNTOUCHED, EXPOSED, INVITED = 0, 1, 2
+LARGE = 60  # slots, from which it pays to remember parses
 
 
 @inner
-def forget(bench: Bench) -> None:
+def _forget(bench: Bench) -> None:
     """Drop all parses, and note each sentence's literals."""
     batch, lattice = bench.batch, bench.lattice
     batch.ledger[0].steps_taken = 0
@@ -48,7 +53,7 @@ def _has(memory: Memory, table: int, key: int) -> bool:
 
 
 @inner
-def index_slots(bench: Bench, table: int) -> None:
+def _index_slots(bench: Bench, table: int) -> None:
     memory, grammar = bench.memory, bench.draft.grammar
     memory.stamps[table] += 1
     for r in range(grammar.size[0].rules):
@@ -65,7 +70,7 @@ def index_slots(bench: Bench, table: int) -> None:
 def compare(bench: Bench) -> None:
     """Note the literals that each new rule needs, if a parse can come to it by old rules."""
     memory, grammar, ledger = bench.memory, bench.draft.grammar, bench.batch.ledger[0]
-    index_slots(bench, DRAFTED)
+    _index_slots(bench, DRAFTED)
     stamp, ledger.new_rules, ledger.lost_rules = memory.stamps[DRAFTED], 0, ledger.kept_rules
     memory.reached[START] = stamp
     for r in range(grammar.size[0].rules):
@@ -85,7 +90,7 @@ def compare(bench: Bench) -> None:
 
 
 @inner
-def exposure(bench: Bench, s: int) -> int:
+def _exposure(bench: Bench, s: int) -> int:
     found = UNTOUCHED
     for k in range(bench.batch.ledger[0].new_rules):
         if not bench.memory.needs[k] & ~bench.batch.marks[s].literals:
@@ -96,7 +101,7 @@ def exposure(bench: Bench, s: int) -> int:
 
 
 @inner
-def recall(bench: Bench, s: int, exposed: int) -> int:
+def _recall(bench: Bench, s: int, exposed: int) -> int:
     """Put a sentence's remembered steps into the chart and count them; 0 if it must be parsed.
 
     An exposed one is parsed if it would be the first to use a slot, which may now be needless.
@@ -119,7 +124,7 @@ def recall(bench: Bench, s: int, exposed: int) -> int:
 
 
 @inner
-def remember(bench: Bench, s: int, steps: int) -> None:
+def _remember(bench: Bench, s: int, steps: int) -> None:
     """Keep the parse that is in the chart, if there is room."""
     memory, mark, ledger = bench.memory, bench.batch.marks[s], bench.batch.ledger[0]
     if mark.room < steps and ledger.steps_taken + 2 * steps <= len(memory.steps):
@@ -129,3 +134,53 @@ def remember(bench: Bench, s: int, steps: int) -> None:
     for k in range(mark.steps):
         memory.steps[mark.first + k] = bench.chart.steps[k]
         memory.steps[mark.first + k].key = memory.keys[bench.chart.steps[k].slot]
+
+
+@inner
+def derive(bench: Bench, s: int, work: int, valid: bool) -> int:
+    """The count of the steps, in the chart, of a sentence's parse; or FAILED, or OVERFLOWED."""
+    mark = bench.batch.marks[s]
+    if bench.batch.ledger[0].recalls:
+        exposed = _exposure(bench, s)
+        failed = mark.was_aside if valid else not mark.was_accepted
+        if failed and not exposed and not (valid and bench.draft.notes[0].patches):
+            return FAILED
+        steps = _recall(bench, s, exposed if valid else UNTOUCHED)
+        if steps:
+            return steps
+    return parse_anew(bench, s, work)
+
+
+@inner
+def parse_anew(bench: Bench, s: int, work: int) -> int:
+    root = parse(bench.chart, bench.lattice, s, EXACT, 0, work)
+    return root if root < 0 else transcribe(bench.chart, root)
+
+
+@inner
+def memorise(bench: Bench) -> None:
+    """Note what the draft, just kept, makes of each sentence."""
+    batch, ledger, grammar = bench.batch, bench.batch.ledger[0], bench.draft.grammar
+    accepted = 0
+    for k in range(len(batch.invalid)):  # those come first, as they end most evaluations
+        s = batch.invalid[k]
+        batch.marks[s].was_accepted = batch.marks[s].accepted
+        if batch.marks[s].accepted:
+            batch.invalid[k], batch.invalid[accepted] = batch.invalid[accepted], s
+            accepted += 1
+    if not ledger.climbs or grammar.size[0].slots < LARGE:
+        ledger.recalls = False
+        return
+    if not ledger.recalls:
+        _forget(bench)
+    build_table(bench.chart, grammar)
+    clear_tallies(bench.chart, grammar)
+    compare(bench)
+    for k in range(len(batch.valid) + accepted):
+        valid = k < len(batch.valid)
+        s = batch.valid[k] if valid else batch.invalid[k - len(batch.valid)]
+        steps = max(derive(bench, s, effort(bench.lattice.sentences[s].length), valid), 0)
+        tally(bench.chart, bench.lattice, grammar, steps, 1.0)
+        _remember(bench, s, steps)
+    _index_slots(bench, KEPT)
+    ledger.recalls, ledger.kept_rules = True, grammar.size[0].rules
