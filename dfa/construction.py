@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evogram.compiled import inlined, inner, kernel
-from evogram.dfa.edsm import edsm
+from evogram.dfa.edsm import Notes, edsm, new_notes
 from evogram.dfa.graph import Graph, extract
 from evogram.dfa.material import Material
 from evogram.dfa.merging import (
@@ -70,7 +70,7 @@ class Construction:
         made = _construct(engine, desk, len(prefix), self.switch or len(engine.blues) + 1)
         decisions = desk.decisions[:made].tolist()
         if self.switch:
-            moves = edsm(engine)
+            moves = edsm(engine, self.material.scratch(_new_scratch)[1])
             decisions += ((moves[:, 0] << EDGE_SHIFT) + moves[:, 1] + 1).tolist()
         cost = math.inf if engine.halt[0] else int(engine.cells[RED_COUNT])
         return Solution(cost, tuple(decisions))
@@ -79,14 +79,15 @@ class Construction:
         return extract(self._reach(decisions, 0)[0])
 
     def _reach(self, prefix: Decisions, seed: int) -> tuple[Engine, Desk]:
-        engine, desk = self.material.engine, self.material.scratch(_new_desk)
+        engine, desk = self.material.engine, self.material.scratch(_new_scratch)[0]
         _replay(engine, desk, np.array(prefix, np.int64))
         engine.registers[RANDOM] = hash((seed, 1))
         return engine, desk
 
 
-def _new_desk(engine: Engine) -> Desk:
-    return Desk(*(np.zeros(len(engine.blues) + 2, np.int64) for _ in Desk._fields))
+def _new_scratch(engine: Engine) -> tuple[Desk, Notes]:
+    desk = Desk(*(np.zeros(len(engine.blues) + 2, np.int64) for _ in Desk._fields))
+    return desk, new_notes(engine)
 
 
 @kernel

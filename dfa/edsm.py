@@ -42,14 +42,19 @@ class Notes(NamedTuple):
     """The edge and destination of each move that was made."""
 
 
-def edsm(engine: Engine) -> Array:
-    """Finish the engine's construction. Returns the moves."""
+def new_notes(engine: Engine) -> Notes:
     nodes = len(engine.blues)
-    notes = Notes(
-        np.zeros((nodes + 1, 4), np.int32),
-        np.zeros((min(nodes, MOST_ROWS) + 1, min(nodes, MOST_COLUMNS)), np.bool_),
+    return Notes(
+        np.empty((nodes + 1, 4), np.int32),
+        np.empty((min(nodes, MOST_ROWS) + 1, min(nodes, MOST_COLUMNS)), np.bool_),
         np.empty((nodes, 2), np.int64),
     )
+
+
+def edsm(engine: Engine, notes: Notes | None = None) -> Array:
+    """Finish the engine's construction. Returns the moves, which last until `notes` are reused."""
+    notes = notes or new_notes(engine)
+    notes.edges.fill(0)
     return notes.moves[: _construct(engine, notes)]
 
 
@@ -64,6 +69,8 @@ def _construct(engine: Engine, notes: Notes) -> int:
             if not notes.edges[edge // RECORD, SLOT] and slots + 1 < len(notes.refused):
                 slots += 1
                 notes.edges[edge // RECORD, SLOT] = slots
+                for rank in range(notes.refused.shape[1]):  # most rows are never used
+                    notes.refused[slots, rank] = False
         _find_depths(engine, notes)
         edge, destination = _forced(engine, notes, blues, merges), PROMOTE
         if not edge:
