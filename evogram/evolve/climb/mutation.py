@@ -28,6 +28,7 @@ MUTATIONS = (
     Mutation("make_list", 4, 0.0),
     Mutation("loosen", 4, 0.0),
     Mutation("recurse", 4, 0.0),
+    Mutation("peel", 1.5, 0.0),
     Mutation("adopt", 2, 0.0),
     Mutation("widen", 4, 0.02),
     Mutation("include", 0.7, 0.0),
@@ -92,6 +93,8 @@ def _apply(draft: Draft, kind: int) -> None:
         generalising.loosen(draft)
     elif kind == KIND.recurse:
         generalising.recurse(draft)
+    elif kind == KIND.peel:
+        generalising.peel(draft)
     elif kind == KIND.adopt:
         generalising.adopt(draft)
     elif kind == KIND.widen:

@@ -15,11 +15,17 @@ from evogram.chart.scoring import effort
 from evogram.chart.table import build_table
 from evogram.compiled import inlined, inner
 from evogram.evolve.climb.tidying import digest_of
-from evogram.evolve.climb.workspace import DRAFTED, KEPT, Bench, Memory
+from evogram.evolve.climb.workspace import DRAFTED, KEPT, Batch, Bench, Memory
 
 # Whether a sentence may use a new rule: no; one that needs no literal; one whose literals it has.
 UNTOUCHED, EXPOSED, INVITED = 0, 1, 2
 LARGE = 60  # slots, from which it pays to remember parses
+
+
+@inlined
+def _example(batch: Batch, k: int) -> int:
+    """The sentence in a place, counting the valid ones and then the invalid ones."""
+    return int(batch.valid[k] if k < len(batch.valid) else batch.invalid[k - len(batch.valid)])
 
 
 @inner
@@ -28,7 +34,7 @@ def _forget(bench: Bench) -> None:
     batch, lattice = bench.batch, bench.lattice
     batch.ledger[0].steps_taken = 0
     for k in range(len(batch.valid) + len(batch.invalid)):
-        s = batch.valid[k] if k < len(batch.valid) else batch.invalid[k - len(batch.valid)]
+        s = _example(batch, k)
         mark, sentence = batch.marks[s], lattice.sentences[s]
         mark.room, mark.steps, mark.literals = 0, 0, 0
         start, end = sentence.first, sentence.first + sentence.length
@@ -177,8 +183,7 @@ def memorise(bench: Bench) -> None:
     clear_tallies(bench.chart, grammar)
     compare(bench)
     for k in range(len(batch.valid) + accepted):
-        valid = k < len(batch.valid)
-        s = batch.valid[k] if valid else batch.invalid[k - len(batch.valid)]
+        s, valid = _example(batch, k), k < len(batch.valid)
         steps = max(derive(bench, s, effort(bench.lattice.sentences[s].length), valid), 0)
         tally(bench.chart, bench.lattice, grammar, steps, 1.0)
         _remember(bench, s, steps)
