@@ -36,11 +36,17 @@ RETURNING = 0.4  # of newcomers, the share that begin as adults
 BUDGET, BUDGET_PER_TOKEN = 6_000_000, 20_000  # steps of work for an island in a generation
 FULL_LENGTH_FROM = 5  # earlier generations are shorter, so that the control module learns early
 BUSY_SHARE = 3  # budgets for the best grammar, while it has much to gain
+SHARE_BY_BULK = 1.5  # a power: a large grammar has more to try, and each try costs more
+RESTLESS_BULK = 2  # from which a grammar gains all the time, and is questioned all the same
 SKETCH_SHARE = 4  # budgets for each climb from the teacher's sketch
 STILL_GAINING = 40  # bits in a generation
 FAILURES_THINNED = 3  # one in so many failed steps is remembered
 
-RunTasks = Callable[[Sequence[Task]], list[Report]]
+EARLY, RETRAINED_EVERY = 8, 4  # generations: the trees are retrained in each early one, then less
+
+Chore = Callable[[], None]
+RunTasks = Callable[[Sequence[Task], Chore | None], list[Report]]
+"""Also does a chore, on the first core that has no task left."""
 
 
 class DefaultPreset:
@@ -110,7 +116,9 @@ class DefaultPreset:
         best = population[0].cost if population else inf
         leader = population[0] if population else None
         adults = self._adult_tasks(population, crossed, taught or self._stall.gaining)
-        reports = self._ran(adults + self._newcomer_tasks(population, len(adults)))
+        is_due = generation <= EARLY or generation % RETRAINED_EVERY == 0
+        chore = self._retrain if is_due and self._settings.control else None
+        reports = self._ran(adults + self._newcomer_tasks(population, len(adults)), chore)
         # The best's own climb takes its place, lest its near-copies crowd out all others.
         rivals = population[1:] if population and reports[0].bits <= best + 1e-6 else population
         population = self._fittest(rivals, reports)
@@ -125,7 +133,7 @@ class DefaultPreset:
                 self._stall.count(report, population[0], lexicon)
         self.evaluations += len(offspring)
         if self._settings.control:
-            self._learn_from(crossed, reports, generation)
+            self._learn_from(crossed, reports)
         return population
 
     def _teach(self, population: list[Genome], generation: int) -> bool:
@@ -133,8 +141,7 @@ class DefaultPreset:
         best = population[0].rules if population else None
         taught = best is not None and self._course.review(best, generation)
         if self._teacher:
-            # A large grammar gains all the time, and would never be questioned.
-            is_early = best is not None and self._stall.gaining and bulk(best) < 2
+            is_early = best is not None and self._stall.gaining and bulk(best) < RESTLESS_BULK
             examples = self._teacher.teach(None if is_early else best)
             if self._halt[0]:
                 raise Interrupted
@@ -152,8 +159,8 @@ class DefaultPreset:
         novel = [genome for genome in offspring if _shape(genome) not in known]
         chosen = tools.selBest(novel, len(novel))
         tasks = [
-            self._task(Lineage(best.rules), BUSY_SHARE * bulk(best.rules) ** 1.5 if busy else 1)
-            for best in population[:1]
+            self._task(Lineage(best), BUSY_SHARE * bulk(best) ** SHARE_BY_BULK if busy else 1)
+            for best in (genome.rules for genome in population[:1])
         ]
         while population and len(tasks) < max(self._settings.islands // 2, 2):
             if chosen and random.random() < CROSSED:
@@ -185,8 +192,8 @@ class DefaultPreset:
         seed, tree = random.getrandbits(62), self.control.tree
         return Task(self._lesson, lineage, seed, budget, self._halt, tree, self._alternatives)
 
-    def _ran(self, tasks: list[Task]) -> list[Report]:
-        reports = self._run(tasks)
+    def _ran(self, tasks: list[Task], chore: Chore | None = None) -> list[Report]:
+        reports = self._run(tasks, chore)
         self.evaluations += sum(report.evaluations for report in reports)
         self.overrides += sum(report.overrides for report in reports)
         return reports
@@ -201,7 +208,7 @@ class DefaultPreset:
                 kept.append(genome)
         return kept[: self._settings.population or POPULATION]
 
-    def _learn_from(self, offspring: list[Genome], reports: list[Report], generation: int) -> None:
+    def _learn_from(self, offspring: list[Genome], reports: list[Report]) -> None:
         steps = np.concatenate([report.history for report in reports])
         if len(steps):
             # A costly failure weighs more, so that promise also speaks of the time spent.
@@ -212,9 +219,10 @@ class DefaultPreset:
         if offspring:
             fitness = np.array([genome.maxparse for genome in offspring])
             self._chooser.observe(offspring, fitness)
-        if generation < 8 or generation % 4 == 0:
-            self.control.retrain()
-            self._chooser.control.retrain()
+
+    def _retrain(self) -> None:
+        self.control.retrain()
+        self._chooser.control.retrain()
 
     def champion(self, best: Genome | None) -> Rules:
         if best is not None:

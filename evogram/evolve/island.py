@@ -54,7 +54,7 @@ class Report(NamedTuple):
 
 
 def develop(task: Task) -> Report:
-    """Climb until the task's budget is spent, or a newcomer has grown up."""
+    """Climb until the task's budget is spent, or a newcomer has lost its way."""
     lesson, lineage, seen = task.lesson, task.lineage, task.lineage.seen
     habits = Habits.of(lineage.birth)
     if seen is not None and habits.paired and not lineage.returning:
@@ -62,19 +62,25 @@ def develop(task: Task) -> Report:
     climber = Climber(lesson, lineage.rules, task.seed, task.halt)
     climber.heed(task.tree, task.alternatives)
     if seen is None:
-        _climb_as_adult(climber, task)
+        _admit_as_adult(climber, task.kick)
     else:
         seen = attend(climber, habits, lineage.birth, seen, task.budget, task.most_size)
+    if seen is None and climber.bits < inf:
+        # A graduate spends what is left, or its core would idle until the others are done.
+        _anneal(climber, task.budget - (0 if lineage.seen is None else climber.work))
     lineage = lineage._replace(rules=climber.rules, seen=seen)
     return Report(lineage, climber.bits, climber.evaluations, climber.overrides, climber.history)
 
 
-def _climb_as_adult(climber: Climber, task: Task) -> None:
+def _admit_as_adult(climber: Climber, kick: int) -> None:
     climber.show(climber.lesson.valid, climber.lesson.thrift, excuse=True)
-    if task.kick:
-        climber.disturb(KICK, task.kick)
+    if kick:
+        climber.disturb(KICK, kick)
     climber.admit([IN_PLACE | NEW_CLASSES, IN_PLACE | WIDE | ABSTRACT, IN_PLACE | LITERALS])
-    if task.budget and climber.bits < inf:
+
+
+def _anneal(climber: Climber, budget: int) -> None:
+    if budget > 0:
         # Heat disturbs all parts at once, so a large grammar would never be at its best in all.
         heat = COLDEST * (HOTTEST / COLDEST) ** (climber.rng.random() / bulk(climber.rules))
-        climber.climb(task.budget, heat * climber.lesson.thrift)
+        climber.climb(budget, heat * climber.lesson.thrift)

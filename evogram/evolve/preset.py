@@ -70,9 +70,9 @@ class Chooser:
             for symbol, count in terminal_counts(genome).items():
                 vector[self._dimension.get(symbol, symbol % self._width)] += count
             if self._extended:
-                heads = {rule.head for rule in genome.rules}
-                undefined = {node.symbol for node in genome if node.symbol < FIRST_CLASS} - heads
-                vector[self._width :] = len(genome), len(genome.rules), len(undefined)
+                heads = [node.symbol for node in genome if node.arity and not node.choice]
+                names = {node.symbol for node in genome if node.symbol < FIRST_CLASS}
+                vector[self._width :] = len(genome), len(heads), len(names.difference(heads))
         return vectors
 
     def choose(self, operation: Operation, alternatives: int) -> tuple[list[Genome], bool]:

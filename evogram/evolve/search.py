@@ -19,7 +19,7 @@ from evogram.corpus.examples import Corpus, Example
 from evogram.errors import EvogramError
 from evogram.evolve.broadening import broaden
 from evogram.evolve.chain.need import needs_chain
-from evogram.evolve.default import DefaultPreset
+from evogram.evolve.default import Chore, DefaultPreset
 from evogram.evolve.extrapolating import extrapolate
 from evogram.evolve.finishing import as_chain, complete, presentable
 from evogram.evolve.genome import Genome, genome_from_json, genome_to_json
@@ -171,9 +171,12 @@ class Evolution:
             material.course, self._settings, pinned, material.teacher, self._run, self._clock.halt
         )
 
-    def _run(self, tasks: Sequence[Task]) -> list[Report]:
+    def _run(self, tasks: Sequence[Task], chore: Chore | None) -> list[Report]:
         spread = self._clock.impatient(self._mapper) if self._mapper else self._pool.map
-        reports = list(spread(develop, tasks))
+        coming = spread(develop, tasks)
+        if chore:
+            self._pool.submit(chore).result()
+        reports = list(coming)
         if self._clock.is_over():
             raise Interrupted
         return reports
