@@ -219,6 +219,8 @@ class DefaultPreset:
         if offspring:
             fitness = np.array([genome.maxparse for genome in offspring])
             self._chooser.observe(offspring, fitness)
+        if self.control.classifier is None:  # the first tree does not wait for a spare core
+            self._retrain()
 
     def _retrain(self) -> None:
         self.control.retrain()

@@ -6,22 +6,28 @@ A climb cannot: it drops every option that no example takes. So this is the very
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from functools import partial
 from itertools import pairwise
-from math import log2
 
 from evogram.chart.packed import FIRST_CLASS, FIRST_LITERAL, NONE, PlainRule, Rules
 from evogram.corpus.classes import DIGITS, NATURAL
 from evogram.corpus.lexicon import Lexicon
+from evogram.evolve.chance import Trials, may_go_untaken
+from evogram.evolve.course import Course
+from evogram.evolve.slots import Slot, item_beside, only_body, places, with_slots
 
-MOST_SURPRISE = 6.0  # in bits: that no example took the option, if it was there
 LEADING_ZERO = 0.1  # the share of fractions that begin with one
+SEPARATORS = {",", ";"}
+MOST_AGAIN = 0.5  # the chance of one more item, in a list that never had three
 
-Slot = tuple[int, float, float]
 
-
-def extrapolate(rules: Rules, lexicon: Lexicon) -> Rules:
-    rules = _levelled(rules)
-    rules = tuple(rule if rule.pinned else _with_short_lists(rule, rules) for rule in rules)
+def extrapolate(rules: Rules, course: Course) -> Rules:
+    lexicon, trials = course.lexicon, Trials(course)
+    rules = _with_short_lists(_levelled(rules))
+    for r, at in places(rules):
+        slots = _longer_list(rules, r, at, lexicon) or _wider_sorts(rules, r, at)
+        wider = (with_slots(rules, r, at, at + 1, slot) for slot in slots)
+        rules = next(filter(partial(trials.may_go_unseen, rules), wider), rules)
     classes = {one.pattern: FIRST_CLASS + k for k, one in enumerate(lexicon.classes)}
     if "." in lexicon.frequency and NATURAL in classes and DIGITS in classes:
         symbols = lexicon.literal("."), classes[NATURAL], classes[DIGITS]
@@ -29,9 +35,33 @@ def extrapolate(rules: Rules, lexicon: Lexicon) -> Rules:
     return rules
 
 
-def _is_chance(uses: float, probability: float) -> bool:
-    """Whether an option this likely may well go untaken so many times."""
-    return -uses * log2(1 - probability) <= MOST_SURPRISE
+def _longer_list(rules: Rules, r: int, at: int, lexicon: Lexicon) -> list[Slot]:
+    """What commas or semicolons separate is a list, not a pair: `x (, x)?` becomes `x (, x)*`."""
+    symbol, skip, again = rules[r].body[at]
+    if again or not skip or item_beside(rules, r, at) is None:
+        return []
+    marks = (
+        lexicon.literals[s - FIRST_LITERAL] for s in only_body(rules, symbol) if s >= FIRST_LITERAL
+    )
+    return [(symbol, skip, min(1 - skip, MOST_AGAIN))] if SEPARATORS.intersection(marks) else []
+
+
+def _wider_sorts(rules: Rules, r: int, at: int) -> list[Slot]:
+    """Between two literals, a choice may give way to one that includes it. The widest is first."""
+    body = rules[r].body
+    symbol, skip, again = body[at]
+    fences = [
+        s for s, skipped, _ in body[max(at - 1, 0) : at + 2] if s >= FIRST_LITERAL and not skipped
+    ]
+    if symbol >= FIRST_CLASS or len(fences) < 2 or only_body(rules, symbol):
+        return []
+    sorts = [symbol]
+    for inner in sorts:
+        for rule in rules:
+            needed = [s for s, skipped, _ in rule.body if not skipped]
+            if needed == [inner] and rule.head not in sorts:
+                sorts.append(rule.head)
+    return [(sort, skip, again) for sort in reversed(sorts[1:])]
 
 
 def _levelled(rules: Rules) -> Rules:
@@ -58,33 +88,26 @@ def _like_others(slot: Slot, others: tuple[Slot, ...], uses: float) -> Slot:
     skips, agains = (sum(other[k] for other in others) / len(others) for k in (1, 2))
     return (
         symbol,
-        skip or skips * _is_chance(uses, skips),
-        again or agains * _is_chance(uses, agains),
+        skip or skips * may_go_untaken(uses, skips),
+        again or agains * may_go_untaken(uses, agains),
     )
 
 
-def _with_short_lists(rule: PlainRule, rules: Rules) -> PlainRule:
+def _with_short_lists(rules: Rules) -> Rules:
     """A list with separators may have a single item: `x (, x)+` becomes `x (, x)*`."""
-    body = list(rule.body)
-    for at, (symbol, skip, again) in enumerate(body):
-        if again and not skip and _is_chance(rule.uses, 1 - again) and _is_tail(rule, at, rules):
-            body[at] = symbol, 1 / (rule.uses + 2), again
-    return rule._replace(body=tuple(body))
-
-
-def _is_tail(rule: PlainRule, at: int, rules: Rules) -> bool:
-    """Whether a slot stands for a separator and one more of the item beside it."""
-    bodies = [other.body for other in rules if other.head == rule.body[at][0]]
-    if len(bodies) != 1 or len(bodies[0]) != 2:
-        return False
-    first, second = ((symbol, 0.0, 0.0) for symbol, _, _ in bodies[0])
-    return rule.body[:at][-1:] == (second,) or rule.body[at + 1 :][:1] == (first,)
+    for r, at in places(rules):
+        (symbol, skip, again), uses = rules[r].body[at], rules[r].uses
+        is_lacking = again and not skip and may_go_untaken(uses, 1 - again)
+        item = item_beside(rules, r, at) if is_lacking else None
+        if item is not None and not rules[r].body[item][1]:
+            rules = with_slots(rules, r, at, at + 1, (symbol, 1 / (uses + 2), again))
+    return rules
 
 
 def _with_any_fraction(rule: PlainRule, point: int, natural: int, digits: int) -> PlainRule:
     """After a point, digits may begin with a zero."""
     body = list(rule.body)
     for at, (before, (symbol, skip, again)) in enumerate(pairwise(rule.body), 1):
-        if (before[0], symbol) == (point, natural) and _is_chance(rule.uses, LEADING_ZERO):
+        if (before[0], symbol) == (point, natural) and may_go_untaken(rule.uses, LEADING_ZERO):
             body[at] = digits, skip, again
     return rule._replace(body=tuple(body))

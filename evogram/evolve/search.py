@@ -25,6 +25,7 @@ from evogram.evolve.finishing import as_chain, complete, presentable
 from evogram.evolve.genome import Genome, genome_from_json, genome_to_json
 from evogram.evolve.island import Report, Task, develop
 from evogram.evolve.mistakes import reconsider
+from evogram.evolve.narrowing import narrow
 from evogram.evolve.paper import PaperPreset
 from evogram.evolve.preparation import Material, prepare_material, warm_up
 from evogram.evolve.preset import Interrupted, Preset
@@ -244,10 +245,10 @@ class Evolution:
             if self._best and course.allowance:
                 rules = reconsider(rules, course, halt)
             if self._best and not material.teacher:
-                rules = broaden(rules, course, halt)
+                rules = narrow(broaden(rules, course, halt), course)
             rules, aside = complete(rules, course, halt, self._generation)
             if self._best and not (material.teacher or aside or len(course.all_invalid)):
-                rules = extrapolate(rules, course.lexicon)
+                rules = extrapolate(rules, course)
         if material.is_plain and len(rules) > MOST_LISTED:
             return as_chain(course, self._clock.is_over), set()
         return presentable(rules, course, material.beginning), aside

@@ -1,6 +1,12 @@
 import pytest
 
+from evogram.chart.packed import FIRST_CLASS, START, PlainRule
 from evogram.corpus import Corpus, Example
+from evogram.corpus.classes import NATURAL
+from evogram.corpus.lexer import Lexer
+from evogram.corpus.lexicon import Lexicon
+from evogram.corpus.numbering import to_grammar
+from evogram.evolve.course import Course
 from evogram.evolve.search import Evolution
 from evogram.evolve.settings import Settings
 from evogram.oracle.cache import CachedOracle
@@ -47,3 +53,32 @@ def evolve(evolution):
         return search.outcome()
 
     return run
+
+
+@pytest.fixture(scope="session")
+def finish():
+    """Applies a finishing step to rules for raw texts, and gives the grammar.
+
+    A rule is its head and its slots. `#` is an integer and `@` a letter; `S`, `T` and `U` are the
+    heads; `?` and `+` may follow.
+    """
+
+    def apply(step, texts, *rules, uses=9):
+        lexicon = Lexicon(texts, Lexer())
+        course = Course(Corpus("", "text", tuple(map(Example, texts))), lexicon, 0, 0)
+        patterns = [one.pattern for one in lexicon.classes]
+
+        def symbol(character):
+            if character in "STU":
+                return START + "STU".index(character)
+            if character == "#":
+                return FIRST_CLASS + patterns.index(NATURAL)
+            return lexicon.symbol("a") if character == "@" else lexicon.literal(character)
+
+        def rule(head, _, *body):
+            slots = ((symbol(s[0]), 0.5 * ("?" in s), 0.5 * ("+" in s[1:])) for s in body)
+            return PlainRule(symbol(head), tuple(slots), uses)
+
+        return to_grammar(step(tuple(rule(*text.split()) for text in rules), course), lexicon)
+
+    return apply
