@@ -5,8 +5,9 @@ from __future__ import annotations
 import difflib
 import itertools
 import math
+import re
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -39,6 +40,7 @@ class Combination:
 @dataclass(frozen=True)
 class Config:
     path: Path
+    text: str
     name: str
     task: Task
     settings: Values
@@ -65,14 +67,26 @@ class Config:
 def read_config(path: Path, assignments: Sequence[str] = ()) -> Config:
     """Read a config, changed by assignments such as `seconds=5`."""
     overrides = dict(map(_assignment, assignments))
+    text, typed = _text(path), frozenset(overrides)
     try:
-        content = {"name": path.stem, **tomllib.loads(_text(path))}
+        content = {"name": path.stem, **tomllib.loads(text)}
         content |= {key: str(overrides.pop(key)) for key in ("name", "task") if key in overrides}
-        return _config(path, _sections(content), overrides)
-    except (tomllib.TOMLDecodeError, SettingError) as error:
+        return _config(path, text, _sections(content), overrides)
+    except SettingError as error:
+        raise located(error, path, text, typed) from None
+    except tomllib.TOMLDecodeError as error:
         raise InputError(path, None, str(error)) from None
     except RecursionError:
         raise InputError(path, None, "its lists or tables are nested too deeply") from None
+
+
+def located(error: SettingError, path: Path, text: str, typed: Set[str]) -> InputError:
+    """The error at the line that has its key, if just one has: tomllib keeps no positions."""
+    if error.key in typed:
+        return InputError("--set", None, str(error))
+    key = re.compile(rf"""(^|[^#]*[\s,{{\[])["']?{re.escape(error.key or "")}["']?\s*[=\]]""")
+    lines = [n for n, line in enumerate(text.split("\n"), 1) if error.key and key.match(line)]
+    return InputError(path, lines[0] if len(lines) == 1 else None, str(error))
 
 
 def _text(path: Path) -> str:
@@ -87,14 +101,14 @@ def _sections(content: Values) -> _File:
     for key, value in content.items():
         stray = key not in _File.model_fields and not isinstance(value, dict)
         if stray and not difflib.get_close_matches(key, ["name", "task"], cutoff=0.7):
-            raise SettingError(f"{key!r} belongs under [settings] or [sweep]")
+            raise SettingError(f"{key!r} belongs under [settings] or [sweep]", key)
     refuse_unknown(content, _File.model_fields, "key or section")
     if isinstance(content.get("task"), str):
         content["task"] = content["task"].lower()
     return validate(_File, content)
 
 
-def _config(path: Path, file: _File, overrides: Values) -> Config:
+def _config(path: Path, text: str, file: _File, overrides: Values) -> Config:
     if both := sorted(file.settings.keys() & file.sweep.keys()):
         raise SettingError(f"{both[0]!r} is under both [settings] and [sweep]")
     swept = {key: value for key, value in overrides.items() if isinstance(value, list | dict)}
@@ -104,28 +118,29 @@ def _config(path: Path, file: _File, overrides: Values) -> Config:
         raise SettingError(f"the sweep has more than the limit of {MAX_RUNS:,} runs")
     for table in (value for axis in sweep.values() for value in axis if isinstance(value, dict)):
         table["only"] = _limits(table.get("only", {}), [*file.sweep, *file.settings, *overrides])
-    return Config(path, file.name, file.task, file.settings, sweep, fixed, frozenset(overrides))
+    typed = frozenset(overrides)
+    return Config(path, text, file.name, file.task, file.settings, sweep, fixed, typed)
 
 
 def _axis(key: str, given: Any) -> list[Any]:
     if isinstance(given, dict):
         first, last = given.get("from"), given.get("to")
         if len(given) != 2 or not (isinstance(first, int) and isinstance(last, int)):
-            raise SettingError(f"a range is written {key} = {{ from = 0, to = 9 }}")
+            raise SettingError(f"a range is written {key} = {{ from = 0, to = 9 }}", key)
         given = list(range(first, last + 1)[: MAX_RUNS + 1])
     values = given if isinstance(given, list) else [given]
     if not values:
-        raise SettingError(f"{key!r} has no values to sweep")
+        raise SettingError(f"{key!r} has no values to sweep", key)
     if len({isinstance(value, dict) for value in values}) > 1:
-        raise SettingError(f"{key!r} mixes tables with plain values")
+        raise SettingError(f"{key!r} mixes tables with plain values", key)
     if len({(_label(v), isinstance(v, dict) and str(v.get("only"))) for v in values}) < len(values):
-        raise SettingError(f"{key!r} has the same value twice")
+        raise SettingError(f"{key!r} has the same value twice", key)
     return values
 
 
 def _limits(only: Any, keys: Sequence[str]) -> dict[str, list[Any]]:
     if not isinstance(only, dict):
-        raise SettingError("'only' is written only = { seed = [0, 1] }")
+        raise SettingError("'only' is written only = { seed = [0, 1] }", "only")
     refuse_unknown(only, keys, "swept key")
     return {key: _axis(key, given) for key, given in only.items()}
 

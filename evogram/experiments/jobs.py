@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from evogram.corpus import Corpus, bundled_corpora, read_corpus
 from evogram.dfa.sample import read_sample
 from evogram.errors import InputError
-from evogram.experiments.config import Combination, Config
+from evogram.experiments.config import Combination, Config, located
 from evogram.experiments.sources import INPUTS, Generated, GrammarInputs, Inputs, settings_model
 from evogram.learning import as_grammar, bundled_reference
 from evogram.oracle.command import CommandOracle
@@ -55,7 +55,7 @@ def plan(config: Config) -> list[Job]:
             job = _job(config, combination, loaded)
             job.tags["position"] = str(len(jobs))
         except SettingError as error:
-            raise InputError(config.path, None, str(error)) from None
+            raise located(error, config.path, config.text, config.typed) from None
         if (same := jobs.setdefault(job.key, job)) is not job:
             raise InputError(config.path, None, f"{same.name!r} and {job.name!r} are the same run")
     if not jobs:
@@ -148,14 +148,14 @@ class _Paths:
             return given.lower()
         nearest = difflib.get_close_matches(given, bundled_corpora(), 1) if key == "corpus" else []
         hint = f"; did you mean {nearest[0]!r}?" if nearest else ""
-        raise SettingError(f"{key}: there is no {path}{hint}")
+        raise SettingError(f"{key}: there is no {path}{hint}", key)
 
     def in_command(self, command: str) -> str:
         """The command, with each word that names a file or script made absolute."""
         try:
             words = shlex.split(command)
         except ValueError as error:
-            raise SettingError(f"oracle: {error}") from None
+            raise SettingError(f"oracle: {error}", "oracle") from None
         base = self._base("oracle").absolute()
         is_file = [("/" in w or "." in w) and os.path.isfile(base / w) for w in words]  # noqa: PTH113
         return shlex.join(

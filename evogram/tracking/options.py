@@ -21,6 +21,10 @@ Model = TypeVar("Model", bound=BaseModel)
 class SettingError(EvogramError, ValueError):
     """A setting that does not exist, or a value that it cannot have."""
 
+    def __init__(self, cause: str, key: str | None = None) -> None:
+        super().__init__(cause)
+        self.key = key
+
 
 @dataclass(frozen=True)
 class Options:
@@ -67,10 +71,10 @@ def validate(model: type[Model], values: Mapping[str, Any]) -> Model:
         cause = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
         if not problem["loc"]:
             raise SettingError(cause) from None
-        name = problem["loc"][0]
+        name = str(problem["loc"][0])
         if problem["type"] == "missing":
             raise SettingError(f"{name} is missing") from None
-        raise SettingError(f"{name} cannot be {problem['input']!r}: {cause}") from None
+        raise SettingError(f"{name} cannot be {problem['input']!r}: {cause}", name) from None
 
 
 def refuse_unknown(given: Iterable[str], known: Iterable[str], kind: str = "setting") -> None:
@@ -80,4 +84,5 @@ def refuse_unknown(given: Iterable[str], known: Iterable[str], kind: str = "sett
         if name not in choices:
             nearest = difflib.get_close_matches(name.lower(), choices, n=1, cutoff=0.5)
             hint = f"did you mean {nearest[0]!r}?" if nearest else f"known: {', '.join(choices)}"
-            raise SettingError(f"there is no {kind} {name!r}; {hint if choices else 'none exist'}")
+            cause = f"there is no {kind} {name!r}; {hint if choices else 'none exist'}"
+            raise SettingError(cause, name)

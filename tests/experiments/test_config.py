@@ -87,19 +87,19 @@ def test_an_oracle_script_is_found_beside_the_config(jobs, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("seconds", "secnds", "did you mean 'seconds'"),
-        ("[sweep]", "[sweeps]", "did you mean 'sweep'"),
-        ("[settings]", "", "belongs under"),
-        ("seconds = 3", "seconds = 0", "seconds cannot be 0"),
+        ("seconds", "secnds", "line 4: .*did you mean 'seconds'"),
+        ("[sweep]", "[sweeps]", "line 5: .*did you mean 'sweep'"),
+        ("[settings]", "", "line 4: .*belongs under"),
+        ("seconds = 3", "seconds = 0", "line 4: seconds cannot be 0"),
         ("seconds = 3", "seconds = ", "line 4"),
         ("seconds = 3", "seed = 3", "under both"),
         ("seconds = 3", 'oracle = "no-such-parser"', "no-such-parser"),
         ("seconds = 3", "seconds = " + "[" * 5000, "nested too deeply"),
-        ("my data", "lost", "there is no .*lost.txt"),
+        ("my data", "lost", "line 6: .*there is no .*lost.txt"),
         ('"anbn"', '"anbm"', "did you mean 'anbn'"),
         ('"my data.txt"', '"anbn"', "same value twice"),
         ("to = 1", "to = 10_000_000_000_000", "limit"),
-        ("to = 1", "to = -1", "no values"),
+        ("to = 1", "to = -1", "line 7: .*no values"),
         ('name = "trial"', 'task = "pda"', "'cfg' or 'dfa'"),
     ],
     ids=lambda text: text[:20],
@@ -107,6 +107,11 @@ def test_an_oracle_script_is_found_beside_the_config(jobs, tmp_path):
 def test_a_mistake_is_named_before_anything_runs(jobs, old, new, message):
     with pytest.raises(EvogramError, match=message):
         jobs(CONFIG.replace(old, new))
+
+
+def test_a_mistake_on_the_command_line_is_not_blamed_on_the_file(jobs):
+    with pytest.raises(EvogramError, match=r"^--set: seconds cannot be 0"):
+        jobs(CONFIG, "seconds=0")
 
 
 def test_generated_problems_follow_the_seed_and_are_solved_and_replayed(jobs, runs):
