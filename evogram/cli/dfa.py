@@ -72,7 +72,7 @@ def _learn(args: argparse.Namespace) -> int:
         show(f"States: {len(result.automaton):,}\nVerdict: {result.verdict}")
     finally:
         _report(result)
-        status = conclude(result.receipt)
+        status = conclude(result.receipt, args.runs)
     return status
 
 

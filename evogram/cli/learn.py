@@ -63,7 +63,7 @@ def main(args: argparse.Namespace) -> int:
         _print(result)
     finally:
         _report(result)
-        status = conclude(result.receipt)
+        status = conclude(result.receipt, args.runs)
     return status
 
 

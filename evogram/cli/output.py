@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import logging
+import shlex
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from evogram.corpus.examples import Example, excerpt
@@ -14,7 +16,15 @@ from evogram.terminal import note, printable
 if TYPE_CHECKING:
     from evogram.tracking import Receipt
 
-__all__ = ["conclude", "note", "note_set_aside", "show", "show_table", "showing_log"]
+__all__ = [
+    "conclude",
+    "next_command",
+    "note",
+    "note_set_aside",
+    "show",
+    "show_table",
+    "showing_log",
+]
 
 STOPPED = 130
 ENDINGS = {
@@ -49,7 +59,12 @@ def note_set_aside(examples: Sequence[Example]) -> None:
         note(f"  {example.place}: {excerpt(example.text)}")
 
 
-def conclude(receipt: Receipt) -> int:
+def next_command(runs: Path, *words: str) -> str:
+    """A command to suggest, on the same runs folder."""
+    return shlex.join(["evogram", *words, *([] if runs == Path("runs") else ["--runs", str(runs)])])
+
+
+def conclude(receipt: Receipt, runs: Path) -> int:
     """Say how a run ended and where it is kept, and return the exit status."""
     ending = ENDINGS.get(receipt.ended, receipt.ended)
     plural = "" if receipt.generations == 1 else "s"
@@ -59,7 +74,7 @@ def conclude(receipt: Receipt) -> int:
     if receipt.folder:
         note(f"Saved in {receipt.folder}")
     if receipt.run_id:
-        note(f"Recorded as MLflow run {receipt.run_id}; see it with: evogram ui")
+        note(f"Recorded as MLflow run {receipt.run_id}; see it with: {next_command(runs, 'ui')}")
     return 1 if receipt.misplaced else STOPPED if receipt.ended == "stopped" else 0
 
 

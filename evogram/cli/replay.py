@@ -21,7 +21,7 @@ def main(args: argparse.Namespace) -> int:
     with run_options(args) as options:
         repeated = replay(args.run_id, oracle=args.oracle, workers=args.workers, **options)
     show(str(repeated.model))
-    status = conclude(repeated.receipt)
+    status = conclude(repeated.receipt, args.runs)
     if repeated.same is not None:
         note(
             f"The result {'is the same as' if repeated.same else 'DIFFERS from'} the recorded one."

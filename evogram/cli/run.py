@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import argparse
-import shlex
 from pathlib import Path
 
 from evogram.cli.options import add_runs, add_scheduler, natural
-from evogram.cli.output import STOPPED, note, show
+from evogram.cli.output import STOPPED, next_command, note, show
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -50,6 +49,5 @@ def main(args: argparse.Namespace) -> int:
     )
     if tally.left or tally.failed:
         note("The same command again does what is missing.")
-    folder = [] if args.runs == Path("runs") else ["--runs", str(args.runs)]
-    note(f"Compare the runs with: {shlex.join(['evogram', 'compare', config.name, *folder])}")
+    note(f"Compare the runs with: {next_command(args.runs, 'compare', config.name)}")
     return STOPPED if tally.left else 1 if tally.failed else 0

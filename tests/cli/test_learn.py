@@ -32,7 +32,8 @@ def test_a_run_is_saved_recorded_loadable_and_replayable(command, runs, monkeypa
     assert {"grammar.txt", "grammar.svg", "control_tree.svg"} <= artifacts
 
     Path("in.txt").unlink()
-    assert "is the same as" in command("replay", run_id, "--no-track").err
+    replayed = command("replay", run_id, "--runs", runs).err
+    assert "is the same as" in replayed and f"evogram ui --runs {runs}" in replayed
     assert "no run has the id" in command("replay", "0" * 32).err
 
     import mlflow.pyfunc
