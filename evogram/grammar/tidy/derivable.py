@@ -59,7 +59,7 @@ def _outweighs_heirs(own: Alternatives, shape: Shape, forms: _Forms) -> bool:
     weight = own[shape].weight
     if not shape or len(own) > MOST_WEIGHED:
         return False
-    heirs = [own[other] for other in own if other != shape and forms.could_derive(other, shape)]
+    heirs = [own[heir] for heir in forms.heirs(own, shape)]
     if len(shape) == 1:  # to derive that, an heir must skip all that it can
         heirs = [Odds(w * prod(skip or 1 for skip, _ in chances), ()) for w, chances in heirs]
     return bool(heirs) and weight > MOST_GROWTH * sum(heir.weight for heir in heirs)
@@ -69,7 +69,7 @@ def _bequeath(draft: Draft, forms: _Forms, dropped: list[tuple[int, Shape]]) -> 
     weights = [draft.heads[head].pop(shape).weight for head, shape in dropped]
     for (head, shape), weight in zip(dropped, weights, strict=True):
         own = draft.heads[head]
-        heirs = [other for other in own if forms.could_derive(other, shape)] or list(own)
+        heirs = forms.heirs(own, shape) or list(own)
         growth = 1 + weight / sum(own[heir].weight for heir in heirs)
         own.update({heir: Odds(own[heir].weight * growth, own[heir].chances) for heir in heirs})
     for head in {head for head, _ in dropped}:
@@ -140,7 +140,11 @@ class _Forms:
             column = recogniser.shift(column, mask)
         return bool(column.expected & self._plain.end)
 
-    def could_derive(self, shape: Shape, dropped: Shape) -> bool:
+    def heirs(self, own: Alternatives, shape: Shape) -> list[Shape]:
+        """The siblings that can begin and end as a rule does."""
+        return [other for other in own if other != shape and self._could_derive(other, shape)]
+
+    def _could_derive(self, shape: Shape, dropped: Shape) -> bool:
         plain, body = self._plain, self._body(shape)
         first, last = (self._masks[dropped[at] & ~SKIP] for at in (0, -1))
         return any(plain.first[symbol] & first for symbol in plain.leading(body)) and any(
