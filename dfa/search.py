@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +9,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 
 from evogram.clock import Clock
+from evogram.cores import usable_cores
 from evogram.corpus import Corpus
 from evogram.dfa.beam import Prior
 from evogram.dfa.conclusion import Conclusion, conclude
@@ -78,7 +78,7 @@ class Search:
         strings, alphabet = encode(self._sample)
         self._check_labels(strings)
         reserve = min(FINISHING_SECONDS_PER_NODE * strings.nodes, settings.seconds / 2)
-        workers = settings.workers or os.cpu_count() or 1
+        workers = settings.workers or usable_cores()
         with ThreadPoolExecutor(workers, "evogram-dfa") as pool:
 
             def threads(work: Callable[[Task], Answer], tasks: Sequence[Task]) -> list[Answer]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import random
 import threading
 from collections.abc import Iterator, Sequence
@@ -15,6 +14,7 @@ from typing import Any
 from deap import tools
 
 from evogram.clock import Clock
+from evogram.cores import usable_cores
 from evogram.corpus.examples import Corpus, Example
 from evogram.errors import EvogramError
 from evogram.evolve.broadening import broaden
@@ -98,7 +98,7 @@ class Evolution:
             FINISHING_SECONDS + FINISHING_SECONDS_PER_TOKEN * tokens, 0.4 * settings.seconds
         )
         with (
-            ThreadPoolExecutor(settings.workers or os.cpu_count(), "evogram-island") as self._pool,
+            ThreadPoolExecutor(settings.workers or usable_cores(), "evogram-island") as self._pool,
             self._clock.until(settings.seconds - self._reserve, self._stop),
         ):
             self._material = prepare_material(

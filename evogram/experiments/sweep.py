@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import os
 import threading
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -11,6 +10,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import NamedTuple
 
+from evogram.cores import usable_cores
 from evogram.corpus import Corpus
 from evogram.experiments.cluster import DaskMapper, connect
 from evogram.experiments.execution import perform
@@ -67,9 +67,7 @@ def run_sweep(
 
 
 def _lanes_that_fit(jobs: Sequence[Job]) -> int:
-    affinity = getattr(os, "sched_getaffinity", None)
-    cores = len(affinity(0)) if affinity else os.cpu_count() or 1
-    return max(1, cores // max(job.settings.workers or 1 for job in jobs))
+    return max(1, usable_cores() // max(job.settings.workers or 1 for job in jobs))
 
 
 def _with_kept_examples(jobs: Sequence[Job], runs: Path) -> list[Job]:

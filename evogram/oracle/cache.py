@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
+from evogram.cores import usable_cores
 from evogram.errors import EvogramError
 from evogram.oracle.command import CommandOracle
 
@@ -26,7 +26,7 @@ class CachedOracle:
     ) -> None:
         self.check, self.budget = check, budget
         self._command = check if isinstance(check, CommandOracle) else None
-        self.workers = workers or (self._command and os.cpu_count()) or 1
+        self.workers = workers or (usable_cores() if self._command else 1)
         self.calls = 0
         self.answers: dict[str, bool] = {}
         self.failures: dict[str, str] = self._command.failures if self._command else {}

@@ -1,3 +1,4 @@
+import os
 import threading
 
 import pytest
@@ -54,3 +55,14 @@ def test_an_exception_is_a_crash():
     assert oracle.ask(["1", "x"]) == [True, False]
     assert oracle.failures == {"x": "crash"}
     assert isinstance(oracle.first_error, ValueError)
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs processor affinity")
+def test_a_command_gets_only_the_cores_that_this_process_may_use():
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(allowed)})
+    try:
+        with CommandOracle("true") as command:
+            assert CachedOracle(command, workers=None).workers == 1
+    finally:
+        os.sched_setaffinity(0, allowed)
