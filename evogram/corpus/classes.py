@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
-from evogram.corpus.lexer import MOMENTS, Lexer, Quote
+from evogram.corpus.lexer import Lexer, Quote
 from evogram.grammar.patterns import (
     ANY,
     EMPTY,
@@ -31,6 +32,9 @@ DIGITS = repeat(DIGIT, 1, None)
 NATURAL = choice([exactly("0"), concat([chars("1-9"), repeat(DIGIT, 0, None)])])
 LINE_END = concat([repeat(exactly("\r"), 0, 1), exactly("\n")])
 CODE_ESCAPES = {"x": 2, "u": 4}  # the hexadecimal digits that follow
+QUANTITY = re.compile(r"[0-9]+([A-Za-z]{1,5})")
+MOST_UNITS = 20
+SMALL_ALPHABET, USES_A_CHARACTER = 8, 20  # in the distinct tokens
 QUOTE_NAMES = {'"': "string", "'": "quoted", "`": "backquoted"}
 
 
@@ -88,11 +92,12 @@ def candidate_classes(
         yield TokenClass("end_of_line", concat([comment, LINE_END]))
     if block and not lexer.free:
         yield TokenClass("block_comment", block[0])
-    for name, forms in MOMENTS.items():
+    for name, forms, _ in lexer.notations:
         fitting = (form for form in forms if any(re.fullmatch(form, token) for token in tokens))
         yield from (TokenClass(name, read_regex(form)[0]) for form in fitting)
     yield from _words(word_letters(tokens), text)
-    yield from _numbers(text, bool(lexer.free))
+    yield from _small_alphabets(tokens)
+    yield from _numbers(tokens, text, bool(lexer.free))
 
 
 def _strings(quote: Quote, strings: list[str], text: str, known: str) -> Iterator[TokenClass]:
@@ -152,7 +157,15 @@ def _words(letter: Chars, text: str) -> Iterator[TokenClass]:
     yield TokenClass("capitalised", concat([upper, _any(lower)]))
 
 
-def _numbers(text: str, gaps_are_free: bool) -> Iterator[TokenClass]:
+def _small_alphabets(tokens: Collection[str]) -> Iterator[TokenClass]:
+    """Runs of only a few letters, as in DNA, or of only a few digits."""
+    for name, is_run in (("letters", str.isalpha), ("digits", str.isdecimal)):
+        spelled = "".join(filter(is_run, tokens))
+        if 0 < len(set(spelled)) <= min(SMALL_ALPHABET, len(spelled) / USES_A_CHARACTER):
+            yield TokenClass(name, _some(chars_of(spelled)))
+
+
+def _numbers(tokens: Collection[str], text: str, gaps_are_free: bool) -> Iterator[TokenClass]:
     yield TokenClass("digit", DIGIT)
     yield TokenClass("integer", NATURAL)
     yield TokenClass("digits", DIGITS)
@@ -170,6 +183,7 @@ def _numbers(text: str, gaps_are_free: bool) -> Iterator[TokenClass]:
             yield TokenClass("colour", concat([exactly("#"), repeat(repeat(HEX, 3, 3), 1, 2)]))
     if gaps_are_free:  # else the grammar itself can put these together
         yield from _compound_numbers(text)
+        yield from _quantities(tokens)
 
 
 def _compound_numbers(text: str) -> Iterator[TokenClass]:
@@ -189,3 +203,15 @@ def _compound_numbers(text: str) -> Iterator[TokenClass]:
         for sign in signs:
             for whole in (NATURAL, DIGITS) if (sign, tail) != (EMPTY, EMPTY) else ():
                 yield TokenClass("number", concat([sign, whole, tail]))
+
+
+def _quantities(tokens: Collection[str]) -> Iterator[TokenClass]:
+    """A number with a unit that other numbers have too, such as `12px`."""
+    endings = Counter(found[1] for found in map(QUANTITY.fullmatch, tokens) if found)
+    units = sorted(ending for ending, numbers in endings.items() if numbers > 1)
+    if 0 < len(units) <= MOST_UNITS:
+        unit = choice(list(map(exactly, units)))
+        yield TokenClass("quantity", concat([NATURAL, unit]))
+        yield TokenClass(
+            "quantity", concat([NATURAL, _maybe(concat([exactly("."), DIGITS])), unit])
+        )

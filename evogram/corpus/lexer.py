@@ -3,25 +3,21 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
+
+from evogram.corpus.notations import MOMENTS, Notation, fit_notations
 
 QUOTES = "\"'`"
 LINE_COMMENTS = ("#", "//", "--", ";", "%")
 BLOCK_COMMENTS = (("/*", "*/"), ("<!--", "-->"), ("(*", "*)"))
 PROSE = re.compile(r"[^\W\d_]{2,} [^\W\d_]+")
 DECIMAL = r"(?<![\w.])[0-9]+(?:\.[0-9]+(?:[eE][+-]?[0-9]+)?|[eE][+-][0-9]+)(?![\w.])"
-_DATE = r"[12][0-9]{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12][0-9]|3[01])"
-_TIME, _FRACTION = r"(?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]", r"(?:\.[0-9]+)?"
-_ZONE = r"(?:Z|[+-](?:0[0-9]|1[0-4]):[0-5][0-9])?"
-MOMENTS = {
-    "timestamp": [f"{_DATE}T{_TIME}{end}" for end in ("", "Z", f"{_FRACTION}Z", _FRACTION + _ZONE)],
-    "date": [_DATE],
-    "time": [_TIME, _TIME + _FRACTION],
-}
-"""As ISO 8601 writes them, the widest form last. Each is one token."""
+WORD = re.compile(r"[^\W\d_]{3,}")
+TEMPLATE_SHARE, LEAST_FILLED_IN = 0.95, 15  # of the distinct strings, that must have one word
 STRAY_SHARE = 0.05  # of unpaired quotes, past which the character is no quote
 
 
@@ -44,7 +40,7 @@ class Lexer:
     """The whitespace that may stand between any two tokens."""
     whole_words: bool = False
     """Letters, digits and underscores that touch are one token."""
-
+    notations: tuple[Notation, ...] = MOMENTS
     fused: tuple[str, ...] = ()
     """Tokens that are never cut: operators, and keywords with a space that they always have."""
 
@@ -54,6 +50,9 @@ class Lexer:
 
     def tokens(self, text: str) -> list[str]:
         return [text[start:end] for start, end in self.spans(text)]
+
+    def notation_of(self, token: str) -> str | None:
+        return next((n.name for n in self.notations if re.fullmatch(n.forms[-1], token)), None)
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
@@ -72,7 +71,7 @@ class Lexer:
             tokens.append(comment)
         tokens += map(_standing_alone, sorted(self.fused, key=len, reverse=True))
         tokens.append(r"\\[^\s\d]" if self.short_escapes else r"\\[^\s\w]")
-        tokens.append(rf"(?:{'|'.join(forms[-1] for forms in MOMENTS.values())})(?![0-9])")
+        tokens += [notation.token for notation in self.notations]
         tokens += [DECIMAL] if self.whole_words else []
         tokens.append(r"\w+" if self.whole_words else r"[^\W\d_]+|[0-9]+")
         gap = [f"(?P<gap>{'|'.join(gaps)})"] if gaps else []
@@ -95,7 +94,7 @@ def _quoted(quote: Quote) -> str:
 
 
 def fit_lexer(texts: Sequence[str]) -> Lexer:
-    """The quotes and comments that the texts have. All whitespace is still a token."""
+    """The quotes, comments and notations that the texts have. All whitespace is still a token."""
     joined = "\n".join(texts)
     marks = [mark * times for times in (3, 1) for mark in QUOTES if mark * times in joined]
     lexer = Lexer(quotes=tuple(Quote(mark, True) for mark in marks))
@@ -105,7 +104,21 @@ def fit_lexer(texts: Sequence[str]) -> Lexer:
     for mark in marks:
         lexer = _fit_quote(lexer, mark, texts)
     escaped = re.findall(r"\\([A-Za-z]+)", joined)
-    return replace(lexer, short_escapes=2 * sum(len(run) == 1 for run in escaped) > len(escaped))
+    short_escapes = 2 * sum(len(run) == 1 for run in escaped) > len(escaped)
+    return replace(lexer, short_escapes=short_escapes, notations=fit_notations(joined))
+
+
+def without_templates(lexer: Lexer, texts: Sequence[str]) -> Lexer:
+    """Quotes whose contents differ but share a word hold structure, such as a log's requests."""
+    tokens = {token for text in texts for token in lexer.tokens(text)} if lexer.quotes else ()
+
+    def holds_free_text(quote: Quote) -> bool:
+        strings = [token for token in tokens if token.startswith(quote.mark)]
+        words = Counter(word for string in strings for word in set(WORD.findall(string)))
+        shared = max(words.values(), default=0)
+        return shared < max(TEMPLATE_SHARE * len(strings), LEAST_FILLED_IN)
+
+    return replace(lexer, quotes=tuple(filter(holds_free_text, lexer.quotes)))
 
 
 def _fit_quote(lexer: Lexer, mark: str, texts: Sequence[str]) -> Lexer:
@@ -129,7 +142,7 @@ def _block_comments(lexer: Lexer, texts: Sequence[str]) -> Iterator[tuple[str, s
         trial = replace(lexer, block_comment=(opener, closer))
         tokens = [t for text in texts if opener in text for t in trial.tokens(text)]
         comments = [token for token in tokens if token.startswith(opener)]
-        worded = sum(bool(re.search(r"[^\W\d_]{3}", comment)) for comment in comments)
+        worded = sum(bool(WORD.search(comment)) for comment in comments)
         if comments and 2 * worded > len(comments) and _all_closed(texts, opener, closer):
             yield opener, closer
 

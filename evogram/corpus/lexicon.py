@@ -15,7 +15,7 @@ import numpy as np
 from evogram.chart.packed import FIRST_CLASS, FIRST_LITERAL, MOST_CLASSES, NONE
 from evogram.corpus.classes import candidate_classes
 from evogram.corpus.examples import by_length
-from evogram.corpus.lexer import MOMENTS, Lexer
+from evogram.corpus.lexer import Lexer
 from evogram.corpus.spacing import fit_gaps
 from evogram.corpus.spelling import Speller
 from evogram.grammar.matching import Matcher, bits_of
@@ -25,6 +25,7 @@ from evogram.grammar.sampling import spell
 OPERATOR = re.compile(r"[^\w\s()\[\]{}\"'`,;]{2,3}")
 NAME, NUMBER = "a name", "a number"
 MANY_LETTERS = 12  # with so many one-letter words, they are names
+SHORTEST_NOTATION = len("0.0.0.0")
 LONGEST_JOIN = 12  # tokens that one class may span
 
 Match = tuple[int, int, int, int, str]
@@ -100,10 +101,10 @@ class Lexicon:
         """What a token is like: itself if it seems to have a role of its own, else its sort."""
         if self.lexer is None or self.lexer.single or token in self.findings.keywords:
             return token
+        if len(token) >= SHORTEST_NOTATION and (notation := self.lexer.notation_of(token)):
+            return f"a {notation}"
         if token[0].isdigit():
-            return next(
-                (f"a {n}" for n, forms in MOMENTS.items() if re.fullmatch(forms[-1], token)), NUMBER
-            )
+            return NUMBER
         if token.isidentifier() and token != "_":
             common = self.frequency[token] >= self._common and (len(token) > 1 or self._few_letters)
             foreign = self.findings.asked and token not in self.frequency

@@ -15,6 +15,7 @@ from evogram.corpus.lexicon import Lexicon
 from evogram.evolve.chance import Trials, may_go_untaken
 from evogram.evolve.course import Course
 from evogram.evolve.slots import Slot, item_beside, only_body, places, with_slots
+from evogram.evolve.word_lists import join_word_lists
 
 LEADING_ZERO = 0.1  # the share of fractions that begin with one
 SEPARATORS = {",", ";"}
@@ -23,7 +24,7 @@ MOST_AGAIN = 0.5  # the chance of one more item, in a list that never had three
 
 def extrapolate(rules: Rules, course: Course) -> Rules:
     lexicon, trials = course.lexicon, Trials(course)
-    rules = _with_short_lists(_levelled(rules))
+    rules = _with_short_lists(_levelled(join_word_lists(rules)))
     for r, at in places(rules):
         slots = _longer_list(rules, r, at, lexicon) or _wider_sorts(rules, r, at)
         wider = (with_slots(rules, r, at, at + 1, slot) for slot in slots)

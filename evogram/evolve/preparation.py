@@ -14,7 +14,7 @@ import numpy as np
 from evogram.chart.packed import pack
 from evogram.chart.scoring import parses
 from evogram.corpus.examples import Corpus, Example, by_length
-from evogram.corpus.lexer import Lexer, fit_lexer
+from evogram.corpus.lexer import Lexer, fit_lexer, without_templates
 from evogram.corpus.lexicon import Findings, Lexicon
 from evogram.corpus.numbering import Beginning
 from evogram.corpus.spacing import free_whitespace, with_free
@@ -116,7 +116,7 @@ def _lexer(
     share = STUDIED_CHARACTERS / max(sum(map(len, texts)), 1)
     studied = texts if share >= 1 else random.Random(0).sample(texts, int(share * len(texts)) + 1)
     lexer = fit_lexer(studied)
-    lexer = probe_quotes(lexer, studied, ask) if ask else lexer
+    lexer = probe_quotes(lexer, studied, ask) if ask else without_templates(lexer, studied)
     free = probe_whitespace(lexer, studied, ask) if ask else free_whitespace(lexer, studied)
     if start is not None and start.gaps is not None:
         free = "".join(c for c in " \t\r\n" if c in first_chars(start.gaps.filler))

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from evogram.corpus.examples import by_length
-from evogram.corpus.lexer import MOMENTS
 from evogram.corpus.lexicon import Lexicon
+from evogram.corpus.notations import MOMENTS
 from evogram.oracle.probing import Ask
+
+MOMENT_KINDS = {f"a {moment.name}" for moment in MOMENTS}
 
 
 class Accidents:
@@ -45,7 +47,7 @@ class Accidents:
         used, taken = set[str](), set(lexicon.tokens(text))
         for start, end in self._spans(text):
             token, kind = text[start:end], lexicon.kind(text[start:end])
-            if kind != token and (token in used or kind.removeprefix("a ") in MOMENTS):
+            if kind != token and (token in used or kind in MOMENT_KINDS):
                 others = (t for t in lexicon.frequency.keys() - taken if lexicon.kind(t) == kind)
                 taken.add(other := min(others, key=by_length, default=token))
                 yield text[done:start] + other

@@ -1,7 +1,8 @@
 import pytest
 
 from evogram.corpus.brackets import real_brackets, with_keywords
-from evogram.corpus.lexer import fit_lexer
+from evogram.corpus.lexer import fit_lexer, without_templates
+from evogram.corpus.lexicon import Lexicon
 from evogram.corpus.spacing import free_whitespace, with_free
 
 
@@ -23,6 +24,37 @@ def lexer_for(texts):
 )
 def test_quotes_and_comments_are_tokens_only_where_the_examples_bear_them_out(texts, tokens):
     assert lexer_for(texts).tokens(texts[0]) == tokens
+
+
+@pytest.mark.parametrize(
+    ("token", "name", "lookalike"),
+    [
+        ("f81d4fae-7dec-11d0-a765-00a0c91e6bf6", "uuid", "zzzzzzzz-7dec-11d0-a765-00a0c91e6bf6"),
+        ("12:34:56:9A:BC:DE", "mac_address", "12:34:56:9A:BC:DE:F0"),
+        ("192.0.2.17", "ip_address", "120.0.6099.71"),
+        ("a1" * 20, "digest", "a1" * 21),
+    ],
+)
+def test_an_identifier_is_one_token_unless_its_lookalikes_differ(token, name, lookalike):
+    lexicon = Lexicon([f"<{token}>"], fit_lexer([f"<{token}>"]))
+    assert lexicon.tokens(f"<{token}>") == ["<", token, ">"]
+    assert lexicon.terminal(lexicon.symbol(token)).name == name
+    assert len(fit_lexer([token, lookalike]).tokens(token)) > 1
+
+
+def test_numbers_with_recurring_units_have_a_class():
+    texts = ["{\n  a: 12px;\n  b: 3px\n}", "{a: 1em; b: 20em; c: 7th}"]
+    lexicon = Lexicon(texts, lexer_for(texts))
+    quantities = sum(1 << k for k, one in enumerate(lexicon.classes) if one.name == "quantity")
+    fitting = [t for t in ("40px", "1.5em", "7th", "px") if lexicon.matcher.whole(t) & quantities]
+    assert fitting == ["40px", "1.5em"]
+
+
+def test_quotes_around_a_template_are_no_strings():
+    requests = [f'"GET /{number} HTTP"' for number in range(20)]
+    assert not without_templates(fit_lexer(requests), requests).quotes
+    mixed = [*requests, '"any text"', '"more"']
+    assert without_templates(fit_lexer(mixed), mixed).quotes
 
 
 def test_whitespace_is_free_when_its_amount_varies():

@@ -11,20 +11,28 @@ from evogram.grammar.rules import Item, Literal, Rule
 
 MARKS = re.compile(r"[^\w()\[\]{}]+")
 """Words and brackets stay apart, as they show the structure."""
+WORD = re.compile(r"\w")
 
 
 def with_marks_joined(rule: Rule) -> Rule:
     """Only for a grammar that allows nothing between two tokens."""
-    return replace(rule, body=tuple(_joined(rule.body)))
+    body: list[Item] = []
+    for item in _joined(rule.body):
+        before, text = _fixed_text(body[-1]) if body else "", _fixed_text(item)
+        # A lone space goes with the word beside it: `"if" " "` is `"if "`.
+        if before and text and " " in (before, text) and WORD.search(before + text):
+            body[-1] = Item(Literal(before + text))
+        else:
+            body.append(item)
+    return replace(rule, body=tuple(body))
 
 
 def _joined(body: tuple[Item, ...]) -> Iterator[Item]:
-    for are_marks, run in groupby(body, lambda item: bool(_mark(item))):
+    for are_marks, run in groupby(body, lambda item: bool(MARKS.fullmatch(_fixed_text(item)))):
         items = list(run)
-        yield from [Item(Literal("".join(map(_mark, items))))] if are_marks else items
+        yield from [Item(Literal("".join(map(_fixed_text, items))))] if are_marks else items
 
 
-def _mark(item: Item) -> str:
+def _fixed_text(item: Item) -> str:
     once = not item.skip and not item.repeat
-    text = item.symbol.text if once and isinstance(item.symbol, Literal) else ""
-    return text if MARKS.fullmatch(text) else ""
+    return item.symbol.text if once and isinstance(item.symbol, Literal) else ""

@@ -76,6 +76,11 @@ def test_marks_are_joined_only_where_nothing_can_come_between(lark_grammar):
     assert '"!" "="' in str(readable(lark_grammar(rules + '%ignore " "')))
 
 
+def test_a_lone_space_joins_the_word_beside_it(lark_grammar):
+    rules = 's: "if" " " N " " "then" " " N\nN: /[0-9]/'
+    assert str(readable(lark_grammar(rules))).startswith('start: "if " N " then " N')
+
+
 def test_no_helper_rule_is_printed(lark_grammar):
     choices = " ".join(f'("a{n}" | "b{n}")' for n in range(8))
     assert "_part" not in str(readable(lark_grammar(f"s: {choices}", words=True)))

@@ -1,0 +1,69 @@
+"""Standard notations, such as dates and addresses. Each is one token, with classes of its own."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+LEAST_SHARE = 0.9  # of its lookalikes, that must have a notation's form
+
+
+class Notation(NamedTuple):
+    name: str
+    forms: tuple[str, ...]
+    """The widest is last."""
+    lookalike: str = ""
+    """If given, the notation counts only where nearly all that looks like this has its form."""
+
+    @property
+    def token(self) -> str:
+        """The widest form, where it is no part of something longer."""
+        if not self.lookalike:
+            return rf"{self.forms[-1]}(?![0-9])"
+        return _alone(self.forms[-1])
+
+
+def _alone(form: str) -> str:
+    return rf"(?<![^\W_])(?<![0-9]\.)(?:{form})(?![^\W_]|\.[0-9])"
+
+
+def _in_hex(form: str) -> tuple[str, ...]:
+    return tuple(form.replace("x", f"[0-9{letters}]") for letters in ("a-f", "A-F", "A-Fa-f"))
+
+
+_DATE = r"[12][0-9]{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12][0-9]|3[01])"
+_TIME, _FRACTION = r"(?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]", r"(?:\.[0-9]+)?"
+_ZONE = r"(?:Z|[+-](?:0[0-9]|1[0-4]):[0-5][0-9])?"
+_ENDS = "", "Z", f"{_FRACTION}Z", _FRACTION + _ZONE
+_OCTET = r"(?:25[0-5]|2[0-4][0-9]|1[0-9]{2}|[1-9]?[0-9])"
+
+MOMENTS = (
+    Notation("timestamp", tuple(f"{_DATE}T{_TIME}{end}" for end in _ENDS)),
+    Notation("date", (_DATE,)),
+    Notation("time", (_TIME, _TIME + _FRACTION)),
+)
+"""As ISO 8601 writes them."""
+IDENTIFIERS = (
+    Notation("uuid", _in_hex("x{8}(?:-x{4}){3}-x{12}"), r"\w{8}(?:-\w{4}){3}-\w+"),
+    Notation("mac_address", _in_hex("x{2}(?::x{2}){5}"), r"\w{2}(?::\w{2}){5,}"),
+    # Version numbers look the same, but seldom start so high.
+    Notation("ip_address", (rf"{_OCTET}(?:\.{_OCTET}){{3}}",), r"[0-9]{3}(?:\.[0-9]+){3,}"),
+    *(
+        Notation(
+            "digest",
+            _in_hex(f"x{{{width}}}"),
+            f"(?=\\w*[0-9])[0-9A-Fa-f]{{{width - 3},{width + 3}}}",
+        )
+        for width in (32, 40, 64)  # MD5, SHA-1 and SHA-256
+    ),
+)
+
+
+def fit_notations(text: str) -> tuple[Notation, ...]:
+    return (*(one for one in IDENTIFIERS if _is_borne_out(one, text)), *MOMENTS)
+
+
+def _is_borne_out(notation: Notation, text: str) -> bool:
+    found = re.findall(_alone(notation.lookalike), text)
+    fitting = sum(bool(re.fullmatch(notation.forms[-1], one)) for one in found)
+    return fitting >= max(LEAST_SHARE * len(found), 1)

@@ -1,0 +1,47 @@
+"""Joins lists of words that only chance has parted.
+
+Where a place happens to show some of a list's words, those make a shorter list, at almost no cost.
+"""
+
+from __future__ import annotations
+
+from math import sqrt
+
+from evogram.chart.packed import FIRST_CLASS, START, PlainRule, Rules
+
+DEVIATIONS = 3  # by which a place may lack more words than expected
+
+
+def join_word_lists(rules: Rules) -> Rules:
+    while link := next((rule for rule in rules if _is_needless_link(rule, rules)), None):
+        rules = tuple(_renamed(r, link.body[0][0], link.head) for r in rules if r is not link)
+    return rules
+
+
+def _is_needless_link(link: PlainRule, rules: Rules) -> bool:
+    """Whether a rule takes one list into another, whose words its places may well lack."""
+    inner = link.body[0][0]
+    if len(link.body) > 1 or not START < inner < FIRST_CLASS or inner == link.head:
+        return False
+    some, others = ([r for r in rules if r.head == head] for head in (inner, link.head))
+    if not some or not all(map(_is_word, some)) or not all(map(_is_single, others)):
+        return False
+    inner_uses, outer_uses = (sum(rule.uses for rule in own) or 1 for own in (some, others))
+    chances = [rule.uses / outer_uses for rule in others if rule is not link]
+    lacking, draws = len(chances), inner_uses - link.uses
+    chances += [link.uses / outer_uses * rule.uses / inner_uses for rule in some]
+    expected = sum((1 - chance) ** max(draws, 0) for chance in chances)
+    return lacking <= expected + DEVIATIONS * sqrt(expected)
+
+
+def _is_single(rule: PlainRule) -> bool:
+    return len(rule.body) == 1 and not rule.body[0][2] and not rule.pinned
+
+
+def _is_word(rule: PlainRule) -> bool:
+    return _is_single(rule) and rule.body[0][0] >= FIRST_CLASS
+
+
+def _renamed(rule: PlainRule, old: int, new: int) -> PlainRule:
+    body = tuple((new if s == old else s, skip, again) for s, skip, again in rule.body)
+    return rule._replace(head=new if rule.head == old else rule.head, body=body)
