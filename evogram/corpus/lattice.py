@@ -15,6 +15,18 @@ from evogram.corpus.lexicon import Lexicon, Match
 FRAGMENT_MARK = "\0 "  # begins literals that no text has
 CLASS_BITS = 16.0  # to name a class in a grammar
 SHUNNED_BITS = 20.0  # for reading a keyword as a class, or a mere name as a keyword
+BLURRED_SPELLING = np.float32(0.2)  # the share of it that is charged
+
+
+def blurred(lattice: Lattice) -> Lattice:
+    """The lattice in which a class is cheaper than any literal that it fits.
+
+    Long lines that draw on a few dozen words then show their form, and not their words.
+    """
+    terminals = lattice.terminals.copy()
+    literals = terminals[FIRST_LITERAL:]
+    literals["hint"][literals["classes"] != 0] += 2 * SHUNNED_BITS
+    return lattice._replace(spelling=lattice.spelling * BLURRED_SPELLING, terminals=terminals)
 
 
 class LatticeBuilder:

@@ -7,6 +7,7 @@ from math import inf
 
 import numpy as np
 
+from evogram.chart.layout import Lattice
 from evogram.chart.packed import Array, Rules, empty, pack, unpack
 from evogram.compiled import unshared
 from evogram.evolve.climb.annealing import ADMIT, CLIMB, Trail, run
@@ -95,6 +96,10 @@ class Climber:
         self._marks["was_aside"][self.lesson.fresh] = False
         self._bench.draft.notes["head_bits"] = head_bits
         self._trail.memo.fill(0)
+
+    def price_by(self, lattice: Lattice) -> None:
+        """Take the prices of terminals from another lattice of the lesson's sentences."""
+        self._bench = self._bench._replace(lattice=lattice)
 
     def disturb(self, action: int, steps: int = 0) -> None:
         self._run(action, steps)

@@ -59,6 +59,8 @@ class Lesson:
     thrift: float
     words: list[list[int]]
     """The valid sentences as literals. Brackets, and tokens meant for a class, are negative."""
+    guesses_keywords: bool
+    """It is raw text, and no oracle has told keywords from names."""
 
     @property
     def tokens(self) -> int:
@@ -147,6 +149,7 @@ class Course:
                 [self._word(token, keywords) for token in self.builder.tokens[s]] for s in valid
             ]
         lines = lattice.sentences["lines"][np.concatenate([valid, invalid])]
+        lexer = self.lexicon.lexer
         allowance = min(self.allowance, int(1.2 * self._noise * lines.sum()))
         return Lesson(
             lattice,
@@ -159,6 +162,7 @@ class Course:
             valid[len(valid) if known is None else known :],
             self._thrift,
             words,
+            bool(lexer and not lexer.single and not self.lexicon.findings.asked),
         )
 
     def _word(self, token: str, brackets: Brackets) -> int:

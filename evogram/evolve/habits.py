@@ -42,6 +42,8 @@ class Habits:
     excuses: bool
     sternness: float
     """Towards invalid examples, until the last stage."""
+    blurs: bool
+    """Until then, it sees even common words as their token classes."""
 
     @classmethod
     def of(cls, birth: int) -> Habits:
@@ -71,4 +73,5 @@ class Habits:
             patience=choice([2, 4, 10]),
             sternness=choice([0.2, 1, 1]),
             excuses=choice([True, False]),
+            blurs=lexical == NEW_CLASSES and choice([True, False]),
         )

@@ -56,8 +56,9 @@ class Report(NamedTuple):
 def develop(task: Task) -> Report:
     """Climb until the task's budget is spent, or a newcomer has lost its way."""
     lesson, lineage, seen = task.lesson, task.lineage, task.lineage.seen
-    habits = Habits.of(lineage.birth)
-    if seen is not None and habits.paired and not lineage.returning:
+    habits, is_new = Habits.of(lineage.birth), seen is not None and not lineage.returning
+    habits = replace(habits, blurs=habits.blurs and is_new and lesson.guesses_keywords)
+    if is_new and habits.paired:
         lesson = replace(lesson, lattice=lesson.paired)
     climber = Climber(lesson, lineage.rules, task.seed, task.halt)
     climber.heed(task.tree, task.alternatives)

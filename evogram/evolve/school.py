@@ -7,6 +7,7 @@ from math import inf
 import numpy as np
 
 from evogram.chart.packed import START, PlainRule
+from evogram.corpus.lattice import blurred
 from evogram.corpus.word_classes import word_classes
 from evogram.evolve.climb.annealing import LIFT
 from evogram.evolve.climb.repair import IN_PLACE
@@ -32,6 +33,7 @@ def attend(
     jitter = np.random.default_rng(birth).uniform(1 - JITTER, 1 + JITTER, len(pool))
     order = np.argsort(lengths * jitter, kind="stable")
     reach = np.cumsum(lengths[order])
+    early = blurred(lesson.lattice) if habits.blurs else lesson.lattice
     while climber.work < budget:
         count = min(int(np.searchsorted(reach, seen or habits.first_tokens)) + 1, len(pool))
         tokens = int(reach[count - 1])
@@ -48,6 +50,7 @@ def attend(
                 habits.sternness,
                 habits.head_bits,
             )
+        climber.price_by(lesson.lattice if last else early)
         climber.favour(habits.weights, lexical=last or not habits.keeps_token_classes)
         if not seen:
             _begin(climber, habits)
@@ -80,7 +83,7 @@ def _begin(climber: Climber, habits: Habits) -> None:
     """Start from the first sentences themselves, unless the user gave rules."""
     if climber.rules:
         return
-    if habits.class_toll:
+    if habits.class_toll and not habits.blurs:
         found = word_classes(climber.lesson.words, habits.class_toll, climber.rng)
         climber.rules = tuple(
             PlainRule(head, ((word, 0.0, 0.0),), pinned=True)

@@ -10,6 +10,7 @@ from math import sqrt
 from evogram.chart.packed import FIRST_CLASS, START, PlainRule, Rules
 
 DEVIATIONS = 3  # by which a place may lack more words than expected
+LEAST_CHANCE = 0.001  # that it lacks any one of them
 
 
 def join_word_lists(rules: Rules) -> Rules:
@@ -27,11 +28,12 @@ def _is_needless_link(link: PlainRule, rules: Rules) -> bool:
     if not some or not all(map(_is_word, some)) or not all(map(_is_single, others)):
         return False
     inner_uses, outer_uses = (sum(rule.uses for rule in own) or 1 for own in (some, others))
-    chances = [rule.uses / outer_uses for rule in others if rule is not link]
-    lacking, draws = len(chances), inner_uses - link.uses
-    chances += [link.uses / outer_uses * rule.uses / inner_uses for rule in some]
-    expected = sum((1 - chance) ** max(draws, 0) for chance in chances)
-    return lacking <= expected + DEVIATIONS * sqrt(expected)
+    lacking = [rule.uses / outer_uses for rule in others if rule is not link]
+    present = [link.uses / outer_uses * rule.uses / inner_uses for rule in some]
+    draws = max(inner_uses - link.uses, 0)
+    expected = sum((1 - chance) ** draws for chance in lacking + present)
+    are_rare = all((1 - chance) ** draws >= LEAST_CHANCE for chance in lacking)
+    return are_rare and len(lacking) <= expected + DEVIATIONS * sqrt(expected)
 
 
 def _is_single(rule: PlainRule) -> bool:

@@ -1,3 +1,5 @@
+from itertools import product
+
 import pytest
 
 from evogram.corpus.brackets import real_brackets, with_keywords
@@ -84,3 +86,9 @@ def test_keywords_that_nest_are_brackets_for_newcomers():
 
 def test_a_star_in_brackets_opens_no_comment():
     assert fit_lexer(["COUNT(*) from these HAVING COUNT(*)"]).block_comment is None
+
+
+def test_runs_of_a_few_letters_have_a_class_of_those():
+    texts = ["".join(letters) for letters in product("ACGT", repeat=3)]
+    lexicon = Lexicon(texts, fit_lexer(texts))
+    assert lexicon.matcher.whole("GATTACA") & ~lexicon.matcher.whole("GATTAXA")
