@@ -10,7 +10,7 @@ from evogram.grammar.tidy.derivable import drop_derivable
 from evogram.grammar.tidy.draft import Draft
 from evogram.grammar.tidy.factoring import factor
 from evogram.grammar.tidy.inlining import inline, lift_empty_rules
-from evogram.grammar.tidy.joining import with_marks_joined
+from evogram.grammar.tidy.joining import with_literals_joined
 from evogram.grammar.tidy.lengths import mean_length, restore_length
 from evogram.grammar.tidy.lists import expose_recursion, find_doubling, find_lists, unroll_openings
 from evogram.grammar.tidy.naming import content_names, small_heads
@@ -50,7 +50,7 @@ def tidied(
     _simplify(draft)
     if touching:
         rules = draft.rules({head: draft.kept.get(head, f"_{head}") for head in draft.heads})
-        draft = Draft(list(map(with_marks_joined, rules)), kept)
+        draft = Draft(list(map(with_literals_joined, rules)), kept)
     _repeat(draft, _POLISHING)
     put_in_order(draft)
     put_word_classes_last(draft)

@@ -70,13 +70,13 @@ def test_rules_are_written_as_a_person_would(lark_grammar, before, after):
     assert str(readable(lark_grammar(before, words=True))) == after
 
 
-def test_marks_are_joined_only_where_nothing_can_come_between(lark_grammar):
+def test_literals_are_joined_only_where_nothing_can_come_between(lark_grammar):
     rules = 's: "(" "!" "=" ")"\n'
     assert str(readable(lark_grammar(rules))) == 'start: "(" "!=" ")"'
     assert '"!" "="' in str(readable(lark_grammar(rules + '%ignore " "')))
 
 
-def test_a_lone_space_joins_the_word_beside_it(lark_grammar):
+def test_words_and_spaces_are_joined_too(lark_grammar):
     rules = 's: "if" " " N " " "then" " " N\nN: /[0-9]/'
     assert str(readable(lark_grammar(rules))).startswith('start: "if " N " then " N')
 
@@ -137,7 +137,7 @@ def length_of(grammar):
 
 def test_the_mean_length_of_samples_stays_the_same(random_cases):
     bounded = [grammar for grammar, _ in random_cases(300) if length_of(grammar) < inf]
-    bounded = [grammar for grammar in bounded if grammar.words or grammar.gaps]  # no marks joined
+    bounded = [grammar for grammar in bounded if grammar.words or grammar.gaps]  # none joined
     assert len(bounded) > 80
     for grammar in bounded:
         assert length_of(readable(grammar)) == pytest.approx(length_of(grammar), rel=0.01), grammar
