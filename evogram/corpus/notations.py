@@ -31,6 +31,11 @@ def _in_hex(form: str) -> tuple[str, ...]:
     return tuple(form.replace("x", f"[0-9{letters}]") for letters in ("a-f", "A-F", "A-Fa-f"))
 
 
+def _digest(width: int) -> Notation:
+    lookalike = f"(?=[A-Fa-f]{{0,{width}}}[0-9])[0-9A-Fa-f]{{{width - 3},{width + 3}}}"
+    return Notation("digest", _in_hex(f"x{{{width}}}"), lookalike)
+
+
 _DATE = r"[12][0-9]{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12][0-9]|3[01])"
 _TIME, _FRACTION = r"(?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]", r"(?:\.[0-9]+)?"
 _ZONE = r"(?:Z|[+-](?:0[0-9]|1[0-4]):[0-5][0-9])?"
@@ -48,14 +53,7 @@ IDENTIFIERS = (
     Notation("mac_address", _in_hex("x{2}(?::x{2}){5}"), r"\w{2}(?::\w{2}){5,}"),
     # Version numbers look the same, but seldom start so high.
     Notation("ip_address", (rf"{_OCTET}(?:\.{_OCTET}){{3}}",), r"[0-9]{3}(?:\.[0-9]+){3,}"),
-    *(
-        Notation(
-            "digest",
-            _in_hex(f"x{{{width}}}"),
-            f"(?=\\w*[0-9])[0-9A-Fa-f]{{{width - 3},{width + 3}}}",
-        )
-        for width in (32, 40, 64)  # MD5, SHA-1 and SHA-256
-    ),
+    *map(_digest, (32, 40, 64)),  # MD5, SHA-1 and SHA-256
 )
 
 

@@ -41,7 +41,6 @@ RESTLESS_BULK = 2  # from which a grammar gains all the time, and is questioned 
 SKETCH_SHARE = 4  # budgets for each climb from the teacher's sketch
 STILL_GAINING = 40  # bits in a generation
 FAILURES_THINNED = 3  # one in so many failed steps is remembered
-
 EARLY, RETRAINED_EVERY = 8, 4  # generations: the trees are retrained in each early one, then less
 
 Chore = Callable[[], None]
@@ -158,10 +157,7 @@ class DefaultPreset:
         known = [_shape(genome) for genome in population]
         novel = [genome for genome in offspring if _shape(genome) not in known]
         chosen = tools.selBest(novel, len(novel))
-        tasks = [
-            self._task(Lineage(best), BUSY_SHARE * bulk(best) ** SHARE_BY_BULK if busy else 1)
-            for best in (genome.rules for genome in population[:1])
-        ]
+        tasks = [self._task(Lineage(best.rules), _share(best, busy)) for best in population[:1]]
         while population and len(tasks) < max(self._settings.islands // 2, 2):
             if chosen and random.random() < CROSSED:
                 tasks.append(self._task(Lineage(chosen.pop(0).rules)))
@@ -254,6 +250,10 @@ class DefaultPreset:
             Lineage(rules_from_json(rules), *rest) for rules, *rest in state["nursery"]
         ]
         self._stall, self.evaluations = Stall(**state["stall"]), state["evaluations"]
+
+
+def _share(best: Genome, busy: bool) -> float:
+    return BUSY_SHARE * float(bulk(best.rules) ** SHARE_BY_BULK) if busy else 1
 
 
 def _shape(genome: Genome) -> set[tuple[int, tuple[int, ...]]]:

@@ -18,11 +18,14 @@ from evogram.evolve.slots import Slot, item_beside, only_body, places, with_slot
 from evogram.evolve.word_lists import join_word_lists
 
 LEADING_ZERO = 0.1  # the share of fractions that begin with one
+MOST_RULES = 1000  # a grammar with more lists its examples
 SEPARATORS = {",", ";"}
 MOST_AGAIN = 0.5  # the chance of one more item, in a list that never had three
 
 
 def extrapolate(rules: Rules, course: Course) -> Rules:
+    if len(rules) > MOST_RULES:
+        return rules
     lexicon, trials = course.lexicon, Trials(course)
     rules = _with_short_lists(_levelled(join_word_lists(rules)))
     for r, at in places(rules):

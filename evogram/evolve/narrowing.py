@@ -29,9 +29,9 @@ def narrow(rules: Rules, course: Course) -> Rules:
 def _with_separators_between(rules: Rules, fits: Fits) -> Rules:
     """`x? (, x)*` becomes `(x (, x)*)?`."""
     for r, at in reversed(places(rules)):
-        rule, name = rules[r], _new_name(rules)
-        item = item_beside(rules, r, at) if at < len(rule.body) else None
-        if item is None or not (rule.body[item][1] and rule.body[at][1]) or name is None:
+        rule = rules[r]
+        item = item_beside(rules, r, at) if at < len(rule.body) and rule.body[at][1] else None
+        if item is None or not rule.body[item][1] or not (name := _new_name(rules)):
             continue
         symbol, skip, again = rule.body[item]
         inside = ((symbol, 0.0, again), rule.body[at])[:: 1 if item < at else -1]

@@ -14,6 +14,8 @@ LEAST_CHANCE = 0.001  # that it lacks any one of them
 
 
 def join_word_lists(rules: Rules) -> Rules:
+    if any(rule.pinned for rule in rules):  # the user's names must stay
+        return rules
     while link := next((rule for rule in rules if _is_needless_link(rule, rules)), None):
         rules = tuple(_renamed(r, link.body[0][0], link.head) for r in rules if r is not link)
     return rules
@@ -37,7 +39,7 @@ def _is_needless_link(link: PlainRule, rules: Rules) -> bool:
 
 
 def _is_single(rule: PlainRule) -> bool:
-    return len(rule.body) == 1 and not rule.body[0][2] and not rule.pinned
+    return len(rule.body) == 1 and not rule.body[0][2]
 
 
 def _is_word(rule: PlainRule) -> bool:
