@@ -15,6 +15,7 @@ from deap import tools
 from evogram.chart.layout import new_chart
 from evogram.chart.packed import Array, Rules, pack
 from evogram.chart.scoring import score
+from evogram.evolve.chain.need import is_loose
 from evogram.evolve.climb.features import FEATURES, IMPROVED, WIDTH, WORK
 from evogram.evolve.climber import bulk, size_of
 from evogram.evolve.control import ControlModule
@@ -24,7 +25,7 @@ from evogram.evolve.genome import Genome, from_rules, rules_from_json
 from evogram.evolve.island import Lineage, Report, Task
 from evogram.evolve.preset import Chooser, Interrupted
 from evogram.evolve.settings import Settings
-from evogram.evolve.stalling import SAME, Stall, is_progress
+from evogram.evolve.stalling import SAME, WARY_OF_CATCH_ALL, WARY_OF_NOISE, Stall, is_progress
 from evogram.oracle.teacher import Teacher
 
 POPULATION, ALTERNATIVES = 6, 8
@@ -231,9 +232,14 @@ class DefaultPreset:
         )
 
     def is_done(self, best: Genome | None, generation: int) -> bool:
-        satisfied = self._teacher is None or self._teacher.is_satisfied
-        stalled = self._stall.is_final(generation, noisy=self._course.allowance > 0)
-        return best is not None and satisfied and stalled
+        course, is_final = self._course, partial(self._stall.is_final, generation)
+        if best is None or (self._teacher and not self._teacher.is_satisfied):
+            return False
+        if not is_final(WARY_OF_NOISE if course.allowance else 1):
+            return False
+        return (
+            is_final(WARY_OF_CATCH_ALL) or bool(course.invalid) or not is_loose(best.rules, course)
+        )
 
     def state(self) -> dict[str, Any]:
         return {

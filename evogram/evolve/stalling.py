@@ -14,6 +14,8 @@ from evogram.evolve.island import Report
 SAME = 0.5  # bits within which two grammars count as one
 NEAR = 0.04  # of the bits, within which two grammars may well have one language
 LEAST_PATIENCE, PATIENCE = 10, 16  # generations
+# Newcomers go astray together among mistakes, and most of all to a grammar that accepts anything.
+WARY_OF_NOISE, WARY_OF_CATCH_ALL = 2, 4
 CONFIRMATIONS, AGREEMENTS, GRADUATES = 4, 6, 30
 SAMPLES, LONGEST_SAMPLE = 100, 60
 
@@ -37,9 +39,9 @@ class Stall:
         if graduate.bits < (1 + NEAR) * best.cost:
             self.agreements += _agree(graduate.lineage.rules, best.rules, lexicon)
 
-    def is_final(self, generation: int, noisy: bool) -> bool:
-        """Among mistakes, newcomers more often go astray together."""
-        idle, wariness = generation - self.since, 2 if noisy else 1
+    def is_final(self, generation: int, wariness: int) -> bool:
+        """`wariness` multiplies the patience."""
+        idle = generation - self.since
         if idle >= wariness * LEAST_PATIENCE and self.confirmations >= CONFIRMATIONS:
             return True
         tried = self.agreements >= AGREEMENTS or self.graduates >= GRADUATES

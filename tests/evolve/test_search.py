@@ -18,6 +18,14 @@ def test_it_stops_by_itself_at_the_right_grammar(evolve):
     assert str(outcome.grammar) == 'start: "a" start? "b"'
 
 
+def test_it_is_slow_to_settle_for_a_grammar_that_accepts_anything(evolve):
+    rng = random.Random(0)
+    jumbles = [" ".join(rng.choices("ab", k=rng.randint(1, 6))) for _ in range(20)]
+    outcome = evolve(jumbles)
+    assert outcome.ended == "converged" and outcome.grammar.accepts("b a a b b b a b")
+    assert outcome.generations > 2 * evolve(ANBN).generations
+
+
 def test_line_order_and_workers_make_no_difference(evolve):
     corpus = read_corpus("logic")
     shuffled = replace(corpus, examples=tuple(reversed(corpus.examples)))

@@ -26,17 +26,18 @@ def needs_chain(rules: Rules, course: Course) -> bool:
     sentences = [course.builder.tokens[s] for s in course.valid]
     if sum(map(len, sentences)) < LEAST_WORDS or not _is_orderly(sentences):
         return False
-    return sum(len(rule.body) > 1 for rule in rules) > BLOATED or _is_loose(rules, course)
+    return sum(len(rule.body) > 1 for rule in rules) > BLOATED or is_loose(rules, course)
 
 
-def _is_loose(rules: Rules, course: Course) -> bool:
+def is_loose(rules: Rules, course: Course) -> bool:
     """Whether most jumbles of words pass. Shuffled sentences would pass a language that counts."""
     rng, builder = random.Random(0), LatticeBuilder(course.lexicon)
-    texts = [course.texts[s].split() for s in course.valid]
+    joiner = "" if course.lexicon.lexer else " "
+    texts = [course.texts[s].split() if joiner else course.builder.tokens[s] for s in course.valid]
     words = [word for text in texts for word in text]
     for text in rng.choices(texts, k=JUMBLES):
         length = min(max(len(text), SHORTEST), LONGEST)
-        builder.add(" ".join(rng.choices(words, k=length)), valid=False)
+        builder.add(joiner.join(rng.choices(words, k=length)), valid=False)
     return bool(parses(pack(rules), builder.lattice(), np.arange(JUMBLES)).mean() > LOOSE)
 
 
