@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable
 
 from evogram.chart.packed import FIRST_CLASS, FIRST_LITERAL, Array, PlainRule, Rules, pack
@@ -22,8 +23,18 @@ def narrow(rules: Rules, course: Course) -> Rules:
     def fits(trial: Rules) -> bool:
         return bool(parses(pack(trial), lattice, valid).all())
 
-    rules = _with_separators_between(rules, fits)
+    rules = _with_separators_between(_without_needless_classes(rules, fits), fits)
     return _with_keywords(rules, fits, lattice.terminals["classes"])
+
+
+def _without_needless_classes(rules: Rules, fits: Fits) -> Rules:
+    """A class beside one that would do, as for numbers of three digits, only codes a length."""
+    lone = [r for r in rules if len(r.body) == 1 and _is_class(r.body[0][0]) and not r.pinned]
+    choices = Counter(rule.head for rule in lone)
+    for rule in lone:
+        if choices[rule.head] > 1 and fits(trial := tuple(r for r in rules if r is not rule)):
+            rules = trial
+    return rules
 
 
 def _with_separators_between(rules: Rules, fits: Fits) -> Rules:
@@ -47,7 +58,7 @@ def _with_keywords(rules: Rules, fits: Fits, classes: Array) -> Rules:
     literals = sorted({s for rule in rules for s, _, _ in rule.body if s >= FIRST_LITERAL})
     for r, at in places(rules):
         (symbol, skip, again), uses = rules[r].body[at], rules[r].uses
-        if not FIRST_CLASS <= symbol < FIRST_LITERAL or uses * (1 - skip) < LEAST_USES:
+        if not _is_class(symbol) or uses * (1 - skip) < LEAST_USES:
             continue
         words = [word for word in literals if classes[word] >> (symbol - FIRST_CLASS) & 1]
         if words and (name := _new_name(rules)):
@@ -56,6 +67,10 @@ def _with_keywords(rules: Rules, fits: Fits, classes: Array) -> Rules:
             if fits(trial):
                 rules = trial
     return rules
+
+
+def _is_class(symbol: int) -> bool:
+    return FIRST_CLASS <= symbol < FIRST_LITERAL
 
 
 def _new_name(rules: Rules) -> int | None:

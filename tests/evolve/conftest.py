@@ -2,7 +2,7 @@ import pytest
 
 from evogram.chart.packed import FIRST_CLASS, START, PlainRule
 from evogram.corpus import Corpus, Example
-from evogram.corpus.classes import NATURAL
+from evogram.corpus.classes import DIGITS, NATURAL
 from evogram.corpus.lexer import Lexer
 from evogram.corpus.lexicon import Lexicon
 from evogram.corpus.numbering import to_grammar
@@ -59,8 +59,8 @@ def evolve(evolution):
 def finish():
     """Applies a finishing step to rules for raw texts, and gives the grammar.
 
-    A rule is its head and its slots. `#` is an integer and `@` a letter; `S`, `T` and `U` are the
-    heads; `?` and `+` may follow.
+    A rule is its head and its slots. `#` is an integer, `%` any digits and `@` a letter; `S`, `T`
+    and `U` are the heads; `?` and `+` may follow.
     """
 
     def apply(step, texts, *rules, uses=9):
@@ -71,8 +71,8 @@ def finish():
         def symbol(character):
             if character in "STU":
                 return START + "STU".index(character)
-            if character == "#":
-                return FIRST_CLASS + patterns.index(NATURAL)
+            if character in "#%":
+                return FIRST_CLASS + patterns.index(NATURAL if character == "#" else DIGITS)
             return lexicon.symbol("a") if character == "@" else lexicon.literal(character)
 
         def rule(head, _, *body):
