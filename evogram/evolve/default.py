@@ -237,9 +237,8 @@ class DefaultPreset:
             return False
         if not is_final(WARY_OF_NOISE if course.allowance else 1):
             return False
-        return (
-            is_final(WARY_OF_CATCH_ALL) or bool(course.invalid) or not is_loose(best.rules, course)
-        )
+        may_be_lost = not (course.invalid or self._lesson.guesses_keywords)
+        return is_final(WARY_OF_CATCH_ALL) or not (may_be_lost and is_loose(best.rules, course))
 
     def state(self) -> dict[str, Any]:
         return {

@@ -5,24 +5,25 @@ from __future__ import annotations
 import importlib
 import random
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-from evogram.chart.packed import pack
+from evogram.chart.packed import Rules, pack
 from evogram.chart.scoring import parses
 from evogram.corpus.examples import Corpus, Example, by_length
 from evogram.corpus.lexer import Lexer, fit_lexer, without_templates
 from evogram.corpus.lexicon import Findings, Lexicon
-from evogram.corpus.numbering import Beginning
+from evogram.corpus.numbering import Beginning, to_grammar
 from evogram.corpus.spacing import free_whitespace, with_free
 from evogram.corpus.vocabulary import stand_ins
 from evogram.errors import InputError
 from evogram.evolve.climber import Climber
 from evogram.evolve.course import THRIFT, THRIFT_WITH_ORACLE, Course
 from evogram.evolve.settings import Settings
+from evogram.evolve.unread import rejected, split_off_unread
 from evogram.grammar import Grammar
 from evogram.grammar.patterns import first_chars
 from evogram.limits import MAX_LEARNED_TOKENS
@@ -48,6 +49,21 @@ class Material:
     teacher: Teacher | None
     is_plain: bool
     """The default preset has sentences of words, and nothing else to go by."""
+    read: Corpus
+    """The examples that the course has."""
+    unread: tuple[Example, ...]
+
+    def course_with_rejected(self, rules: Rules, noise: float) -> Course | None:
+        """If the rules reject some unread examples, a course that has those too."""
+        lexicon, read = self.course.lexicon, self.read.examples
+        missed = rejected(to_grammar(rules, lexicon), self.unread) if self.unread else ()
+        if not missed:
+            return None
+        noise *= (len(read) + len(self.unread)) / (len(read) + len(missed))
+        corpus = replace(self.read, examples=read + missed)
+        course = Course(corpus, lexicon, noise, len(self.beginning.names))
+        course.add(self.course.added)
+        return course
 
     def state(self) -> dict[str, Any]:
         return {
@@ -72,7 +88,8 @@ def prepare_material(
         oracle.answers.update(saved["teacher"]["answers"] if saved else {})
         oracle.calls += len(oracle.answers) if saved else 0
         check_oracle(corpus, oracle, ask, settings.noise)
-    texts = sorted({e.text for e in corpus.examples if e.valid}, key=by_length)
+    read, unread = split_off_unread(corpus)
+    texts = sorted({e.text for e in read.examples if e.valid}, key=by_length)
     lexer = _lexer(corpus, texts, start, ask if oracle else None)
     findings = probe_tokens(lexer, texts, ask) if oracle and lexer else Findings()
     beginning = Beginning.of(start)
@@ -83,7 +100,7 @@ def prepare_material(
     lexicon = Lexicon(texts, lexer, findings, beginning.terminals, groups)
     _check_lengths(corpus, lexicon)
     thrift = THRIFT_WITH_ORACLE if oracle else THRIFT
-    course = Course(corpus, lexicon, settings.noise, len(beginning.names), thrift)
+    course = Course(read, lexicon, settings.noise, len(beginning.names), thrift)
     teacher = Teacher(oracle, ask, lexicon, texts, settings.seed) if oracle else None
     if saved:
         for literal in saved["literals"]:
@@ -91,7 +108,7 @@ def prepare_material(
         course.restore(saved["course"])
         if teacher:
             teacher.restore(saved["teacher"])
-    return Material(course, beginning, teacher, plain)
+    return Material(course, beginning, teacher, plain, read, unread)
 
 
 def _check_lengths(corpus: Corpus, lexicon: Lexicon) -> None:

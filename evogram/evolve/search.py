@@ -220,9 +220,8 @@ class Evolution:
         due = max(self._settings.seconds, self._clock.elapsed) - self._reserve
         deadline = (self._clock.elapsed if stopped else due) + GRACE
         with self._clock.until(deadline, None if stopped else self._stop):
-            grammar, aside = self._finished()
+            grammar, mistakes = self._finished()
             metrics = teacher.examine(grammar) if teacher else {}
-        mistakes = {(course.texts[s], s < len(course.all_valid)) for s in aside}
         return Outcome(
             grammar,
             self._generation,
@@ -234,24 +233,29 @@ class Evolution:
             self._preset.control.features,
         )
 
-    def _finished(self) -> tuple[Grammar, set[int]]:
-        """The grammar to hand out, and the sentences that it leaves as mistakes."""
+    def _finished(self) -> tuple[Grammar, set[tuple[str, bool]]]:
+        """The grammar to hand out, and the texts that it leaves as mistakes, with their labels."""
         rules, material, halt = self._champion, self._material, self._clock.halt
         course, aside = material.course, set[int]()
         is_hopeless = not self._best and len(course.all_valid) > MOST_LISTED
         if self._needs_chain() or (material.is_plain and is_hopeless):
-            return as_chain(course, self._clock.is_over), aside
+            return as_chain(course, self._clock.is_over), set()
         if self._settings.preset == "default":
             if self._best and course.allowance:
                 rules = reconsider(rules, course, halt)
             if self._best and not material.teacher:
                 rules = narrow(broaden(rules, course, halt), course)
             rules, aside = complete(rules, course, halt, self._generation)
+            if wider := material.course_with_rejected(rules, self._settings.noise):
+                # Checking them has used up the time, but the repairs' work is bounded.
+                course = wider
+                rules, aside = complete(rules, course, Clock().halt, self._generation)
             if self._best and not (material.teacher or aside or len(course.all_invalid)):
                 rules = extrapolate(rules, course)
         if material.is_plain and len(rules) > MOST_LISTED:
             return as_chain(course, self._clock.is_over), set()
-        return presentable(rules, course, material.beginning), aside
+        mistakes = {(course.texts[s], s < len(course.all_valid)) for s in aside}
+        return presentable(rules, course, material.beginning), mistakes
 
 
 @contextmanager
