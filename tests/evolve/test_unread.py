@@ -21,10 +21,11 @@ def test_what_is_read_does_not_depend_on_the_order_and_has_every_invalid_example
     assert len(left) > 150 and {*read.examples, *left} == set(examples)
 
 
-def test_the_grammar_accepts_the_unread_examples_too(evolve):
-    grammar = evolve(USUAL + RARE, tokens="text", generations=4).grammar
+@pytest.mark.parametrize("limit", [{"generations": 4}, {"generations": 0}, {"seconds": 0.001}])
+def test_the_grammar_accepts_the_unread_examples_too(evolve, limit):
+    grammar = evolve(USUAL + RARE, tokens="text", **limit).grammar
     assert all(map(grammar.accepts, USUAL + RARE))
-    assert len(grammar.rules) < 15
+    assert len(grammar.rules) < len(USUAL) / 2
 
 
 def test_an_unread_mistake_is_set_aside_within_the_whole_corpus_s_allowance(evolve):
