@@ -63,7 +63,7 @@ def _as_list(draft: Draft, head: int, own: Alternatives, direction: int) -> Alte
         both = _facing(gathered([*steps.items(), *bases.items()]), direction)
         code, chances = draft.item_for(both.items(), (0.0, again))
         return {(code,): Odds(1.0, (chances,))}
-    if len(bases) > 1 and len(steps) == 1 and all(len(s) == 1 and s[0] < 0 for s in bases):
+    if len(bases) > 1 and _are_words(bases) and (len(steps) == 1 or _are_words(steps)):
         code, chances = draft.item_for(bases.items(), ONCE)
         bases = {(code,): Odds(1.0, (chances,))}
     if len(bases) > 1:
@@ -71,6 +71,10 @@ def _as_list(draft: Draft, head: int, own: Alternatives, direction: int) -> Alte
     ((base, odds),) = bases.items()
     code, chances = draft.item_for(_facing(steps, direction).items(), (1 - again, again))
     return {(*base, code): Odds(1.0, (*odds.chances, chances))}
+
+
+def _are_words(own: Alternatives) -> bool:
+    return all(len(shape) == 1 and shape[0] < 0 for shape in own)
 
 
 def expose_recursion(draft: Draft) -> bool:

@@ -34,6 +34,7 @@ def test_the_result_owes_nothing_to_names_or_rule_order(random_cases):
     [
         ('s: "a" | "a" | dead | s\ndead: dead "b"\nunused: "c"', 'start: "a"'),
         ('s: s "a" | "a"', 'start: "a"+'),
+        ('s: "a" s | "b" s | "x" | "y"', 'start: ("a" | "b")* ("x" | "y")'),
         ('s: s s | "a"', 'start: "a"+'),
         ('s: "a" "," s | "a"', 'start: "a" ("," "a")*'),
         (
