@@ -20,7 +20,7 @@ from evogram.evolve.settings import Settings
 from evogram.files import PathLike
 from evogram.grammar import Grammar, read_lark
 from evogram.oracle.cache import CachedOracle
-from evogram.oracle.command import CommandOracle
+from evogram.oracle.command import CommandOracle, public_name
 from evogram.tracking import Receipt, Receipted, Run, Subject, configure
 from evogram.tracking.tree_picture import draw_tree
 
@@ -145,11 +145,13 @@ def _subject(corpus: Corpus, oracle: Check | str | None, start: Grammar | None) 
     params: dict[str, str] = {"tokens": corpus.tokens}
     if oracle is not None:
         params["oracle"] = (
-            oracle if isinstance(oracle, str) else getattr(oracle, "__name__", "function")
+            public_name(oracle)
+            if isinstance(oracle, str)
+            else getattr(oracle, "__name__", "function")
         )
     if start is not None:
         params["start_from"] = hashlib.sha256(start.to_json().encode()).hexdigest()[:12]
-    return Subject("cfg", corpus, params)
+    return Subject("cfg", corpus, params, {"oracle": oracle} if isinstance(oracle, str) else {})
 
 
 def _files(outcome: Outcome, failures: Mapping[str, str]) -> dict[str, str]:

@@ -16,6 +16,7 @@ from pydantic import BaseModel, Field
 
 from evogram.errors import InputError
 from evogram.files import read_text, split_lines
+from evogram.oracle.command import public_name
 from evogram.tracking.options import SettingError, refuse_unknown, validate
 from evogram.tracking.record import Task
 
@@ -61,7 +62,7 @@ class Config:
             values |= self.overrides
             labels = {key: _label(chosen[key]) for key in self.sweep}
             if all(_admits(table, labels | values) for table in choice if isinstance(table, dict)):
-                yield Combination(values, labels)
+                yield Combination(values, {key: _shown(key, chosen[key]) for key in self.sweep})
 
 
 def read_config(path: Path, assignments: Sequence[str] = ()) -> Config:
@@ -169,6 +170,10 @@ def _settings_of(table: Mapping[str, Any]) -> Values:
 
 def _label(value: Any) -> str:
     if isinstance(value, dict):
-        spelt = " ".join(f"{k}={v}" for k, v in _settings_of(value).items())
+        spelt = " ".join(f"{k}={_shown(k, v)}" for k, v in _settings_of(value).items())
         return str(value.get("label") or spelt or "default")
     return str(value)
+
+
+def _shown(key: str, value: Any) -> str:
+    return public_name(value) if key == "oracle" and isinstance(value, str) else _label(value)

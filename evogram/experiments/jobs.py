@@ -16,7 +16,7 @@ from evogram.errors import InputError
 from evogram.experiments.config import Combination, Config, located
 from evogram.experiments.sources import INPUTS, Generated, GrammarInputs, Inputs, settings_model
 from evogram.learning import as_grammar, bundled_reference
-from evogram.oracle.command import CommandOracle
+from evogram.oracle.command import CommandOracle, public_name
 from evogram.search import SearchSettings
 from evogram.tracking.options import SettingError, refuse_unknown, validate
 from evogram.tracking.record import Task
@@ -87,6 +87,8 @@ def _job(config: Config, combination: Combination, loaded: dict[Inputs, _Loaded]
     labels = {k: v for k, v in combination.labels.items() if k not in model.model_fields}
     params = {name: str(value) for name, value in given.items()}
     params = labels | params
+    if "oracle" in given:
+        params["oracle"] = public_name(given["oracle"])
     name = _name(combination, model, inputs_model) or config.name
     return Job(config.name, name, config.task, source, extras, settings, params, tags)
 

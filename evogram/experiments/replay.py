@@ -46,7 +46,7 @@ def replay(
     run, files = _fetch(runs, run_id)
     task: Task = "dfa" if run.tags["task"] == "dfa" else "cfg"
     if "oracle" in run.params and oracle is None:
-        raise EvogramError(f"this run had the oracle {run.params['oracle']!r}; pass it as --oracle")
+        raise EvogramError("this run had an oracle; pass it again as --oracle")
     if "score" in run.params and "score" not in keywords:
         raise EvogramError("this run had its own merge score; replay it in Python, with `score=`")
     if "start_from" in run.params and "start.json" not in files:

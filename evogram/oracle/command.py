@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import re
 import shlex
@@ -22,6 +23,7 @@ from evogram.oracle import watchdog
 PLACEHOLDER = "{}"
 QUOTED = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*"|\\.""")
 SHELL_OPERATOR = re.compile(r"[|&;<>]")
+ASSIGNMENT = re.compile(r"\w+=")
 CRASH_SIGNALS = ("SIGILL", "SIGABRT", "SIGBUS", "SIGFPE", "SIGSEGV")
 SHELL_SIGNAL_BASE = 128
 LONGEST_COMPLAINT = 300
@@ -43,7 +45,7 @@ class CommandOracle:
     ) -> None:
         if not 0 < timeout <= threading.TIMEOUT_MAX:
             raise EvogramError("the oracle's time-out must be a positive number of seconds")
-        self.command, self.timeout = command, timeout
+        self.name, self.timeout = public_name(command), timeout
         self.failures: dict[str, str] = {}
         """Each text that the command did not survive, with 'crash' or 'hang'."""
         self.complaint: str | None = None
@@ -76,7 +78,7 @@ class CommandOracle:
                     if listening and status != 0:
                         self.complaint = _last_line(errors)
         except OSError as error:
-            raise EvogramError(f"cannot run the oracle {self.command!r}: {error}") from None
+            raise EvogramError(f"cannot run the oracle {self.name}: {error}") from None
         if status is None or _is_crash(status):
             self.failures[text] = "hang" if status is None else "crash"
         return status == 0
@@ -148,21 +150,35 @@ class CommandOracle:
             self._watchdog.stdin.write(f"{line}\n".encode())
 
 
+def public_name(command: str) -> str:
+    """The program's name and a digest, for stores and messages: arguments may hold passwords."""
+    try:
+        words = [word for word in shlex.split(command) if not ASSIGNMENT.match(word)]
+    except ValueError:
+        words = []
+    if len(words) > 1 and Path(words[0]).name == "env" and not words[1].startswith("-"):
+        del words[0]
+    digest = hashlib.sha256(command.encode(errors="backslashreplace")).hexdigest()[:12]
+    return f"{Path(words[0]).name if words else 'command'} #{digest}"
+
+
 def _split(command: str) -> list[str]:
     if os.name != "posix":
         raise EvogramError("an oracle command needs Linux, macOS or WSL; pass a Python function")
     try:
         arguments = shlex.split(command)
     except ValueError as error:
-        raise EvogramError(f"cannot read the oracle {command!r}: {str(error).lower()}") from None
+        raise EvogramError(f"cannot read the oracle command: {str(error).lower()}") from None
     if not arguments:
         raise EvogramError("the oracle command is empty")
     if SHELL_OPERATOR.search(QUOTED.sub("", command)):
         raise EvogramError(
-            f"the oracle {command!r} runs without a shell; put pipes and redirections in a script"
+            "the oracle runs without a shell; put pipes and redirections in a script"
         )
     program = os.path.expanduser(arguments[0])  # noqa: PTH111 - Path would drop a leading "./"
     if shutil.which(program) is None:
+        if ASSIGNMENT.match(program):
+            raise EvogramError("the oracle runs without a shell; put `env` before its variables")
         raise EvogramError(f"the oracle's program {program!r} is missing or not executable")
     return [program, *arguments[1:]]
 

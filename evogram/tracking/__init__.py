@@ -2,6 +2,7 @@
 
 from evogram.tracking.options import Options, configure
 from evogram.tracking.receipt import Receipt, Receipted
-from evogram.tracking.run import Run, Subject
+from evogram.tracking.run import Run
+from evogram.tracking.subject import Subject
 
 __all__ = ["Options", "Receipt", "Receipted", "Run", "Subject", "configure"]

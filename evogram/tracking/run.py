@@ -2,30 +2,28 @@
 
 from __future__ import annotations
 
-import hashlib
 import logging
 import signal
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Generic, Protocol, Self, TypeVar
 
 from evogram import __version__
-from evogram.corpus.examples import Corpus
 from evogram.errors import EvogramError
 from evogram.search import Checkpoint, Progress, SearchSettings
 from evogram.terminal import reporting
-from evogram.tracking.checkpoints import Saved, load_checkpoint, save_checkpoint
+from evogram.tracking.checkpoints import Saved, load_checkpoint, owner_of, save_checkpoint
 from evogram.tracking.folders import require_writable, save_result
 from evogram.tracking.inputs import keep_examples
 from evogram.tracking.live import LiveRecorder
 from evogram.tracking.options import Options
 from evogram.tracking.receipt import Receipt
-from evogram.tracking.record import Closing, Opening, Recorder, Step, Task
+from evogram.tracking.record import Closing, Opening, Recorder, Step
 from evogram.tracking.signals import Stop, stopping_on_signals
+from evogram.tracking.subject import Subject
 
 log = logging.getLogger("evogram")
 Settings = TypeVar("Settings", bound=SearchSettings)
@@ -34,8 +32,6 @@ Outcome_co = TypeVar("Outcome_co", covariant=True)
 CHECKPOINT_SECONDS = 5.0
 COMPILING = "Compiling. This is done once, and takes about a minute."
 DEFAULT_EXPERIMENTS = {"cfg": "grammars", "dfa": "automata"}
-BUDGETS = {"seconds", "generations", "workers"}
-"""Settings that may change between a checkpoint and its resumption."""
 
 
 class Search(Protocol[Outcome_co]):
@@ -48,16 +44,6 @@ class Search(Protocol[Outcome_co]):
     def outcome(self) -> Outcome_co: ...
 
 
-@dataclass(frozen=True)
-class Subject:
-    """What a run learns from."""
-
-    task: Task
-    corpus: Corpus
-    params: Mapping[str, object] = field(default_factory=dict)
-    """Whatever decides the result beside the examples and the settings."""
-
-
 class Run(Generic[Settings]):
     """Inside `with`: build a search, `drive` it, `save` its files, then `finish`."""
 
@@ -66,7 +52,7 @@ class Run(Generic[Settings]):
         self._subject, self._options, self._given = subject, options, settings
         self._out = None if options.out is None else Path(options.out)
         self._checkpoint = None if options.checkpoint is None else Path(options.checkpoint)
-        saved = self._checkpoint and load_checkpoint(self._checkpoint, self._owner())
+        saved = self._checkpoint and load_checkpoint(self._checkpoint, subject, settings)
         self._history = saved.steps if saved else []
         self._seconds = saved.seconds if saved else 0.0
         self._costs: dict[str, float] = {}
@@ -208,16 +194,11 @@ class Run(Generic[Settings]):
             digest=corpus.digest,
         )
 
-    def _owner(self) -> str:
-        settings = self._given.model_dump(exclude=BUDGETS)
-        deciding = self._subject.corpus.digest, dict(self._subject.params), settings
-        return hashlib.sha256(ascii(deciding).encode()).hexdigest()
-
     def _save_checkpoint(self, search: Search[object]) -> None:
         if self._checkpoint is None:
             return
-        state = search.checkpoint()
-        saved = Saved(owner=self._owner(), seconds=self._seconds, steps=self._history, search=state)
+        owner, state = owner_of(self._subject, self._given), search.checkpoint()
+        saved = Saved(owner=owner, seconds=self._seconds, steps=self._history, search=state)
         try:
             save_checkpoint(self._checkpoint, saved)
         except (OSError, EvogramError) as error:

@@ -101,7 +101,7 @@ def test_a_resumed_run_goes_on_where_it_stopped(tmp_path):
 @pytest.mark.parametrize(
     ("spoil", "seed", "cause"),
     [
-        (lambda text: text, 1, "other examples or settings"),
+        (lambda text: text, 1, r"other examples or settings \(it differs in seed"),
         (lambda text: text[:30], 0, "damaged"),
         (lambda text: "[]", 0, "damaged"),
         (lambda text: text.replace('"count": 2}}', '"count": 4}}'), 0, "damaged"),
@@ -162,3 +162,14 @@ def test_progress_in_a_pipe_is_plain_lines(capsys):
 def test_a_bad_setting_gets_one_line(keywords, message):
     with pytest.raises(EvogramError, match=message):
         count(**keywords)
+
+
+def test_a_new_setting_leaves_old_checkpoints_usable(tmp_path):
+    class Later(SearchSettings):
+        novelty: int = 1
+
+    stopped_at_two(checkpoint=(path := tmp_path / "state.json"))
+    settings, options = configure(Later, {"checkpoint": path, "track": False})
+    assert Run(SUBJECT, settings, options).resumed == {"count": 2}
+    with pytest.raises(EvogramError, match="differs in novelty"):
+        Run(SUBJECT, Later(novelty=2), options)
