@@ -10,10 +10,10 @@ from evogram.chart.layout import new_chart
 from evogram.chart.packed import pack
 from evogram.chart.scoring import score
 from evogram.corpus import bundled_corpora
-from evogram.corpus.lattice import LatticeBuilder
-from evogram.corpus.lexicon import Lexicon
-from evogram.corpus.numbering import Beginning
 from evogram.grammar import read_lark
+from evogram.lexical.lattice import LatticeBuilder
+from evogram.lexical.lexicon import Lexicon
+from evogram.lexical.numbering import Beginning
 
 REPEATS = 200
 

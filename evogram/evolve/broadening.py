@@ -7,7 +7,7 @@ from dataclasses import replace
 from evogram.chart.packed import Array, Rules, pack
 from evogram.chart.scoring import parses
 from evogram.evolve.climber import Climber
-from evogram.evolve.course import Course
+from evogram.evolve.dataset import TrainingSet
 
 BROADENING_WORK, BOLD_THRIFT = 8_000_000, 2.0
 # The bits of data that one step of broadening may cost. On more tokens, chance finds more quirks.
@@ -15,13 +15,13 @@ LOSS, LOSS_TOKENS, MOST_LOSS = 6.0, 300, 13.0
 GUARDS = 20  # invalid examples, with which broadening is at its boldest
 
 
-def broaden(rules: Rules, course: Course, halt: Array) -> Rules:
+def broaden(rules: Rules, training: TrainingSet, halt: Array) -> Rules:
     """Take each simplification that the examples do not clearly speak against.
 
     Few examples seldom show every construct in every place, and the shortest description follows
     those gaps. So here a rule is dear, but no one step may cost the data much.
     """
-    lesson = course.lesson()
+    lesson = training.lesson()
     valid = lesson.valid[parses(pack(rules), lesson.lattice, lesson.valid)]
     climber = Climber(replace(lesson, allowance=0), rules, 0, halt)
     climber.show(valid, BOLD_THRIFT)

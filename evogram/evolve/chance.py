@@ -6,8 +6,8 @@ from itertools import islice
 from math import e, log2
 
 from evogram.chart.packed import Rules
-from evogram.corpus.numbering import to_grammar
-from evogram.evolve.course import Course
+from evogram.evolve.dataset import TrainingSet
+from evogram.lexical.numbering import to_grammar
 
 MOST_SURPRISE = 6.0  # in bits: that no example has a thing, if the language does
 MOST_EXPECTED = MOST_SURPRISE / log2(e)  # examples with that thing, by Poisson's law
@@ -23,11 +23,11 @@ def may_go_untaken(uses: float, probability: float) -> bool:
 class Trials:
     """Judges a wider grammar by its samples, since counts mislead where it is ambiguous."""
 
-    def __init__(self, course: Course) -> None:
-        sentences = course.builder.lattice().sentences[course.all_valid]
+    def __init__(self, training: TrainingSet) -> None:
+        sentences = training.builder.lattice().sentences[training.all_valid]
         self._samples = SAMPLES_A_LINE * int(sentences["lines"].sum())
         self._longest = 2 * int(sentences["length"].max(initial=0))
-        self._lexicon, self._allowed = course.lexicon, MOST_DRAWN
+        self._lexicon, self._allowed = training.lexicon, MOST_DRAWN
         if SAMPLES_A_LINE * sentences["lines"] @ sentences["length"] > MOST_DRAWN:
             self._allowed = 0
 

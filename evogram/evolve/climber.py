@@ -10,11 +10,11 @@ import numpy as np
 from evogram.chart.layout import Lattice
 from evogram.chart.packed import Array, Rules, empty, pack, unpack
 from evogram.compiled import unshared
-from evogram.evolve.climb.annealing import ADMIT, CLIMB, Trail, run
-from evogram.evolve.climb.features import WIDTH, Control
-from evogram.evolve.climb.mutation import KINDS, LEXICAL_KINDS, WEIGHTS
-from evogram.evolve.climb.repair import IN_PLACE, VERBATIM
-from evogram.evolve.climb.workspace import (
+from evogram.evolve.annealing.climb import ADMIT, CLIMB, Trail, run
+from evogram.evolve.annealing.features import WIDTH, Control
+from evogram.evolve.annealing.mutation import KINDS, LEXICAL_KINDS, WEIGHTS
+from evogram.evolve.annealing.repair import IN_PLACE, VERBATIM
+from evogram.evolve.annealing.workspace import (
     CENSUS,
     LEDGER,
     MARKS,
@@ -25,7 +25,7 @@ from evogram.evolve.climb.workspace import (
     new_bench,
 )
 from evogram.evolve.control import NO_TREE
-from evogram.evolve.course import Lesson
+from evogram.evolve.dataset import Lesson
 
 HEAD_BITS = 4.0
 USUAL_SIZE, MOST_BULK = 100, 3.0
@@ -49,7 +49,7 @@ class Climber:
         self._trail = Trail(empty(room), empty(room), empty(room), memo, census)
         history = np.zeros((HISTORY_ROWS, WIDTH + 2), np.float32)
         self._control = Control(NO_TREE, np.zeros((3, WIDTH), np.float32), history)
-        self.show(lesson.valid, lesson.thrift, excuse=False)
+        self.show(lesson.valid, lesson.prior_weight, excuse=False)
         self.favour(WEIGHTS)
 
     @property
@@ -82,16 +82,16 @@ class Climber:
     def show(
         self,
         valid: Array,
-        thrift: float,
+        prior_weight: float,
         excuse: bool = True,
-        sternness: float = 1.0,
+        penalty: float = 1.0,
         head_bits: float = HEAD_BITS,
     ) -> None:
         """Let these sentences count. With `excuse`, setting one aside comes before repairing."""
         self._bench = self._bench._replace(batch=self._bench.batch._replace(valid=valid.copy()))
         share = min(1.0, 2 * len(valid) / max(len(self.lesson.valid), 1))
         self._orders["allowance"] = int(self.lesson.allowance * share)
-        self._orders["thrift"], self._orders["sternness"] = thrift, sternness
+        self._orders["prior_weight"], self._orders["penalty"] = prior_weight, penalty
         self._marks["was_aside"] |= excuse
         self._marks["was_aside"][self.lesson.fresh] = False
         self._bench.draft.notes["head_bits"] = head_bits

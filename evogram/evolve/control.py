@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from evogram.chart.packed import Array
-from evogram.evolve.climb.features import BRANCH
+from evogram.evolve.annealing.features import BRANCH
 
 NO_TREE = np.zeros(0, BRANCH)
 SHARPNESS = 2  # a mutant is chosen in proportion to this power of its promise

@@ -15,17 +15,17 @@ from deap import tools
 from evogram.chart.layout import new_chart
 from evogram.chart.packed import Array, Rules, pack
 from evogram.chart.scoring import score
+from evogram.evolve.annealing.features import FEATURES, IMPROVED, WIDTH, WORK
 from evogram.evolve.chain.need import is_loose
-from evogram.evolve.climb.features import FEATURES, IMPROVED, WIDTH, WORK
 from evogram.evolve.climber import bulk, size_of
 from evogram.evolve.control import ControlModule
-from evogram.evolve.course import Course
 from evogram.evolve.crossover import aligned, cross
+from evogram.evolve.dataset import TrainingSet
 from evogram.evolve.genome import Genome, from_rules, rules_from_json
 from evogram.evolve.island import Lineage, Report, Task
 from evogram.evolve.preset import Chooser, Interrupted
 from evogram.evolve.settings import Settings
-from evogram.evolve.stalling import SAME, WARY_OF_CATCH_ALL, WARY_OF_NOISE, Stall, is_progress
+from evogram.evolve.stopping import SAME, WARY_OF_CATCH_ALL, WARY_OF_NOISE, Stall, is_progress
 from evogram.oracle.teacher import Teacher
 
 POPULATION, ALTERNATIVES = 6, 8
@@ -52,19 +52,19 @@ RunTasks = Callable[[Sequence[Task], Chore | None], list[Report]]
 class DefaultPreset:
     def __init__(
         self,
-        course: Course,
+        training: TrainingSet,
         settings: Settings,
         pinned: Rules,
         teacher: Teacher | None,
         run: RunTasks,
         halt: Array,
     ) -> None:
-        self._course, self._settings, self._pinned = course, settings, pinned
+        self._course, self._settings, self._pinned = training, settings, pinned
         self._teacher, self._run, self._halt = teacher, run, halt
-        self._chooser = Chooser(course.lexicon, extended=True)
+        self._chooser = Chooser(training.lexicon, extended=True)
         self._alternatives = (settings.alternatives or ALTERNATIVES) if settings.control else 1
         self.control = ControlModule(FEATURES, memory=8000, leaves=48)
-        self._lesson = course.lesson()
+        self._lesson = training.lesson()
         self._nursery: list[Lineage] = []
         self._stall = Stall()
         self.evaluations = self.overrides = 0
@@ -232,13 +232,13 @@ class DefaultPreset:
         )
 
     def is_done(self, best: Genome | None, generation: int) -> bool:
-        course, is_final = self._course, partial(self._stall.is_final, generation)
+        training, is_final = self._course, partial(self._stall.is_final, generation)
         if best is None or (self._teacher and not self._teacher.is_satisfied):
             return False
-        if not is_final(WARY_OF_NOISE if course.allowance else 1):
+        if not is_final(WARY_OF_NOISE if training.allowance else 1):
             return False
-        may_be_lost = not (course.invalid or self._lesson.guesses_keywords)
-        return is_final(WARY_OF_CATCH_ALL) or not (may_be_lost and is_loose(best.rules, course))
+        may_be_lost = not (training.invalid or self._lesson.guesses_keywords)
+        return is_final(WARY_OF_CATCH_ALL) or not (may_be_lost and is_loose(best.rules, training))
 
     def state(self) -> dict[str, Any]:
         return {

@@ -10,12 +10,12 @@ from functools import partial
 from itertools import pairwise
 
 from evogram.chart.packed import FIRST_CLASS, FIRST_LITERAL, NONE, PlainRule, Rules
-from evogram.corpus.classes import DIGITS, NATURAL
-from evogram.corpus.lexicon import Lexicon
 from evogram.evolve.chance import Trials, may_go_untaken
-from evogram.evolve.course import Course
+from evogram.evolve.dataset import TrainingSet
 from evogram.evolve.slots import Slot, item_beside, only_body, places, with_slots
 from evogram.evolve.word_lists import join_word_lists
+from evogram.lexical.classes import DIGITS, NATURAL
+from evogram.lexical.lexicon import Lexicon
 
 LEADING_ZERO = 0.1  # the share of fractions that begin with one
 MOST_RULES = 1000  # a grammar with more lists its examples
@@ -23,10 +23,10 @@ SEPARATORS = {",", ";"}
 MOST_AGAIN = 0.5  # the chance of one more item, in a list that never had three
 
 
-def extrapolate(rules: Rules, course: Course) -> Rules:
+def extrapolate(rules: Rules, training: TrainingSet) -> Rules:
     if len(rules) > MOST_RULES:
         return rules
-    lexicon, trials = course.lexicon, Trials(course)
+    lexicon, trials = training.lexicon, Trials(training)
     rules = _with_short_lists(_levelled(join_word_lists(rules)))
     for r, at in places(rules):
         slots = _longer_list(rules, r, at, lexicon) or _wider_sorts(rules, r, at)

@@ -11,36 +11,38 @@ import numpy as np
 
 from evogram.chart.packed import START, Array, PlainRule, Rules, pack
 from evogram.chart.scoring import parses
-from evogram.corpus.numbering import Beginning, to_grammar
+from evogram.evolve.annealing.repair import IN_PLACE, LITERALS, NEW_CLASSES
 from evogram.evolve.chain.fitting import fit_chain
 from evogram.evolve.chain.rules import chain_rules
-from evogram.evolve.climb.repair import IN_PLACE, LITERALS, NEW_CLASSES
 from evogram.evolve.climber import Climber
-from evogram.evolve.course import Course
+from evogram.evolve.dataset import TrainingSet
 from evogram.grammar import Grammar, readable
 from evogram.grammar.rules import Item, Nonterminal, Rule
+from evogram.lexical.numbering import Beginning, to_grammar
 
 REPAIR_WORK, REPAIR_WORK_A_GENERATION = 20_000_000, 1_000_000
 MOST_TIDIED = 1000  # rules: more take long to tidy, and stay unreadable
 FEW = 30  # sentences are repaired first; if there are no more, in several ways
 
 
-def complete(rules: Rules, course: Course, halt: Array, generations: int) -> tuple[Rules, set[int]]:
+def complete(
+    rules: Rules, training: TrainingSet, halt: Array, generations: int
+) -> tuple[Rules, set[int]]:
     """Rules for the whole corpus, with its probabilities, and the sentences left as mistakes.
 
     Repair gets an amount of work, not of time, so that a replay ends alike. A sentence that it does
     not reach becomes a rule as it stands.
     """
-    lesson = course.lesson(whole=True)
+    lesson = training.lesson(whole=True)
     lattice, lines = lesson.lattice, lesson.lattice.sentences["lines"]
 
     def unparsed(sentences: Array) -> Array:
         return np.asarray(sentences[~parses(pack(rules), lattice, sentences)])
 
     failing = unparsed(lesson.valid)
-    own = np.intersect1d(failing, course.all_valid)
+    own = np.intersect1d(failing, training.all_valid)
     covered = np.setdiff1d(lesson.valid, failing)
-    mistakes = own if lines[own].sum() <= course.allowance else own[:0]
+    mistakes = own if lines[own].sum() <= training.allowance else own[:0]
     failing = np.setdiff1d(own, mistakes)
     styles = [IN_PLACE | NEW_CLASSES, IN_PLACE | LITERALS, 0][: 3 if len(failing) <= FEW else 1]
     work, count = REPAIR_WORK + generations * REPAIR_WORK_A_GENERATION, FEW
@@ -55,13 +57,13 @@ def complete(rules: Rules, course: Course, halt: Array, generations: int) -> tup
         covered, failing = np.union1d(covered, np.setdiff1d(failing, still)), still
         if not len(failing):
             break
-    literal, tokens = course.lexicon.literal, course.builder.tokens
-    rules = course.without_fragments(rules) + tuple(
+    literal, tokens = training.lexicon.literal, training.builder.tokens
+    rules = training.without_fragments(rules) + tuple(
         PlainRule(START, tuple((literal(token), 0, 0) for token in tokens[s])) for s in failing
     )
     aside = set(unparsed(mistakes).tolist())
-    spare = course.allowance - sum(lines[s] for s in aside)
-    accepted = np.setdiff1d(course.all_invalid, unparsed(course.all_invalid)).tolist()
+    spare = training.allowance - sum(lines[s] for s in aside)
+    accepted = np.setdiff1d(training.all_invalid, unparsed(training.all_invalid)).tolist()
     for s in accepted:
         if lines[s] <= spare:
             aside.add(s)
@@ -72,19 +74,19 @@ def complete(rules: Rules, course: Course, halt: Array, generations: int) -> tup
     return rules, aside
 
 
-def as_chain(course: Course, is_over: Callable[[], bool]) -> Grammar:
-    literal, tokens = course.lexicon.literal, course.builder.tokens
-    lines = course.builder.lattice().sentences["lines"][course.all_valid].tolist()
-    sentences = [tuple(map(literal, tokens[s])) for s in course.all_valid]
+def as_chain(training: TrainingSet, is_over: Callable[[], bool]) -> Grammar:
+    literal, tokens = training.lexicon.literal, training.builder.tokens
+    lines = training.builder.lattice().sentences["lines"][training.all_valid].tolist()
+    sentences = [tuple(map(literal, tokens[s])) for s in training.all_valid]
     repeated = [one for one, times in zip(sentences, lines, strict=True) for _ in range(times)]
     rules, names = chain_rules(fit_chain(repeated, is_over))
-    return presentable(rules, course, Beginning(names=names))
+    return presentable(rules, training, Beginning(names=names))
 
 
-def presentable(rules: Rules, course: Course, beginning: Beginning) -> Grammar:
+def presentable(rules: Rules, training: TrainingSet, beginning: Beginning) -> Grammar:
     """The rules as a readable grammar, which also accepts the empty text if it should."""
-    grammar = to_grammar(rules, course.lexicon, beginning.names)
-    if course.accepts_empty or beginning.accepts_empty:
+    grammar = to_grammar(rules, training.lexicon, beginning.names)
+    if training.accepts_empty or beginning.accepts_empty:
         skip = 1 / (sum(rule.uses for rule in rules if rule.head == START) + 2)
         inside = tuple(Item(Nonterminal(rule.head), skip) for rule in grammar.rules[:1])
         grammar = replace(grammar, rules=(Rule("whole_", inside), *grammar.rules))

@@ -7,12 +7,12 @@ from math import inf
 from typing import NamedTuple
 
 from evogram.chart.packed import Array, Rules
-from evogram.evolve.climb.annealing import KICK
-from evogram.evolve.climb.repair import ABSTRACT, IN_PLACE, LITERALS, NEW_CLASSES, WIDE
+from evogram.evolve.annealing.climb import KICK
+from evogram.evolve.annealing.repair import ABSTRACT, IN_PLACE, LITERALS, NEW_CLASSES, WIDE
 from evogram.evolve.climber import Climber, bulk
-from evogram.evolve.course import Lesson
-from evogram.evolve.habits import Habits
-from evogram.evolve.school import attend
+from evogram.evolve.curriculum import attend
+from evogram.evolve.dataset import Lesson
+from evogram.evolve.restarts import Strategy
 
 COLDEST, HOTTEST = 1.7, 13.0  # in bits of grammar
 
@@ -22,7 +22,7 @@ class Lineage(NamedTuple):
 
     rules: Rules
     birth: int = 0
-    """Seeds a newcomer's habits."""
+    """Seeds a newcomer's strategy."""
     seen: int | None = None
     """The tokens that a newcomer is to see next; None for an adult."""
     returning: bool = False
@@ -56,16 +56,16 @@ class Report(NamedTuple):
 def develop(task: Task) -> Report:
     """Climb until the task's budget is spent, or a newcomer has lost its way."""
     lesson, lineage, seen = task.lesson, task.lineage, task.lineage.seen
-    habits, is_new = Habits.of(lineage.birth), seen is not None and not lineage.returning
-    habits = replace(habits, blurs=habits.blurs and is_new and lesson.guesses_keywords)
-    if is_new and habits.paired:
+    strategy, is_new = Strategy.of(lineage.birth), seen is not None and not lineage.returning
+    strategy = replace(strategy, blurs=strategy.blurs and is_new and lesson.guesses_keywords)
+    if is_new and strategy.paired:
         lesson = replace(lesson, lattice=lesson.paired)
     climber = Climber(lesson, lineage.rules, task.seed, task.halt)
     climber.heed(task.tree, task.alternatives)
     if seen is None:
         _admit_as_adult(climber, task.kick)
     else:
-        seen = attend(climber, habits, lineage.birth, seen, task.budget, task.most_size)
+        seen = attend(climber, strategy, lineage.birth, seen, task.budget, task.most_size)
     if seen is None and climber.bits < inf:
         # A graduate spends what is left, or its core would idle until the others are done.
         _anneal(climber, task.budget - (0 if lineage.seen is None else climber.work))
@@ -74,7 +74,7 @@ def develop(task: Task) -> Report:
 
 
 def _admit_as_adult(climber: Climber, kick: int) -> None:
-    climber.show(climber.lesson.valid, climber.lesson.thrift, excuse=True)
+    climber.show(climber.lesson.valid, climber.lesson.prior_weight, excuse=True)
     if kick:
         climber.disturb(KICK, kick)
     climber.admit([IN_PLACE | NEW_CLASSES, IN_PLACE | WIDE | ABSTRACT, IN_PLACE | LITERALS])
@@ -84,4 +84,4 @@ def _anneal(climber: Climber, budget: int) -> None:
     if budget > 0:
         # Heat disturbs all parts at once, so a large grammar would never be at its best in all.
         heat = COLDEST * (HOTTEST / COLDEST) ** (climber.rng.random() / bulk(climber.rules))
-        climber.climb(budget, heat * climber.lesson.thrift)
+        climber.climb(budget, heat * climber.lesson.prior_weight)

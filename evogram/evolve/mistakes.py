@@ -13,11 +13,11 @@ import numpy as np
 
 from evogram.chart.packed import Array, Rules, pack
 from evogram.chart.scoring import parses
-from evogram.corpus.lattice import LatticeBuilder
-from evogram.evolve.climb.repair import ABSTRACT, IN_PLACE, NEW_CLASSES, WIDE
+from evogram.evolve.annealing.repair import ABSTRACT, IN_PLACE, NEW_CLASSES, WIDE
 from evogram.evolve.climber import Climber
-from evogram.evolve.course import Course
+from evogram.evolve.dataset import TrainingSet
 from evogram.grammar.sampling import join_tokens
+from evogram.lexical.lattice import LatticeBuilder
 
 FAR_BITS = 14.0  # to set aside what is no slip: widening a rule is cheaper, a new one is not
 COMMON_TOKENS = 30  # tried in each place
@@ -25,8 +25,8 @@ MOST_TOKENS = 400_000  # in all edited texts; a tenth as many in raw text
 WORK = 10_000_000
 
 
-def reconsider(rules: Rules, course: Course, halt: Array) -> Rules:
-    lesson, lexicon = course.lesson(), course.lexicon
+def reconsider(rules: Rules, training: TrainingSet, halt: Array) -> Rules:
+    lesson, lexicon = training.lesson(), training.lexicon
     if lexicon.stood_for:  # edits are made on texts, and a stand-in is none
         return rules
     grammar, common = (
@@ -35,8 +35,8 @@ def reconsider(rules: Rules, course: Course, halt: Array) -> Rules:
     )
     parsed = parses(grammar, lesson.lattice, lesson.valid)
     far, room = [], MOST_TOKENS // (10 if lexicon.lexer else 1)
-    for s in np.intersect1d(lesson.valid[~parsed], course.all_valid):
-        tokens, builder = course.builder.tokens[s], LatticeBuilder(lexicon)
+    for s in np.intersect1d(lesson.valid[~parsed], training.all_valid):
+        tokens, builder = training.builder.tokens[s], LatticeBuilder(lexicon)
         room -= 2 * len(common) * len(tokens) ** 2
         if room < 0 or halt[0]:
             break
@@ -55,7 +55,7 @@ def reconsider(rules: Rules, course: Course, halt: Array) -> Rules:
     climber = Climber(
         replace(lesson, lattice=lattice, valid=valid, allowance=allowance), rules, 0, halt
     )
-    climber.show(valid, lesson.thrift, excuse=False)
+    climber.show(valid, lesson.prior_weight, excuse=False)
     climber.admit([IN_PLACE | NEW_CLASSES, IN_PLACE | WIDE | ABSTRACT])
     climber.climb(WORK, temperature=2)
     return climber.rules

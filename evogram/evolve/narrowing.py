@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from evogram.chart.packed import FIRST_CLASS, FIRST_LITERAL, Array, PlainRule, Rules, pack
 from evogram.chart.scoring import parses
-from evogram.evolve.course import Course
+from evogram.evolve.dataset import TrainingSet
 from evogram.evolve.slots import item_beside, places, with_slots
 
 LEAST_USES = 4  # of a class, to tell what it matches
@@ -15,8 +15,8 @@ LEAST_USES = 4  # of a class, to tell what it matches
 Fits = Callable[[Rules], bool]
 
 
-def narrow(rules: Rules, course: Course) -> Rules:
-    lesson = course.lesson()
+def narrow(rules: Rules, training: TrainingSet) -> Rules:
+    lesson = training.lesson()
     lattice, valid = lesson.lattice, lesson.valid
     valid = valid[parses(pack(rules), lattice, valid)]
 

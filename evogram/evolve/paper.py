@@ -14,7 +14,7 @@ from deap import gp, tools
 from evogram.chart.layout import new_chart
 from evogram.chart.packed import START, Rules, pack
 from evogram.chart.scoring import score
-from evogram.evolve.course import Course
+from evogram.evolve.dataset import TrainingSet
 from evogram.evolve.genome import Genome, Node
 from evogram.evolve.preset import Chooser, Interrupted
 from evogram.evolve.settings import Settings
@@ -30,11 +30,13 @@ MOST_NODES = sum(MOST_CHILDREN**depth for depth in range(CROSSED_DEPTH + 1))
 
 
 class PaperPreset:
-    def __init__(self, course: Course, settings: Settings, is_over: Callable[[], bool]) -> None:
-        self._lesson, self._settings, self._is_over = course.lesson(), settings, is_over
-        words = sorted(course.lexicon.frequency)
-        self._terminals = [course.lexicon.literal(word) for word in words]
-        self._chooser = Chooser(course.lexicon, extended=False)
+    def __init__(
+        self, training: TrainingSet, settings: Settings, is_over: Callable[[], bool]
+    ) -> None:
+        self._lesson, self._settings, self._is_over = training.lesson(), settings, is_over
+        words = sorted(training.lexicon.frequency)
+        self._terminals = [training.lexicon.literal(word) for word in words]
+        self._chooser = Chooser(training.lexicon, extended=False)
         self._chart = new_chart(self._lesson.lattice, MOST_NODES)
         self._size = settings.population or POPULATION
         self._alternatives = (settings.alternatives or ALTERNATIVES) if settings.control else 1

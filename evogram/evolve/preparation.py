@@ -14,18 +14,18 @@ import numpy as np
 from evogram.chart.packed import Rules, pack
 from evogram.chart.scoring import parses
 from evogram.corpus.examples import Corpus, Example, by_length
-from evogram.corpus.lexer import Lexer, fit_lexer, without_templates
-from evogram.corpus.lexicon import Findings, Lexicon
-from evogram.corpus.numbering import Beginning, to_grammar
-from evogram.corpus.spacing import free_whitespace, with_free
-from evogram.corpus.vocabulary import stand_ins
 from evogram.errors import InputError
 from evogram.evolve.climber import Climber
-from evogram.evolve.course import THRIFT, THRIFT_WITH_ORACLE, Course
+from evogram.evolve.dataset import PRIOR_WEIGHT, PRIOR_WEIGHT_WITH_ORACLE, TrainingSet
 from evogram.evolve.settings import Settings
 from evogram.evolve.unread import rejected, split_off_unread
 from evogram.grammar import Grammar
 from evogram.grammar.patterns import first_chars
+from evogram.lexical.lexer import Lexer, fit_lexer, without_templates
+from evogram.lexical.lexicon import Findings, Lexicon
+from evogram.lexical.numbering import Beginning, to_grammar
+from evogram.lexical.spacing import free_whitespace, with_free
+from evogram.lexical.vocabulary import stand_ins
 from evogram.limits import MAX_LEARNED_TOKENS
 from evogram.oracle.cache import CachedOracle
 from evogram.oracle.probing import (
@@ -44,31 +44,31 @@ STUDIED_CHARACTERS = 200_000  # enough to tell how a format is written
 
 @dataclass(frozen=True)
 class Material:
-    course: Course
+    training: TrainingSet
     beginning: Beginning
     teacher: Teacher | None
     is_plain: bool
     """The default preset has sentences of words, and nothing else to go by."""
     read: Corpus
-    """The examples that the course has."""
+    """The examples that the training has."""
     unread: tuple[Example, ...]
 
-    def course_with_rejected(self, rules: Rules, noise: float) -> Course | None:
-        """If the rules reject some unread examples, a course that has those too."""
-        lexicon, read = self.course.lexicon, self.read.examples
+    def with_rejected(self, rules: Rules, noise: float) -> TrainingSet | None:
+        """If the rules reject some unread examples, a training that has those too."""
+        lexicon, read = self.training.lexicon, self.read.examples
         missed = rejected(to_grammar(rules, lexicon), self.unread) if self.unread else ()
         if not missed:
             return None
         noise *= (len(read) + len(self.unread)) / (len(read) + len(missed))
         corpus = replace(self.read, examples=read + missed)
-        course = Course(corpus, lexicon, noise, len(self.beginning.names))
-        course.add(self.course.added)
-        return course
+        training = TrainingSet(corpus, lexicon, noise, len(self.beginning.names))
+        training.add(self.training.added)
+        return training
 
     def state(self) -> dict[str, Any]:
         return {
-            "course": self.course.state(),
-            "literals": list(self.course.lexicon.literals) if self.teacher else [],
+            "course": self.training.state(),
+            "literals": list(self.training.lexicon.literals) if self.teacher else [],
             "teacher": self.teacher and self.teacher.state(),
         }
 
@@ -99,16 +99,16 @@ def prepare_material(
     groups = stand_ins(texts) if plain else None
     lexicon = Lexicon(texts, lexer, findings, beginning.terminals, groups)
     _check_lengths(corpus, lexicon)
-    thrift = THRIFT_WITH_ORACLE if oracle else THRIFT
-    course = Course(read, lexicon, settings.noise, len(beginning.names), thrift)
+    prior_weight = PRIOR_WEIGHT_WITH_ORACLE if oracle else PRIOR_WEIGHT
+    training = TrainingSet(read, lexicon, settings.noise, len(beginning.names), prior_weight)
     teacher = Teacher(oracle, ask, lexicon, texts, settings.seed) if oracle else None
     if saved:
         for literal in saved["literals"]:
             lexicon.literal(literal)
-        course.restore(saved["course"])
+        training.restore(saved["course"])
         if teacher:
             teacher.restore(saved["teacher"])
-    return Material(course, beginning, teacher, plain, read, unread)
+    return Material(training, beginning, teacher, plain, read, unread)
 
 
 def _check_lengths(corpus: Corpus, lexicon: Lexicon) -> None:
@@ -149,7 +149,7 @@ def warm_up(settings: Settings) -> None:
 
 @cache
 def _load_kernels(climb: bool) -> None:
-    lesson = Course(Corpus("", "words", (Example("a"),)), Lexicon(["a"], None), 0, 0).lesson()
+    lesson = TrainingSet(Corpus("", "words", (Example("a"),)), Lexicon(["a"], None), 0, 0).lesson()
     parses(pack(()), lesson.lattice, lesson.valid)
     if climb:
         Climber(lesson, (), 0, np.zeros(1, np.int64)).admit([0])

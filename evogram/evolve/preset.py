@@ -8,9 +8,9 @@ from typing import Any, Protocol
 import numpy as np
 
 from evogram.chart.packed import FIRST_CLASS, Array, Rules
-from evogram.corpus.lexicon import Lexicon
 from evogram.evolve.control import ControlModule
 from evogram.evolve.genome import Genome, terminal_counts
+from evogram.lexical.lexicon import Lexicon
 
 MOST_DIMENSIONS = 32  # of a terminal-count vector; further terminals share them
 

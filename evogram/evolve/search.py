@@ -154,22 +154,22 @@ class Evolution:
         return self._ended != "time" or self._clock.is_over()
 
     def _has_converged(self) -> bool:
-        if not self._material.course.valid or self._preset.is_done(self._best, self._generation):
+        if not self._material.training.valid or self._preset.is_done(self._best, self._generation):
             return True
         return self._generation % CHAIN_GENERATIONS == 0 and self._needs_chain()
 
     def _needs_chain(self) -> bool:
         best, material = self._best, self._material
         if best is not None and material.is_plain and not self._is_for_chain:
-            self._is_for_chain = needs_chain(best.rules, material.course)
+            self._is_for_chain = needs_chain(best.rules, material.training)
         return self._is_for_chain
 
     def _new_preset(self, material: Material) -> Preset:
         if self._settings.preset == "paper":
-            return PaperPreset(material.course, self._settings, self._clock.is_over)
-        pinned = material.beginning.numbered(material.course.lexicon)
+            return PaperPreset(material.training, self._settings, self._clock.is_over)
+        pinned = material.beginning.numbered(material.training.lexicon)
         return DefaultPreset(
-            material.course, self._settings, pinned, material.teacher, self._run, self._clock.halt
+            material.training, self._settings, pinned, material.teacher, self._run, self._clock.halt
         )
 
     def _run(self, tasks: Sequence[Task], chore: Chore | None) -> list[Report]:
@@ -203,9 +203,9 @@ class Evolution:
 
     def best_so_far(self) -> Grammar:
         """The best grammar as it stands, which need not accept every example yet."""
-        course = self._material.course
+        training = self._material.training
         return presentable(
-            course.without_fragments(self._champion), course, self._material.beginning
+            training.without_fragments(self._champion), training, self._material.beginning
         )
 
     def checkpoint(self) -> Checkpoint:
@@ -213,8 +213,8 @@ class Evolution:
         return self._saved
 
     def outcome(self) -> Outcome:
-        course, teacher = self._material.course, self._material.teacher
-        course.restore(self._saved["course"])
+        training, teacher = self._material.training, self._material.teacher
+        training.restore(self._saved["course"])
         stopped = self._ended == "stopped"
         # The reserve is for the work on the whole corpus, which cannot be cut short.
         due = max(self._settings.seconds, self._clock.elapsed) - self._reserve
@@ -236,26 +236,26 @@ class Evolution:
     def _finished(self) -> tuple[Grammar, set[tuple[str, bool]]]:
         """The grammar to hand out, and the texts that it leaves as mistakes, with their labels."""
         rules, material, halt = self._champion, self._material, self._clock.halt
-        course, aside = material.course, set[int]()
-        is_hopeless = not self._best and len(course.all_valid) > MOST_LISTED
+        training, aside = material.training, set[int]()
+        is_hopeless = not self._best and len(training.all_valid) > MOST_LISTED
         if self._needs_chain() or (material.is_plain and is_hopeless):
-            return as_chain(course, self._clock.is_over), set()
+            return as_chain(training, self._clock.is_over), set()
         if self._settings.preset == "default":
-            if self._best and course.allowance:
-                rules = reconsider(rules, course, halt)
+            if self._best and training.allowance:
+                rules = reconsider(rules, training, halt)
             if self._best and not material.teacher:
-                rules = narrow(broaden(rules, course, halt), course)
-            rules, aside = complete(rules, course, halt, self._generation)
-            if wider := material.course_with_rejected(rules, self._settings.noise):
+                rules = narrow(broaden(rules, training, halt), training)
+            rules, aside = complete(rules, training, halt, self._generation)
+            if wider := material.with_rejected(rules, self._settings.noise):
                 # Checking them has used up the time, but the repairs' work is bounded.
-                course = wider
-                rules, aside = complete(rules, course, Clock().halt, self._generation)
-            if self._best and not (material.teacher or aside or len(course.all_invalid)):
-                rules = extrapolate(rules, course)
+                training = wider
+                rules, aside = complete(rules, training, Clock().halt, self._generation)
+            if self._best and not (material.teacher or aside or len(training.all_invalid)):
+                rules = extrapolate(rules, training)
         if material.is_plain and len(rules) > MOST_LISTED:
-            return as_chain(course, self._clock.is_over), set()
-        mistakes = {(course.texts[s], s < len(course.all_valid)) for s in aside}
-        return presentable(rules, course, material.beginning), mistakes
+            return as_chain(training, self._clock.is_over), set()
+        mistakes = {(training.texts[s], s < len(training.all_valid)) for s in aside}
+        return presentable(rules, training, material.beginning), mistakes
 
 
 @contextmanager

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from evogram.corpus.examples import by_length
-from evogram.corpus.lexicon import Lexicon
-from evogram.corpus.notations import MOMENTS
+from evogram.lexical.lexicon import Lexicon
+from evogram.lexical.notations import MOMENTS
 from evogram.oracle.probing import Ask
 
 MOMENT_KINDS = {f"a {moment.name}" for moment in MOMENTS}

@@ -9,10 +9,10 @@ import numpy as np
 
 from evogram.chart.packed import START, Packed, Rules, pack
 from evogram.chart.scoring import parses
-from evogram.corpus.brackets import Brackets, groups
 from evogram.corpus.examples import by_length
-from evogram.corpus.lattice import LatticeBuilder
-from evogram.corpus.numbering import to_grammar
+from evogram.lexical.brackets import Brackets, groups
+from evogram.lexical.lattice import LatticeBuilder
+from evogram.lexical.numbering import to_grammar
 from evogram.oracle import questions
 from evogram.oracle.derivations import Derivations, Tokens
 from evogram.oracle.probing import Ask

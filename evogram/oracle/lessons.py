@@ -8,7 +8,7 @@ from typing import Any
 
 from evogram.chart.packed import Rules
 from evogram.corpus.examples import by_length
-from evogram.corpus.lexicon import Lexicon
+from evogram.lexical.lexicon import Lexicon
 from evogram.oracle.accidents import Accidents
 from evogram.oracle.inquiry import Inquiry
 

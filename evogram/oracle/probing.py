@@ -10,11 +10,11 @@ from dataclasses import replace
 from itertools import islice, pairwise
 
 from evogram.corpus.examples import Corpus, by_length, excerpt
-from evogram.corpus.lexer import Lexer
-from evogram.corpus.lexicon import OPERATOR, Findings
-from evogram.corpus.spacing import BLANKS, LINE_ENDS
 from evogram.errors import EvogramError, InputError
 from evogram.grammar.rules import joint
+from evogram.lexical.lexer import Lexer
+from evogram.lexical.lexicon import OPERATOR, Findings
+from evogram.lexical.spacing import BLANKS, LINE_ENDS
 from evogram.oracle.cache import CachedOracle
 
 Ask = Callable[[list[str]], list[bool | None]]

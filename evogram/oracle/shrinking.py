@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Generator, Iterator, Sequence
 from typing import NamedTuple
 
-from evogram.corpus.brackets import Brackets, groups
-from evogram.corpus.lexicon import Lexicon
+from evogram.lexical.brackets import Brackets, groups
+from evogram.lexical.lexicon import Lexicon
 
 EDGE = ""  # stands before the first token and after the last
 SHORT = 8  # tokens with which a text is left as it is

@@ -10,9 +10,9 @@ from itertools import compress
 from typing import Any
 
 from evogram.chart.packed import Rules
-from evogram.corpus.brackets import real_brackets, with_keywords
-from evogram.corpus.lexicon import Lexicon
 from evogram.grammar import Grammar
+from evogram.lexical.brackets import real_brackets, with_keywords
+from evogram.lexical.lexicon import Lexicon
 from evogram.oracle.accidents import Accidents
 from evogram.oracle.cache import CachedOracle
 from evogram.oracle.derivations import Derivations

@@ -7,9 +7,9 @@ from collections import defaultdict
 from functools import cache
 
 from evogram.chart.packed import FIRST_LITERAL
-from evogram.corpus.lexicon import Lexicon
 from evogram.grammar.rules import TokenClass
 from evogram.grammar.sampling import join_tokens, spell
+from evogram.lexical.lexicon import Lexicon
 from evogram.oracle.derivations import Tokens
 
 SPELLINGS = 6  # of each class

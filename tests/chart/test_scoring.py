@@ -7,8 +7,8 @@ import pytest
 
 from evogram.chart.packed import FIRST_CLASS, START, PlainRule, pack
 from evogram.chart.scoring import NO_TREE, parses, score
-from evogram.corpus.lattice import LatticeBuilder
-from evogram.corpus.lexicon import Lexicon
+from evogram.lexical.lattice import LatticeBuilder
+from evogram.lexical.lexicon import Lexicon
 
 LEXICON = Lexicon(["a b"], None)
 A, B = LEXICON.literal("a"), LEXICON.literal("b")

@@ -2,13 +2,13 @@ import pytest
 
 from evogram.chart.packed import FIRST_CLASS, START, PlainRule
 from evogram.corpus import Corpus, Example
-from evogram.corpus.classes import DIGITS, NATURAL
-from evogram.corpus.lexer import Lexer
-from evogram.corpus.lexicon import Lexicon
-from evogram.corpus.numbering import to_grammar
-from evogram.evolve.course import Course
+from evogram.evolve.dataset import TrainingSet
 from evogram.evolve.search import Evolution
 from evogram.evolve.settings import Settings
+from evogram.lexical.classes import DIGITS, NATURAL
+from evogram.lexical.lexer import Lexer
+from evogram.lexical.lexicon import Lexicon
+from evogram.lexical.numbering import to_grammar
 from evogram.oracle.cache import CachedOracle
 
 
@@ -65,7 +65,7 @@ def finish():
 
     def apply(step, texts, *rules, uses=9):
         lexicon = Lexicon(texts, Lexer())
-        course = Course(Corpus("", "text", tuple(map(Example, texts))), lexicon, 0, 0)
+        training = TrainingSet(Corpus("", "text", tuple(map(Example, texts))), lexicon, 0, 0)
         patterns = [one.pattern for one in lexicon.classes]
 
         def symbol(character):
@@ -79,6 +79,6 @@ def finish():
             slots = ((symbol(s[0]), 0.5 * ("?" in s), 0.5 * ("+" in s[1:])) for s in body)
             return PlainRule(symbol(head), tuple(slots), uses)
 
-        return to_grammar(step(tuple(rule(*text.split()) for text in rules), course), lexicon)
+        return to_grammar(step(tuple(rule(*text.split()) for text in rules), training), lexicon)
 
     return apply

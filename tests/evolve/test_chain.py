@@ -3,12 +3,12 @@ from math import fsum
 
 import pytest
 
-from evogram.corpus.lexicon import Lexicon
-from evogram.corpus.numbering import to_grammar
 from evogram.evolve.chain.fitting import fit_chain
 from evogram.evolve.chain.phrases import find_phrases
 from evogram.evolve.chain.rules import chain_rules
 from evogram.evolve.chain.states import END, PrefixTree, find_states
+from evogram.lexical.lexicon import Lexicon
+from evogram.lexical.numbering import to_grammar
 
 TAGS = ["det", "adj", "noun", "name", "verb", "with"]
 

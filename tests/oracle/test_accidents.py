@@ -1,7 +1,7 @@
 import re
 
-from evogram.corpus.lexer import Lexer
-from evogram.corpus.lexicon import Findings, Lexicon
+from evogram.lexical.lexer import Lexer
+from evogram.lexical.lexicon import Findings, Lexicon
 from evogram.oracle.accidents import Accidents
 
 SEEDS = ["show price gross", "sort price down"]

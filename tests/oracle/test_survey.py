@@ -2,11 +2,11 @@ import re
 
 import pytest
 
-from evogram.corpus.brackets import real_brackets
-from evogram.corpus.lexer import Lexer
-from evogram.corpus.lexicon import Findings, Lexicon
-from evogram.corpus.numbering import to_grammar
 from evogram.grammar import read_lark
+from evogram.lexical.brackets import real_brackets
+from evogram.lexical.lexer import Lexer
+from evogram.lexical.lexicon import Findings, Lexicon
+from evogram.lexical.numbering import to_grammar
 from evogram.oracle.survey.nesting import Nesting
 from evogram.oracle.survey.surveying import Survey
 from evogram.oracle.writer import Writer

@@ -5,12 +5,12 @@ import pytest
 
 import evogram
 from evogram.corpus import Corpus, Example
-from evogram.corpus.brackets import real_brackets
-from evogram.corpus.lexer import Lexer
-from evogram.corpus.lexicon import Lexicon
 from evogram.errors import EvogramError
 from evogram.evolve.search import Evolution
 from evogram.evolve.settings import Settings
+from evogram.lexical.brackets import real_brackets
+from evogram.lexical.lexer import Lexer
+from evogram.lexical.lexicon import Lexicon
 from evogram.oracle.cache import CachedOracle
 from evogram.oracle.probing import probe_quotes, probe_tokens, probe_whitespace
 from evogram.oracle.shrinking import Shrinker
@@ -84,7 +84,7 @@ def test_an_oracle_that_cannot_be_right_is_refused(oracle, message):
 
 
 def test_probes_find_free_whitespace_keywords_and_escapes():
-    texts, lexer = ['{"a": [true, 1]}', "[null]"], evogram.corpus.lexer.fit_lexer(['"a"'])
+    texts, lexer = ['{"a": [true, 1]}', "[null]"], evogram.lexical.lexer.fit_lexer(['"a"'])
     assert probe_whitespace(lexer, texts, ask) == " \t\r\n"
     assert probe_whitespace(Lexer(), ["1+(2)"], lambda texts: list(map(is_sum, texts))) == ""
     findings = probe_tokens(lexer, texts, ask)
@@ -93,7 +93,7 @@ def test_probes_find_free_whitespace_keywords_and_escapes():
 
 
 def test_quotes_that_hold_no_free_text_are_no_strings():
-    lexer = evogram.corpus.lexer.fit_lexer(['"1+2"'])
+    lexer = evogram.lexical.lexer.fit_lexer(['"1+2"'])
     assert probe_quotes(lexer, ['"1+2"'], ask).quotes
     assert not probe_quotes(lexer, ['"1+2"'], lambda texts: ["+" in t for t in texts]).quotes
 

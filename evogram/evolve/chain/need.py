@@ -11,8 +11,8 @@ import numpy as np
 
 from evogram.chart.packed import Rules, pack
 from evogram.chart.scoring import parses
-from evogram.corpus.lattice import LatticeBuilder
-from evogram.evolve.course import Course
+from evogram.evolve.dataset import TrainingSet
+from evogram.lexical.lattice import LatticeBuilder
 
 LEAST_WORDS = 1000
 LOOSE, JUMBLES, SHORTEST, LONGEST = 0.6, 100, 4, 20  # a share of so many texts, of such lengths
@@ -21,19 +21,21 @@ ORDERLY = 0.03  # of a word's bits, saved by knowing the word before it
 PRIOR = 16  # uses of a word, after which what followed it weighs as much as all words do
 
 
-def needs_chain(rules: Rules, course: Course) -> bool:
+def needs_chain(rules: Rules, training: TrainingSet) -> bool:
     """Word order matters, yet the best grammar ignores it or only lists what it has seen."""
-    sentences = [course.builder.tokens[s] for s in course.valid]
+    sentences = [training.builder.tokens[s] for s in training.valid]
     if sum(map(len, sentences)) < LEAST_WORDS or not _is_orderly(sentences):
         return False
-    return sum(len(rule.body) > 1 for rule in rules) > BLOATED or is_loose(rules, course)
+    return sum(len(rule.body) > 1 for rule in rules) > BLOATED or is_loose(rules, training)
 
 
-def is_loose(rules: Rules, course: Course) -> bool:
+def is_loose(rules: Rules, training: TrainingSet) -> bool:
     """Whether most jumbles of words pass. Shuffled sentences would pass a language that counts."""
-    rng, builder = random.Random(0), LatticeBuilder(course.lexicon)
-    joiner = "" if course.lexicon.lexer else " "
-    texts = [course.texts[s].split() if joiner else course.builder.tokens[s] for s in course.valid]
+    rng, builder = random.Random(0), LatticeBuilder(training.lexicon)
+    joiner = "" if training.lexicon.lexer else " "
+    texts = [
+        training.texts[s].split() if joiner else training.builder.tokens[s] for s in training.valid
+    ]
     words = [word for text in texts for word in text]
     for text in rng.choices(texts, k=JUMBLES):
         length = min(max(len(text), SHORTEST), LONGEST)

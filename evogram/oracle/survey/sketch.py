@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from evogram.chart.packed import START, PlainRule, Rules
-from evogram.corpus.numbering import MOST_NAMES
+from evogram.lexical.numbering import MOST_NAMES
 from evogram.oracle.survey.constructs import WHOLE, Construct, Symbols
 from evogram.oracle.survey.fitting import Fits
 

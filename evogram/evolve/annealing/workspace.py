@@ -41,11 +41,11 @@ class Draft(NamedTuple):
 
 
 # What the caller sets. allowance: lines that may be set aside. budget: steps of work.
-# thrift: the weight of grammar bits against data bits. most_loss: in data bits, for one step.
-# sternness: the share of its charge that an accepted invalid example costs.
+# prior_weight: the weight of grammar bits against data bits. most_loss: in data bits, for one step.
+# penalty: the share of its charge that an accepted invalid example costs.
 # patience: proposals without gain, for each slot of the grammar, after which a climb ends.
 ORDERS = record(
-    "allowance alternatives", "temperature thrift sternness most_loss patience", wide="budget"
+    "allowance alternatives", "temperature prior_weight penalty most_loss patience", wide="budget"
 )
 # Of the last evaluation: grammar_bits, data_bits, tokens; the sentences (aside) and lines (spent)
 # that it set aside; the invalid examples that it accepted (wrong); repair_work.

@@ -17,7 +17,7 @@ from evogram.chart.packed import (
     rewrite,
 )
 from evogram.compiled import inner
-from evogram.evolve.climb.edits import (
+from evogram.evolve.annealing.edits import (
     BACKWARD,
     FORWARD,
     GONE,
@@ -37,7 +37,7 @@ from evogram.evolve.climb.edits import (
     rename_edges,
     stride,
 )
-from evogram.evolve.climb.workspace import Draft
+from evogram.evolve.annealing.workspace import Draft
 
 BETWEEN, AFTER, BEFORE = 0, 1, 2  # where a list's mark stands, seen from its items
 

@@ -6,7 +6,6 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
-from evogram.corpus.lexer import Lexer, Quote
 from evogram.grammar.patterns import (
     ANY,
     EMPTY,
@@ -22,6 +21,7 @@ from evogram.grammar.patterns import (
 )
 from evogram.grammar.regex_reader import read_regex
 from evogram.grammar.rules import TokenClass
+from evogram.lexical.lexer import Lexer, Quote
 
 DIGIT, HEX = chars("0-9"), chars("0-9A-Fa-f")
 LOWER, UPPER, UNDERSCORE = chars("a-z"), chars("A-Z"), chars("_")

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from functools import cache
 
 from evogram.chart.packed import FIRST_CLASS, START, PlainRule, Rules
-from evogram.corpus.lexicon import Lexicon
 from evogram.errors import EvogramError
 from evogram.grammar import Grammar
 from evogram.grammar.rules import Item, Literal, Nonterminal, Rule, Symbol, Terminal
+from evogram.lexical.lexicon import Lexicon
 
 MOST_NAMES = FIRST_CLASS // 2
 

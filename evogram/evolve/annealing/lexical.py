@@ -13,7 +13,7 @@ from evogram.chart.packed import (
     push,
 )
 from evogram.compiled import inner
-from evogram.evolve.climb.edits import (
+from evogram.evolve.annealing.edits import (
     add_variant,
     below,
     coin,
@@ -22,7 +22,7 @@ from evogram.evolve.climb.edits import (
     pick_slot,
     stride,
 )
-from evogram.evolve.climb.workspace import Draft
+from evogram.evolve.annealing.workspace import Draft
 
 MOST_ENUMERATED = 80
 

@@ -7,12 +7,12 @@ from math import inf
 import numpy as np
 
 from evogram.chart.packed import START, PlainRule
-from evogram.corpus.lattice import blurred
-from evogram.corpus.word_classes import word_classes
-from evogram.evolve.climb.annealing import LIFT
-from evogram.evolve.climb.repair import IN_PLACE
+from evogram.evolve.annealing.climb import LIFT
+from evogram.evolve.annealing.repair import IN_PLACE
 from evogram.evolve.climber import Climber, size_of
-from evogram.evolve.habits import Habits
+from evogram.evolve.restarts import Strategy
+from evogram.lexical.lattice import blurred
+from evogram.lexical.word_classes import word_classes
 
 JITTER = 0.3  # of each length, so that newcomers meet the sentences in different orders
 OVERTIME = 1.25  # of its budget, lest the other islands wait for it
@@ -21,51 +21,51 @@ STILL_GAINING = 0.01  # of its bits, gained in a climb that ran out of budget: i
 
 
 def attend(
-    climber: Climber, habits: Habits, birth: int, seen: int, budget: int, most_size: float
+    climber: Climber, strategy: Strategy, birth: int, seen: int, budget: int, most_size: float
 ) -> int | None:
     """Go through stages until the budget is spent; return the tokens to go on with.
 
     None means that school is over. A newcomer that outgrows `most_size` ends at infinite bits.
     """
     lesson = climber.lesson
-    pool = np.concatenate([lesson.valid, lesson.fragments[: None if habits.fragments else 0]])
+    pool = np.concatenate([lesson.valid, lesson.fragments[: None if strategy.fragments else 0]])
     lengths = lesson.lattice.sentences["length"][pool]
     jitter = np.random.default_rng(birth).uniform(1 - JITTER, 1 + JITTER, len(pool))
     order = np.argsort(lengths * jitter, kind="stable")
     reach = np.cumsum(lengths[order])
-    early = blurred(lesson.lattice) if habits.blurs else lesson.lattice
+    early = blurred(lesson.lattice) if strategy.blurs else lesson.lattice
     while climber.work < budget:
-        count = min(int(np.searchsorted(reach, seen or habits.first_tokens)) + 1, len(pool))
+        count = min(int(np.searchsorted(reach, seen or strategy.first_tokens)) + 1, len(pool))
         tokens = int(reach[count - 1])
         # A lenient newcomer gets one stage with all sentences before it must be stern.
-        lenient = habits.sternness < 1 and len(lesson.invalid) > 0
+        lenient = strategy.penalty < 1 and len(lesson.invalid) > 0
         last = count == len(pool) and (not lenient or seen >= 2 * tokens)
         if last:
-            climber.show(lesson.valid, lesson.thrift, habits.excuses)
+            climber.show(lesson.valid, lesson.prior_weight, strategy.excuses)
         else:
             climber.show(
                 pool[order[:count]],
-                habits.thrift,
-                habits.excuses,
-                habits.sternness,
-                habits.head_bits,
+                strategy.prior_weight,
+                strategy.excuses,
+                strategy.penalty,
+                strategy.head_bits,
             )
         climber.price_by(lesson.lattice if last else early)
-        climber.favour(habits.weights, lexical=last or not habits.keeps_token_classes)
+        climber.favour(strategy.weights, lexical=last or not strategy.keeps_token_classes)
         if not seen:
-            _begin(climber, habits)
-        if last or tokens > habits.classes_kept:
+            _begin(climber, strategy)
+        if last or tokens > strategy.classes_kept:
             climber.rules = tuple(
                 rule._replace(pinned=rule.pinned and lesson.named > 0) for rule in climber.rules
             )
-        climber.admit(habits.styles)
+        climber.admit(strategy.styles)
         if climber.bits == inf:
             return None
         before, allowed = climber.bits, max(int(OVERTIME * budget) - climber.work, budget // 4)
         allowed = min(allowed, budget)
         spent = climber.work + allowed
-        patience = habits.patience * (CHEAP_TOKENS / max(tokens, CHEAP_TOKENS)) ** 0.5
-        climber.climb(allowed, habits.temperature, patience)
+        patience = strategy.patience * (CHEAP_TOKENS / max(tokens, CHEAP_TOKENS)) ** 0.5
+        climber.climb(allowed, strategy.temperature, patience)
         if climber.work >= spent and climber.bits < (1 - STILL_GAINING) * before:
             return seen or tokens
         if last:
@@ -74,22 +74,22 @@ def attend(
             climber.bits = inf
             return None
         seen = (
-            2 * tokens if count == len(pool) else min(int(tokens * habits.growth), int(reach[-1]))
+            2 * tokens if count == len(pool) else min(int(tokens * strategy.growth), int(reach[-1]))
         )
     return seen
 
 
-def _begin(climber: Climber, habits: Habits) -> None:
+def _begin(climber: Climber, strategy: Strategy) -> None:
     """Start from the first sentences themselves, unless the user gave rules."""
     if climber.rules:
         return
-    if habits.class_toll and not habits.blurs:
-        found = word_classes(climber.lesson.words, habits.class_toll, climber.rng)
+    if strategy.class_toll and not strategy.blurs:
+        found = word_classes(climber.lesson.words, strategy.class_toll, climber.rng)
         climber.rules = tuple(
             PlainRule(head, ((word, 0.0, 0.0),), pinned=True)
             for head, words in enumerate(found, START + 1)
             for word in words
         )
-    climber.admit([habits.styles[0] & ~IN_PLACE])
-    if habits.lifts:
+    climber.admit([strategy.styles[0] & ~IN_PLACE])
+    if strategy.lifts:
         climber.disturb(LIFT)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from evogram.chart.packed import NONE, Array, Packed, copy
 from evogram.compiled import inlined, inner, large_kernel
-from evogram.evolve.climb.edits import coin, new_head, uniform
-from evogram.evolve.climb.evaluation import evaluate
-from evogram.evolve.climb.features import (
+from evogram.evolve.annealing.edits import coin, new_head, uniform
+from evogram.evolve.annealing.evaluation import evaluate
+from evogram.evolve.annealing.features import (
     CANDIDATE,
     CHOSEN,
     IMPROVED,
@@ -21,13 +21,13 @@ from evogram.evolve.climb.features import (
     describe_step,
     promise,
 )
-from evogram.evolve.climb.mutation import mutate
-from evogram.evolve.climb.recall import memorise
-from evogram.evolve.climb.repair import RESCUE, STYLES
-from evogram.evolve.climb.restructuring import lift_between
-from evogram.evolve.climb.tidying import MIX, digest_of, tidy
-from evogram.evolve.climb.witnesses import choose_witnesses
-from evogram.evolve.climb.workspace import MEMO_SIZE, Bench
+from evogram.evolve.annealing.mutation import mutate
+from evogram.evolve.annealing.parse_cache import memorise
+from evogram.evolve.annealing.repair import RESCUE, STYLES
+from evogram.evolve.annealing.restructuring import lift_between
+from evogram.evolve.annealing.tidying import MIX, digest_of, tidy
+from evogram.evolve.annealing.witnesses import choose_witnesses
+from evogram.evolve.annealing.workspace import MEMO_SIZE, Bench
 
 TWICE = 0.25  # how often a step applies two mutations
 PROGRESS = 0.05  # bits that count as an improvement

@@ -21,7 +21,7 @@ from evogram.chart.packed import (
     rewrite,
 )
 from evogram.compiled import inner
-from evogram.evolve.climb.workspace import Draft
+from evogram.evolve.annealing.workspace import Draft
 
 GONE = HOLE  # a slot that tidying will remove; until then the others keep their places
 FORWARD, BACKWARD = 1, -1

@@ -2,10 +2,10 @@ from itertools import product
 
 import pytest
 
-from evogram.corpus.brackets import real_brackets, with_keywords
-from evogram.corpus.lexer import fit_lexer, without_templates
-from evogram.corpus.lexicon import Lexicon
-from evogram.corpus.spacing import free_whitespace, with_free
+from evogram.lexical.brackets import real_brackets, with_keywords
+from evogram.lexical.lexer import fit_lexer, without_templates
+from evogram.lexical.lexicon import Lexicon
+from evogram.lexical.spacing import free_whitespace, with_free
 
 
 def lexer_for(texts):

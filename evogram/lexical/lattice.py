@@ -9,8 +9,8 @@ import numpy as np
 
 from evogram.chart.layout import EDGE, POSITION, SENTENCE, TERMINAL, Lattice
 from evogram.chart.packed import FIRST_CLASS, FIRST_LITERAL, MOST_CLASSES, Array
-from evogram.corpus.brackets import Brackets, groups
-from evogram.corpus.lexicon import Lexicon, Match
+from evogram.lexical.brackets import Brackets, groups
+from evogram.lexical.lexicon import Lexicon, Match
 
 FRAGMENT_MARK = "\0 "  # begins literals that no text has
 CLASS_BITS = 16.0  # to name a class in a grammar

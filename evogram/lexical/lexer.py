@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from evogram.corpus.notations import MOMENTS, Notation, fit_notations
+from evogram.lexical.notations import MOMENTS, Notation, fit_notations
 
 QUOTES = "\"'`"
 LINE_COMMENTS = ("#", "//", "--", ";", "%")

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evogram.compiled import inner
-from evogram.evolve.climb import generalising, lexical, restructuring, specialising
-from evogram.evolve.climb.edits import below, coin, uniform
-from evogram.evolve.climb.repair import RESCUE, STYLES
-from evogram.evolve.climb.workspace import Draft
+from evogram.evolve.annealing import generalising, lexical, restructuring, specialising
+from evogram.evolve.annealing.edits import below, coin, uniform
+from evogram.evolve.annealing.repair import RESCUE, STYLES
+from evogram.evolve.annealing.workspace import Draft
 
 
 class Mutation(NamedTuple):

@@ -5,8 +5,8 @@ from __future__ import annotations
 from math import inf
 
 from evogram.compiled import inner
-from evogram.evolve.climb.evaluation import MOST_SHARE, evaluate
-from evogram.evolve.climb.workspace import Bench
+from evogram.evolve.annealing.evaluation import MOST_SHARE, evaluate
+from evogram.evolve.annealing.workspace import Bench
 
 EVERY_SO_OFTEN = 12  # a sentence is a witness though it shows nothing new
 

@@ -14,8 +14,8 @@ from evogram.chart.parser import EXACT, FAILED, parse
 from evogram.chart.scoring import effort
 from evogram.chart.table import build_table
 from evogram.compiled import inlined, inner
-from evogram.evolve.climb.tidying import digest_of
-from evogram.evolve.climb.workspace import DRAFTED, KEPT, Batch, Bench, Memory
+from evogram.evolve.annealing.tidying import digest_of
+from evogram.evolve.annealing.workspace import DRAFTED, KEPT, Batch, Bench, Memory
 
 # Whether a sentence may use a new rule: no; one that needs no literal; one whose literals it has.
 UNTOUCHED, EXPOSED, INVITED = 0, 1, 2

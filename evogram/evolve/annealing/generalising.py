@@ -15,7 +15,7 @@ from evogram.chart.packed import (
     push_span,
 )
 from evogram.compiled import inner
-from evogram.evolve.climb.edits import (
+from evogram.evolve.annealing.edits import (
     BACKWARD,
     FORWARD,
     below,
@@ -37,7 +37,7 @@ from evogram.evolve.climb.edits import (
     stride,
     uniform,
 )
-from evogram.evolve.climb.workspace import Draft
+from evogram.evolve.annealing.workspace import Draft
 
 LOOKAHEAD = 7  # strides within which two rules must agree again
 

@@ -8,10 +8,10 @@ from evogram.chart.derivation import repeat_bit
 from evogram.chart.packed import DELETED, FIRST_CLASS, FIRST_LITERAL, NONE, START, Packed, flags
 from evogram.chart.table import FLAG_BITS
 from evogram.compiled import inlined, inner
-from evogram.evolve.climb.edits import GONE
-from evogram.evolve.climb.specialising import share
-from evogram.evolve.climb.tidying import tidy
-from evogram.evolve.climb.workspace import Draft
+from evogram.evolve.annealing.edits import GONE
+from evogram.evolve.annealing.specialising import share
+from evogram.evolve.annealing.tidying import tidy
+from evogram.evolve.annealing.workspace import Draft
 
 # A terminal that recurs costs more than a reference, as real grammars name what they repeat.
 RULE_BITS, FIRST_USE_BITS, REUSE_BITS, REFERENCE_BITS, STAR_BITS = 4.5, 2.0, 4.0, 2.0, 2.5
@@ -71,7 +71,7 @@ def _measure_tension(draft: Draft) -> None:
 
 
 @inner
-def grammar_bits(draft: Draft, thrift: float) -> float:
+def grammar_bits(draft: Draft, prior_weight: float) -> float:
     """A terminal is spelled at its first use. Other symbols are picked from those of their kind."""
     grammar, notes = draft.grammar, draft.notes[0]
     notes.stamp += 1
@@ -101,7 +101,7 @@ def grammar_bits(draft: Draft, thrift: float) -> float:
     bits += heads * notes.head_bits + references * (log2(heads + 1) + REFERENCE_BITS)
     bits += reuses * (log2(terminals + 1) + REUSE_BITS)
     # Spelling is never discounted, or each string would be cheaper as a literal than in a class.
-    return float(thrift * bits + max(thrift, 1.0) * spelled)
+    return float(prior_weight * bits + max(prior_weight, 1.0) * spelled)
 
 
 @inlined

@@ -14,11 +14,11 @@ from evogram.chart.parser import FAILED
 from evogram.chart.scoring import effort, maxparse
 from evogram.chart.table import build_table
 from evogram.compiled import inlined, inner
-from evogram.evolve.climb.edits import coin
-from evogram.evolve.climb.length import choice_bits, grammar_bits, settle
-from evogram.evolve.climb.recall import compare, derive, parse_anew
-from evogram.evolve.climb.repair import RESCUE, repair
-from evogram.evolve.climb.workspace import Bench
+from evogram.evolve.annealing.edits import coin
+from evogram.evolve.annealing.length import choice_bits, grammar_bits, settle
+from evogram.evolve.annealing.parse_cache import compare, derive, parse_anew
+from evogram.evolve.annealing.repair import RESCUE, repair
+from evogram.evolve.annealing.workspace import Bench
 
 RESCUED = 0.15  # the chance of each sentence that was set aside, in a step that repairs some
 STRAY_TOKEN_BITS = 0.3  # for each of its tokens outside its widest partial parse
@@ -107,7 +107,7 @@ def _measure(bench: Bench, count: int) -> float:
     batch, draft, ledger = bench.batch, bench.draft, bench.batch.ledger[0]
     if not settle(draft):
         return inf
-    ledger.grammar_bits = grammar_bits(draft, batch.orders[0].thrift)
+    ledger.grammar_bits = grammar_bits(draft, batch.orders[0].prior_weight)
     ledger.data_bits = choice_bits(draft) + bench.chart.info[0].spelled
     rate = (ledger.data_bits + 8.0) / (ledger.tokens + 1.0)
     for k in range(count if ledger.aside else 0):
@@ -147,7 +147,7 @@ def _add_invalid(bench: Bench, bits: float, limit: float) -> float:
             ledger.spent += sentence.lines
             bits += FORGIVEN_BITS * sentence.lines
         else:
-            bits += sentence.weight * batch.orders[0].sternness
+            bits += sentence.weight * batch.orders[0].penalty
         nearer = (k + ledger.wrong) // 2
         batch.invalid[k], batch.invalid[nearer] = batch.invalid[nearer], s  # it may bite again
         ledger.wrong += 1

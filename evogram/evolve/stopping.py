@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from evogram.chart.packed import Rules
-from evogram.corpus.lexicon import Lexicon
-from evogram.corpus.numbering import to_grammar
 from evogram.errors import EvogramError
 from evogram.evolve.genome import Genome
 from evogram.evolve.island import Report
+from evogram.lexical.lexicon import Lexicon
+from evogram.lexical.numbering import to_grammar
 
 SAME = 0.5  # bits within which two grammars count as one
 NEAR = 0.04  # of the bits, within which two grammars may well have one language

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from evogram.chart.packed import Array
-from evogram.evolve.climb.mutation import MUTATIONS
-from evogram.evolve.climb.repair import ABSTRACT, IN_PLACE, LITERALS, NEW_CLASSES, WIDE
+from evogram.evolve.annealing.mutation import MUTATIONS
+from evogram.evolve.annealing.repair import ABSTRACT, IN_PLACE, LITERALS, NEW_CLASSES, WIDE
 from evogram.evolve.climber import HEAD_BITS
 
 CHUNKING = {"name_repeat", "name_any"}
@@ -17,7 +17,7 @@ LISTING = {"loosen", "make_list", "carve"}
 
 
 @dataclass(frozen=True)
-class Habits:
+class Strategy:
     first_tokens: int
     growth: float
     """Of the tokens shown, from one stage to the next."""
@@ -34,19 +34,19 @@ class Habits:
     keeps_token_classes: bool
     """Until the last stage, those that its repairs chose."""
     weights: Array
-    thrift: float
+    prior_weight: float
     head_bits: float
     """What a nonterminal costs it. Where that is much, it turns to recursion instead."""
     temperature: float
     patience: float
     excuses: bool
-    sternness: float
+    penalty: float
     """Towards invalid examples, until the last stage."""
     blurs: bool
     """Until then, it sees even common words as their token classes."""
 
     @classmethod
-    def of(cls, birth: int) -> Habits:
+    def of(cls, birth: int) -> Strategy:
         choice = random.Random(birth).choice
         lexical, toll = choice([0, LITERALS, *[NEW_CLASSES] * 3]), choice([0, 0, 0.7, 2])
         manner = lexical | (ABSTRACT if toll else choice([0, ABSTRACT]))
@@ -67,11 +67,11 @@ class Habits:
             styles=tuple(manner | place for place in places),
             keeps_token_classes=lexical == NEW_CLASSES and choice([True, True, False]),
             weights=np.array([one.weight * damping.get(one.name, 1) for one in MUTATIONS]),
-            thrift=choice([0.6, 1, 1]),
+            prior_weight=choice([0.6, 1, 1]),
             head_bits=choice([HEAD_BITS, HEAD_BITS, 20]),
             temperature=choice([2, 3]),
             patience=choice([2, 4, 10]),
-            sternness=choice([0.2, 1, 1]),
+            penalty=choice([0.2, 1, 1]),
             excuses=choice([True, False]),
             blurs=lexical == NEW_CLASSES and choice([True, False]),
         )

@@ -5,12 +5,12 @@ import pytest
 
 from evogram.chart.packed import FIRST_CLASS, START, PlainRule, pack
 from evogram.chart.scoring import parses
-from evogram.corpus.invariants import balanced_stretches
-from evogram.corpus.lattice import LatticeBuilder
-from evogram.corpus.lexer import Lexer
-from evogram.corpus.lexicon import Lexicon
-from evogram.corpus.numbering import to_grammar
-from evogram.corpus.word_classes import word_classes
+from evogram.lexical.invariants import balanced_stretches
+from evogram.lexical.lattice import LatticeBuilder
+from evogram.lexical.lexer import Lexer
+from evogram.lexical.lexicon import Lexicon
+from evogram.lexical.numbering import to_grammar
+from evogram.lexical.word_classes import word_classes
 
 
 @pytest.mark.parametrize("lexer", [Lexer(), Lexer(free=" ", whole_words=True)])

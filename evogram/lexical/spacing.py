@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from evogram.corpus.classes import comment_patterns, word_letters
-from evogram.corpus.lexer import Lexer
 from evogram.grammar.patterns import chars, chars_of, choice
 from evogram.grammar.rules import Gaps, joint
+from evogram.lexical.classes import comment_patterns, word_letters
+from evogram.lexical.lexer import Lexer
 
 BLANKS, LINE_ENDS = " \t", "\r\n"
 LOOSE_SHARE = 0.15  # of the texts, that must show spacing vary

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from evogram.chart.packed import FIRST_CLASS, Array, flags, record
 from evogram.compiled import inner
-from evogram.evolve.climb.length import choice_bits, grammar_bits
-from evogram.evolve.climb.mutation import KINDS, MUTATIONS
-from evogram.evolve.climb.workspace import Draft
+from evogram.evolve.annealing.length import choice_bits, grammar_bits
+from evogram.evolve.annealing.mutation import KINDS, MUTATIONS
+from evogram.evolve.annealing.workspace import Draft
 
 COUNTED = 12  # dimensions of the terminal-count vector; further terminals share them
 # First what is measured as a change from the parent, then what describes the step itself.

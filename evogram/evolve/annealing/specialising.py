@@ -15,7 +15,7 @@ from evogram.chart.packed import (
     push_span,
 )
 from evogram.compiled import inner
-from evogram.evolve.climb.edits import (
+from evogram.evolve.annealing.edits import (
     GONE,
     add_variant,
     below,
@@ -32,8 +32,8 @@ from evogram.evolve.climb.edits import (
     pick_use,
     rename_edges,
 )
-from evogram.evolve.climb.tidying import pool, same_body
-from evogram.evolve.climb.workspace import Draft
+from evogram.evolve.annealing.tidying import pool, same_body
+from evogram.evolve.annealing.workspace import Draft
 
 MOST_UNFOLDED = 16
 

@@ -18,8 +18,8 @@ from evogram.chart.packed import (
     flags,
 )
 from evogram.compiled import inlined, inner
-from evogram.evolve.climb.edits import GONE, add_variant, rename
-from evogram.evolve.climb.workspace import Draft
+from evogram.evolve.annealing.edits import GONE, add_variant, rename
+from evogram.evolve.annealing.workspace import Draft
 
 MIX = 0x2545F4914F6CDD1D
 STAR = OPTIONAL | REPEATED

@@ -13,18 +13,18 @@ import numpy as np
 from evogram.chart.layout import Lattice
 from evogram.chart.packed import START, Array, Rules, pack
 from evogram.chart.scoring import parses
-from evogram.corpus.brackets import Brackets, groups, real_brackets, sections, with_keywords
 from evogram.corpus.examples import Corpus, by_length
-from evogram.corpus.invariants import balanced_stretches
-from evogram.corpus.lattice import LatticeBuilder
-from evogram.corpus.lexicon import Lexicon
+from evogram.lexical.brackets import Brackets, groups, real_brackets, sections, with_keywords
+from evogram.lexical.invariants import balanced_stretches
+from evogram.lexical.lattice import LatticeBuilder
+from evogram.lexical.lexicon import Lexicon
 
 # In bits: for accepting an invalid example, and for setting a valid one aside. What an oracle
 # labels weighs less: more of it comes while a fault lasts, and some is beyond any small grammar.
 INVALID_BITS, MISTAKE_BITS = 500.0, 4.0
 REFUTED_BITS, UNCOVERED_BITS = 170.0, 60.0
 # What a bit of grammar costs, in bits of data. An oracle refutes a grammar that is too simple.
-THRIFT, THRIFT_WITH_ORACLE = 0.6, 1.2
+PRIOR_WEIGHT, PRIOR_WEIGHT_WITH_ORACLE = 0.6, 1.2
 MADE_UP = 0.25  # what an oracle's example counts: how often those show a thing means little
 # In tokens.
 BATCH = 5000  # at first; it may grow to three times that
@@ -56,7 +56,7 @@ class Lesson:
     """For newcomers: the lattice in which keywords that pair up count as brackets."""
     fresh: Array
     """The valid examples that have just joined."""
-    thrift: float
+    prior_weight: float
     words: list[list[int]]
     """The valid sentences as literals. Brackets, and tokens meant for a class, are negative."""
     guesses_keywords: bool
@@ -67,13 +67,18 @@ class Lesson:
         return int(self.lattice.sentences["length"][self.valid].sum())
 
 
-class Course:
+class TrainingSet:
     """Numbers the examples: valid ones by length, invalid ones, fragments, then any added."""
 
     def __init__(
-        self, corpus: Corpus, lexicon: Lexicon, noise: float, names: int, thrift: float = THRIFT
+        self,
+        corpus: Corpus,
+        lexicon: Lexicon,
+        noise: float,
+        names: int,
+        prior_weight: float = PRIOR_WEIGHT,
     ) -> None:
-        self._thrift = thrift
+        self._thrift = prior_weight
         self.lexicon, self._named, self._noise = lexicon, START + names if names else 0, noise
         self.allowance = int(noise * sum(e.valid is not None for e in corpus.examples) + 1e-9)
         lines = Counter(e.text for e in corpus.examples if e.valid)

@@ -13,14 +13,14 @@ from operator import or_
 import numpy as np
 
 from evogram.chart.packed import FIRST_CLASS, FIRST_LITERAL, MOST_CLASSES, NONE
-from evogram.corpus.classes import candidate_classes
 from evogram.corpus.examples import by_length
-from evogram.corpus.lexer import Lexer
-from evogram.corpus.spacing import fit_gaps
-from evogram.corpus.spelling import Speller
 from evogram.grammar.matching import Matcher, bits_of
 from evogram.grammar.rules import Literal, Terminal, TokenClass
 from evogram.grammar.sampling import spell
+from evogram.lexical.classes import candidate_classes
+from evogram.lexical.lexer import Lexer
+from evogram.lexical.spacing import fit_gaps
+from evogram.lexical.spelling import Speller
 
 OPERATOR = re.compile(r"[^\w\s()\[\]{}\"'`,;]{2,3}")
 NAME, NUMBER = "a name", "a number"
