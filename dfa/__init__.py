@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from evogram.dfa.automaton import Automaton
-    from evogram.dfa.custom import Merge
     from evogram.dfa.learning import Result, learn
+    from evogram.dfa.methods.custom import Merge
     from evogram.dfa.problems import Problem, problem
     from evogram.dfa.sage import Sage, Stepwise
     from evogram.dfa.sample import Sample, read_sample, sample_of
@@ -30,7 +30,16 @@ __all__ = [
     "read_sample",
     "sample_of",
 ]
-_MODULES = ("automaton", "sample", "problems", "settings", "verdict", "sage", "learning", "custom")
+_MODULES = (
+    "automaton",
+    "sample",
+    "problems",
+    "settings",
+    "verdict",
+    "sage",
+    "learning",
+    "methods.custom",
+)
 """Searched in order of their cost to import: using a saved automaton must not load numba."""
 
 

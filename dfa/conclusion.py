@@ -8,11 +8,11 @@ from typing import NamedTuple
 from evogram.corpus import Corpus, Example
 from evogram.dfa import verdict
 from evogram.dfa.automaton import Automaton
-from evogram.dfa.choosing import label_information
-from evogram.dfa.graph import Graph, automaton_bits, covered_share
-from evogram.dfa.minimising import minimise, to_automaton
+from evogram.dfa.engine.graph import Graph, automaton_bits, covered_share
+from evogram.dfa.engine.minimising import minimise, to_automaton
+from evogram.dfa.engine.strings import Strings
+from evogram.dfa.methods.beam.choosing import label_information
 from evogram.dfa.mistakes import set_aside, within_noise
-from evogram.dfa.strings import Strings
 
 
 class Conclusion(NamedTuple):

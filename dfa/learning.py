@@ -16,7 +16,7 @@ from evogram.files import PathLike
 from evogram.tracking import Receipt, Receipted, Run, Subject, configure
 
 if TYPE_CHECKING:
-    from evogram.dfa.custom import Score
+    from evogram.dfa.methods.custom import Score
 
 SOLVED = 0.99
 

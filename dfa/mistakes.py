@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from evogram.corpus import Corpus, Example
-from evogram.dfa.graph import Graph, verdicts
-from evogram.dfa.strings import Strings
+from evogram.dfa.engine.graph import Graph, verdicts
+from evogram.dfa.engine.strings import Strings
 
 
 def allowed_mistakes(strings: Strings, noise: float) -> int:

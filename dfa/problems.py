@@ -46,8 +46,8 @@ def problem(states: int, strings: int, seed: int = 0, test: int = TEST_STRINGS) 
 
 
 def _target(states: int, rng: random.Random) -> Automaton:
-    from evogram.dfa.graph import Graph
-    from evogram.dfa.minimising import minimise, to_automaton
+    from evogram.dfa.engine.graph import Graph
+    from evogram.dfa.engine.minimising import minimise, to_automaton
 
     nodes = 5 * states // 4
     while True:

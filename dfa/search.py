@@ -11,20 +11,22 @@ from functools import cache, partial
 from evogram.clock import Clock
 from evogram.cores import usable_cores
 from evogram.corpus import Corpus
-from evogram.dfa.beam import Prior
 from evogram.dfa.conclusion import Conclusion, conclude
-from evogram.dfa.custom import Score, merge_by
-from evogram.dfa.default import Default
-from evogram.dfa.edsm import edsm
-from evogram.dfa.encoding import encode
-from evogram.dfa.material import release_engine
-from evogram.dfa.methods import Greedy, Job, Method, SageMethod
+from evogram.dfa.engine.encoding import encode
+from evogram.dfa.engine.material import release_engine
+from evogram.dfa.engine.strings import Strings
+from evogram.dfa.methods.beam.completion import Prior
+from evogram.dfa.methods.beam.default import Default
+from evogram.dfa.methods.beam.opening import OpeningBeam
+from evogram.dfa.methods.custom import Score, merge_by
+from evogram.dfa.methods.edsm import edsm
+from evogram.dfa.methods.greedy import Greedy
+from evogram.dfa.methods.protocol import Assignment, Method
+from evogram.dfa.methods.sage import SageMethod
+from evogram.dfa.methods.tb import trakhtenbrot_barzdin
 from evogram.dfa.mistakes import allowed_mistakes, unavoidable_mistakes
-from evogram.dfa.opening import Opening
 from evogram.dfa.sample import sample_of
 from evogram.dfa.settings import Settings
-from evogram.dfa.strings import Strings
-from evogram.dfa.tb import trakhtenbrot_barzdin
 from evogram.errors import EvogramError
 from evogram.search import Answer, Checkpoint, Ending, Mapper, Progress, Task
 
@@ -85,8 +87,8 @@ class Search:
                 return list((pool.map if workers > 1 else map)(work, tasks))
 
             mapper = clock.impatient(self._mapper) if self._mapper else threads
-            job = Job(strings, settings, clock.halt, mapper, threads, workers)
-            method = self._new_method(job)
+            assignment = Assignment(strings, settings, clock.halt, mapper, threads, workers)
+            method = self._new_method(assignment)
             try:
                 with clock.until(settings.seconds - reserve, self._stop):
                     ended = yield from self._generations(method, clock)
@@ -114,12 +116,16 @@ class Search:
                 f"a noise of {noise} allows"
             )
 
-    def _new_method(self, job: Job) -> Method:
+    def _new_method(self, assignment: Assignment) -> Method:
         if self._score:
-            return Greedy(job, partial(merge_by, score=self._score))
-        if job.settings.method in ("tb", "edsm"):
-            return Greedy(job, edsm if job.settings.method == "edsm" else trakhtenbrot_barzdin)
-        return SageMethod(job) if job.settings.method == "sage" else Default(job)
+            return Greedy(assignment, partial(merge_by, score=self._score))
+        if assignment.settings.method in ("tb", "edsm"):
+            return Greedy(
+                assignment, edsm if assignment.settings.method == "edsm" else trakhtenbrot_barzdin
+            )
+        return (
+            SageMethod(assignment) if assignment.settings.method == "sage" else Default(assignment)
+        )
 
     def _generations(self, method: Method, clock: Clock) -> Generator[Progress, None, Ending]:
         """A generation that is cut short is discarded, so that their number replays the run."""
@@ -156,4 +162,4 @@ def _warm_up(method: str) -> None:
     if method == "default":
         list(Search(sample_of(texts), settings.model_copy(update={"generations": 1})))
         halt = Clock().halt
-        Opening(encode(sample)[0], halt, lambda work, tasks: [], 1).search(Prior(4.0, 1.0), 1)
+        OpeningBeam(encode(sample)[0], halt, lambda work, tasks: [], 1).search(Prior(4.0, 1.0), 1)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evogram.compiled import kernel
-from evogram.dfa.merging import (
+from evogram.dfa.engine.merging import (
     ACCEPTED,
     FIRST_EDGE,
     IMPOSSIBLE,
@@ -29,7 +29,7 @@ from evogram.dfa.merging import (
     rank_of,
     undo,
 )
-from evogram.dfa.strings import Array, Strings
+from evogram.dfa.engine.strings import Array, Strings
 
 SOURCE, LABEL, DESTINATION, TRAFFIC = range(4)
 

@@ -1,8 +1,8 @@
 import itertools
 import random
 
-from evogram.dfa.graph import Graph
-from evogram.dfa.minimising import minimise, to_automaton
+from evogram.dfa.engine.graph import Graph
+from evogram.dfa.engine.minimising import minimise, to_automaton
 
 STRINGS = ["".join(s) for n in range(8) for s in itertools.product("ab", repeat=n)]
 

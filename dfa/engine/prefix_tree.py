@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from evogram.compiled import inlined, kernel, unshared
-from evogram.dfa.evidence import Evidence
-from evogram.dfa.merging import (
+from evogram.dfa.engine.evidence import Evidence
+from evogram.dfa.engine.merging import (
     ACCEPTED,
     ACCEPTS,
     FIRST_EDGE,
@@ -25,7 +25,7 @@ from evogram.dfa.merging import (
     get,
     promote,
 )
-from evogram.dfa.strings import Array, Strings
+from evogram.dfa.engine.strings import Array, Strings
 
 MOST_ROW_CELLS = 2**26
 
@@ -50,12 +50,14 @@ def new_engine(strings: Strings, evidence: Evidence, halt: Array) -> Engine:
         alphabet=alphabet,
         evidence=evidence,
     )
-    _plant(engine, strings, np.empty(int(np.diff(strings.starts).max(initial=0)) + 1, np.int64))
+    _add_strings(
+        engine, strings, np.empty(int(np.diff(strings.starts).max(initial=0)) + 1, np.int64)
+    )
     return engine
 
 
 @kernel
-def _plant(engine: Engine, strings: Strings, path: Array) -> None:
+def _add_strings(engine: Engine, strings: Strings, path: Array) -> None:
     cells, free = engine.cells, ROOT + RECORD
     path[0] = ROOT
     for i in range(len(strings.shared)):

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from evogram.compiled import inlined, inner, kernel
-from evogram.dfa.edsm import Notes, edsm, new_notes
-from evogram.dfa.graph import Graph, extract
-from evogram.dfa.material import Material
-from evogram.dfa.merging import (
+from evogram.dfa.engine.graph import Graph, extract
+from evogram.dfa.engine.material import Material
+from evogram.dfa.engine.merging import (
     FIRST_EDGE,
     IMPOSSIBLE,
     LOGGED,
@@ -33,20 +33,49 @@ from evogram.dfa.merging import (
     try_merge,
     undo,
 )
-from evogram.dfa.sage import Decisions, Solution
-from evogram.dfa.strings import Array
+from evogram.dfa.engine.strings import Array
+from evogram.dfa.methods.edsm import Notes, edsm, new_notes
+from evogram.dfa.methods.protocol import Assignment
+from evogram.dfa.sage import Decisions, Sage, Solution
 
 EDGE_SHIFT = 28
 """A decision is an edge in the high bits, and its destination plus one in the low."""
 
 
-class Desk(NamedTuple):
+class DecisionLog(NamedTuple):
     decisions: Array
     """Those that the engine has made, and then 0. The next prefix is likely to begin like them."""
     marks: Array
     """The length of the engine's log before each."""
     unprocessed: Array
     options: Array
+
+
+class SageMethod:
+    def __init__(self, assignment: Assignment) -> None:
+        given = assignment.settings
+        self._construction = Construction(assignment.plain_material(), given.switch)
+        sizes = given.population, given.samples, given.restarts
+        self._sage = Sage(self._construction, *sizes, given.seed, assignment.mapper)
+        self.checkpoint, self.resume = self._sage.checkpoint, self._sage.resume
+
+    @property
+    def finished(self) -> bool:
+        return self._sage.finished
+
+    def step(self) -> Mapping[str, float]:
+        sage = self._sage
+        degree = sage.commitment_degree
+        sage.step()
+        return {
+            "states": sage.best.cost,
+            "commitment_degree": degree,
+            "alternatives": len(set(sage.alternatives)),
+            "evaluations": sage.rounds * sage.population * sage.samples,
+        }
+
+    def graph(self) -> Graph:
+        return self._construction.graph(self._sage.best.decisions)
 
 
 @dataclass(frozen=True)
@@ -60,15 +89,15 @@ class Construction:
     def extend(self, prefix: Decisions, seed: int) -> Decisions:
         if self.material.halt[0]:
             return prefix
-        engine, desk = self._reach(prefix, seed)
-        return tuple(desk.decisions[: _extend(engine, desk, len(prefix))].tolist())
+        engine, log = self._reach(prefix, seed)
+        return tuple(log.decisions[: _extend(engine, log, len(prefix))].tolist())
 
     def construct(self, prefix: Decisions, seed: int) -> Solution:
         if self.material.halt[0]:
             return Solution(math.inf, prefix)
-        engine, desk = self._reach(prefix, seed)
-        made = _construct(engine, desk, len(prefix), self.switch or len(engine.blues) + 1)
-        decisions = desk.decisions[:made].tolist()
+        engine, log = self._reach(prefix, seed)
+        made = _construct(engine, log, len(prefix), self.switch or len(engine.blues) + 1)
+        decisions = log.decisions[:made].tolist()
         if self.switch:
             moves = edsm(engine, self.material.scratch(_new_scratch)[1])
             decisions += ((moves[:, 0] << EDGE_SHIFT) + moves[:, 1] + 1).tolist()
@@ -78,38 +107,38 @@ class Construction:
     def graph(self, decisions: Decisions) -> Graph:
         return extract(self._reach(decisions, 0)[0])
 
-    def _reach(self, prefix: Decisions, seed: int) -> tuple[Engine, Desk]:
-        engine, desk = self.material.engine, self.material.scratch(_new_scratch)[0]
-        _replay(engine, desk, np.array(prefix, np.int64))
+    def _reach(self, prefix: Decisions, seed: int) -> tuple[Engine, DecisionLog]:
+        engine, log = self.material.engine, self.material.scratch(_new_scratch)[0]
+        _replay(engine, log, np.array(prefix, np.int64))
         engine.registers[RANDOM] = hash((seed, 1))
-        return engine, desk
+        return engine, log
 
 
-def _new_scratch(engine: Engine) -> tuple[Desk, Notes]:
-    desk = Desk(*(np.zeros(len(engine.blues) + 2, np.int64) for _ in Desk._fields))
-    return desk, new_notes(engine)
+def _new_scratch(engine: Engine) -> tuple[DecisionLog, Notes]:
+    log = DecisionLog(*(np.zeros(len(engine.blues) + 2, np.int64) for _ in DecisionLog._fields))
+    return log, new_notes(engine)
 
 
 @kernel
-def _replay(engine: Engine, desk: Desk, prefix: Array) -> None:
+def _replay(engine: Engine, log: DecisionLog, prefix: Array) -> None:
     same = 0
-    while same < len(prefix) and desk.decisions[same] == prefix[same]:
+    while same < len(prefix) and log.decisions[same] == prefix[same]:
         same += 1
-    undo(engine, desk.marks[same])
-    desk.decisions[same] = 0
+    undo(engine, log.marks[same])
+    log.decisions[same] = 0
     for made in range(same, len(prefix)):
         move(engine, prefix[made] >> EDGE_SHIFT, (prefix[made] & (2**EDGE_SHIFT - 1)) - 1)
-        _note(engine, desk, made, prefix[made])
+        _note(engine, log, made, prefix[made])
 
 
 @inlined
-def _note(engine: Engine, desk: Desk, made: int, decision: int) -> None:
-    desk.decisions[made], desk.decisions[made + 1] = decision, 0
-    desk.marks[made + 1] = engine.registers[LOGGED]
+def _note(engine: Engine, log: DecisionLog, made: int, decision: int) -> None:
+    log.decisions[made], log.decisions[made + 1] = decision, 0
+    log.marks[made + 1] = engine.registers[LOGGED]
 
 
 @kernel
-def _extend(engine: Engine, desk: Desk, made: int) -> int:
+def _extend(engine: Engine, log: DecisionLog, made: int) -> int:
     """Decide the edges with the most strings, up to the first that has a choice."""
     forced = True
     while forced and has_room(engine) and not engine.halt[0]:
@@ -118,15 +147,15 @@ def _extend(engine: Engine, desk: Desk, made: int) -> int:
             break
         for rank in range(get(engine, RED_COUNT)):
             forced = forced and try_merge(engine, edge, rank) == IMPOSSIBLE
-        _decide(engine, desk, edge, made)
+        _decide(engine, log, edge, made)
         made += 1
     return made
 
 
 @kernel
-def _construct(engine: Engine, desk: Desk, made: int, size: int) -> int:
+def _construct(engine: Engine, log: DecisionLog, made: int, size: int) -> int:
     """Decide the edges of random states until there are `size`. Returns the number of decisions."""
-    unprocessed, waiting = desk.unprocessed, 0
+    unprocessed, waiting = log.unprocessed, 0
     while get(engine, RED_COUNT) < size and has_room(engine) and not engine.halt[0]:
         if not waiting:  # at first, and since a merge can give a processed state a new edge
             if not list_blues(engine):
@@ -140,7 +169,7 @@ def _construct(engine: Engine, desk: Desk, made: int, size: int) -> int:
         unprocessed[at] = unprocessed[waiting]
         while edge and has_room(engine):
             if is_blue(engine, edge):
-                if _decide(engine, desk, edge, made) == PROMOTE:
+                if _decide(engine, log, edge, made) == PROMOTE:
                     unprocessed[waiting] = get(engine, RED_COUNT) - 1
                     waiting += 1
                 made += 1
@@ -149,9 +178,9 @@ def _construct(engine: Engine, desk: Desk, made: int, size: int) -> int:
 
 
 @inner
-def _decide(engine: Engine, desk: Desk, edge: int, made: int) -> int:
+def _decide(engine: Engine, log: DecisionLog, edge: int, made: int) -> int:
     """The first valid move in a random order is a uniform choice among the valid ones."""
-    options, left, blue = desk.options, 1, get(engine, edge + TARGET)
+    options, left, blue = log.options, 1, get(engine, edge + TARGET)
     options[0] = PROMOTE
     for rank in range(get(engine, RED_COUNT)):
         options[np.uint64(left)] = rank
@@ -160,7 +189,7 @@ def _decide(engine: Engine, desk: Desk, edge: int, made: int) -> int:
         at = random_below(engine, left)
         destination = options[at]
         if move(engine, edge, destination) != IMPOSSIBLE:
-            _note(engine, desk, made, (edge << EDGE_SHIFT) + destination + 1)
+            _note(engine, log, made, (edge << EDGE_SHIFT) + destination + 1)
             return int(destination)
         left -= 1
         options[at] = options[left]

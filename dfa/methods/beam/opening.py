@@ -9,11 +9,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from evogram.dfa.beam import BEHIND_BITS, LEAST_NOVELTY, Prior
-from evogram.dfa.graph import Graph
-from evogram.dfa.outlook import OPEN, UNITS, Odds, Outlooks, new_scratch, survey
-from evogram.dfa.strings import Array, Strings
-from evogram.dfa.suffixes import label_surprises, number_suffixes
+from evogram.dfa.engine.graph import Graph
+from evogram.dfa.engine.strings import Array, Strings
+from evogram.dfa.methods.beam.completion import BEHIND_BITS, LEAST_NOVELTY, Prior
+from evogram.dfa.methods.beam.lookahead import OPEN, UNITS, Lookaheads, Odds, new_scratch, survey
+from evogram.dfa.methods.beam.suffixes import label_surprises, number_suffixes
 from evogram.search import Mapper
 
 MOST_STATES, MOST_SYMBOLS, MOST_NODES, LONGEST_STRING = 256, 32, 2_000_000, 1000
@@ -31,7 +31,7 @@ def can_open(strings: Strings) -> bool:
     return small and bool(np.diff(strings.starts).max() <= LONGEST_STRING)
 
 
-class Opening:
+class OpeningBeam:
     def __init__(self, strings: Strings, halt: Array, spread: Mapper, workers: int) -> None:
         self._strings, self._halt, self._spread = strings, halt, spread
         self._suffixes = number_suffixes(strings)
@@ -47,39 +47,39 @@ class Opening:
         sizes, priors = np.ones(1, np.int64), np.zeros(1)
         best_bits, best, evaluations = -np.inf, tables[0], 0
         while len(tables) and not self._halt[0]:
-            outlooks = self._survey(odds, tables, sizes)
+            lookaheads = self._survey(odds, tables, sizes)
             evaluations += len(tables)
-            posteriors = priors + outlooks.evidence
+            posteriors = priors + lookaheads.evidence
             if posteriors.max() > best_bits or sizes.max() < most // 2:
                 best_bits, best = posteriors.max(), tables[posteriors.argmax()].copy()
             if best_bits > CONVINCING_BITS:
                 break
             new = np.maximum(prior.states - sizes, LEAST_NOVELTY)
-            moves = np.tile((priors - np.log2(new + sizes))[:, None], outlooks.prospects.shape[1])
+            moves = np.tile((priors - np.log2(new + sizes))[:, None], lookaheads.prospects.shape[1])
             moves[np.arange(len(sizes)), sizes] += np.log2(new)
-            scores = moves + outlooks.prospects
+            scores = moves + lookaheads.prospects
             scores[sizes >= most] = -np.inf
             late = sizes.mean() > CRUX * prior.states
             parents, destinations = _best_of(scores, width // LATE_NARROWING + 2 if late else width)
             tables, priors = tables[parents], moves[parents, destinations]
-            tables[np.arange(len(parents)), outlooks.edges[parents]] = destinations
+            tables[np.arange(len(parents)), lookaheads.edges[parents]] = destinations
             sizes = np.maximum(sizes[parents], destinations + 1)
         return _as_graph(best, alphabet), bool(best_bits > CONVINCING_BITS), evaluations
 
-    def _survey(self, odds: Odds, tables: Array, sizes: Array) -> Outlooks:
+    def _survey(self, odds: Odds, tables: Array, sizes: Array) -> Lookaheads:
         count = len(tables)
         prospects = np.full((count, sizes.max() + 1), -np.inf)
-        outlooks = Outlooks(np.full(count, -np.inf), np.full(count, OPEN), prospects)
+        lookaheads = Lookaheads(np.full(count, -np.inf), np.full(count, OPEN), prospects)
         shares = max(1, min(len(self._scratch), count // LEAST_SHARE))
 
         def work(share: int) -> None:
             part = slice(share * count // shares, (share + 1) * count // shares)
             given = self._strings, self._suffixes, odds, self._scratch[share]
-            found = Outlooks(*(array[part] for array in outlooks))
+            found = Lookaheads(*(array[part] for array in lookaheads))
             survey(*given, tables[part], sizes[part], found, self._halt)
 
         list((self._spread if shares > 1 else map)(work, range(shares)))
-        return outlooks
+        return lookaheads
 
 
 def _best_of(scores: Array, width: int) -> tuple[Array, Array]:

@@ -14,15 +14,15 @@ from typing import NamedTuple
 import numpy as np
 
 from evogram.compiled import inlined, inner, kernel, lowest_bit
-from evogram.dfa.beam import novelty
-from evogram.dfa.strings import Array, Strings
-from evogram.dfa.suffixes import Suffixes
+from evogram.dfa.engine.strings import Array, Strings
+from evogram.dfa.methods.beam.completion import novelty
+from evogram.dfa.methods.beam.suffixes import Suffixes
 
 OPEN = -1
 UNITS = 16
 """Evidence is counted in whole sixteenths of a bit, so that powers can be looked up."""
 POWERS = np.exp2(np.arange(UNITS * 256) / UNITS)
-OUTLOOK_WEIGHT = 0.75
+LOOKAHEAD_WEIGHT = 0.75
 """The worth of evidence for merges not yet made: that of different edges overlaps."""
 HEAVINESS = 1.0
 """The next edge is one whose choice is clear and that has many strings. This trades the two."""
@@ -54,7 +54,7 @@ class Scratch(NamedTuple):
     """By edge (state * alphabet + symbol): its strings, states ruled out, evidence by state."""
 
 
-class Outlooks(NamedTuple):
+class Lookaheads(NamedTuple):
     """For each automaton: its evidence so far, its next edge, and that edge's moves."""
 
     evidence: Array
@@ -88,10 +88,10 @@ def survey(
     scratch: Scratch,
     tables: Array,
     sizes: Array,
-    outlooks: Outlooks,
+    lookaheads: Lookaheads,
     halt: Array,
 ) -> None:
-    """Fill in the outlooks. The edge stays OPEN for an automaton that is complete or wrong."""
+    """Fill in the lookaheads. The edge stays OPEN for an automaton that is complete or wrong."""
     for i in range(len(tables)):
         if halt[0]:
             return
@@ -102,12 +102,12 @@ def survey(
             _clear(scratch, tables[i], sizes[i], strings.alphabet)
             _propagate(suffixes, scratch, needed, sizes[i])
             _tally(scratch, count, words)
-            outlooks.evidence[i] = agreed / UNITS
-            edge, outlook = _choose(odds, scratch, sizes[i], strings.alphabet)
-            outlooks.edges[i] = edge
+            lookaheads.evidence[i] = agreed / UNITS
+            edge, lookahead = _choose(odds, scratch, sizes[i], strings.alphabet)
+            lookaheads.edges[i] = edge
             if edge != OPEN:
                 _list_moves(
-                    scratch, edge, sizes[i], agreed / UNITS + outlook, outlooks.prospects[i]
+                    scratch, edge, sizes[i], agreed / UNITS + lookahead, lookaheads.prospects[i]
                 )
         for word in range(words):
             for suffix in scratch.order[:needed]:
@@ -254,7 +254,7 @@ def _choose(odds: Odds, scratch: Scratch, states: int, alphabet: int) -> tuple[i
     """The edge to decide next, and the evidence in sight at the others."""
     new = novelty(odds.states, states)
     new_bits, prior_bits = math.log2(new), math.log2(new + states)
-    chosen, best, own, outlook = OPEN, -math.inf, 0.0, 0.0
+    chosen, best, own, lookahead = OPEN, -math.inf, 0.0, 0.0
     for edge in range(states * alphabet):
         if not scratch.load[edge]:
             continue
@@ -270,12 +270,12 @@ def _choose(odds: Odds, scratch: Scratch, states: int, alphabet: int) -> tuple[i
                 weighted += POWERS[units] * units
                 left &= left - np.uint64(1)
         bits = math.log2(total)
-        outlook += bits - prior_bits
+        lookahead += bits - prior_bits
         entropy = bits - weighted / (UNITS * total)
         urgency = HEAVINESS * math.log2(scratch.load[edge]) - entropy
         if urgency > best:
             chosen, best, own = edge, urgency, bits - prior_bits
-    return chosen, OUTLOOK_WEIGHT * (outlook - own)
+    return chosen, LOOKAHEAD_WEIGHT * (lookahead - own)
 
 
 @inner

@@ -9,20 +9,20 @@ from functools import cached_property
 
 import numpy as np
 
-from evogram.dfa.beam import Prior
-from evogram.dfa.choosing import (
-    Choice,
+from evogram.dfa.engine.evidence import weigh
+from evogram.dfa.engine.graph import NO_HINT, Graph, automaton_bits, extract
+from evogram.dfa.engine.material import Material
+from evogram.dfa.methods.beam.choosing import (
+    EvidenceChoice,
     choose_evidence,
     first_prior,
     first_width,
     label_information,
 )
-from evogram.dfa.evidence import weigh
-from evogram.dfa.graph import NO_HINT, Graph, automaton_bits, extract
-from evogram.dfa.material import Material
-from evogram.dfa.methods import Job
-from evogram.dfa.opening import Opening, can_open
-from evogram.dfa.rebuilding import Candidate, Climb, build, climb
+from evogram.dfa.methods.beam.completion import Prior
+from evogram.dfa.methods.beam.opening import OpeningBeam, can_open
+from evogram.dfa.methods.beam.rebuilding import Candidate, Climb, build, climb
+from evogram.dfa.methods.protocol import Assignment
 from evogram.search import Checkpoint
 
 CLIMBS = 4
@@ -42,7 +42,7 @@ MOST_OPENING_CELLS = 2**27
 
 
 @dataclass
-class Course:
+class Schedule:
     """How far the search has come."""
 
     generation: int = 0
@@ -55,95 +55,106 @@ class Course:
 
 
 class Default:
-    def __init__(self, job: Job) -> None:
-        self._job, self._course = job, Course()
+    def __init__(self, assignment: Assignment) -> None:
+        self._assignment, self._schedule = assignment, Schedule()
         self._best: Candidate | None = None
         self._chains: list[Candidate] = []
 
     @cached_property
-    def choice(self) -> Choice:
-        job = self._job
-        if job.settings.evidence != "auto":
-            return Choice(job.settings.evidence)
-        return choose_evidence(job.strings, job.settings.noise, job.halt)
+    def choice(self) -> EvidenceChoice:
+        assignment = self._assignment
+        if assignment.settings.evidence != "auto":
+            return EvidenceChoice(assignment.settings.evidence)
+        return choose_evidence(assignment.strings, assignment.settings.noise, assignment.halt)
 
     @cached_property
     def _material(self) -> Material:
-        job = self._job
-        return Material(*weigh(job.strings, self.choice.kind, job.settings.noise), job.halt)
+        assignment = self._assignment
+        return Material(
+            *weigh(assignment.strings, self.choice.kind, assignment.settings.noise), assignment.halt
+        )
 
     @cached_property
-    def _opening(self) -> Opening:
-        return Opening(self._material.strings, self._job.halt, self._job.threads, self._job.workers)
+    def _opening(self) -> OpeningBeam:
+        return OpeningBeam(
+            self._material.strings,
+            self._assignment.halt,
+            self._assignment.threads,
+            self._assignment.workers,
+        )
 
     @property
     def finished(self) -> bool:
-        return bool(self._course.generation) and not self._can_widen() and self._has_stalled()
+        return bool(self._schedule.generation) and not self._can_widen() and self._has_stalled()
 
     def step(self) -> Mapping[str, float]:
-        course = self._course
-        if not course.generation:
+        schedule = self._schedule
+        if not schedule.generation:
             self._begin()
         elif self._can_widen() and (self._share() > PROMISING or self._has_stalled()):
             self._widen()
         else:
             self._rebuild()
-        course.generation += 1
+        schedule.generation += 1
         assert self._best is not None
         return {
             "states": self._best.graph.states,
             "score": -self._best.bits,
-            "width": max(course.width, 1),
-            "evaluations": course.evaluations,
+            "width": max(schedule.width, 1),
+            "evaluations": schedule.evaluations,
         }
 
     def _begin(self) -> None:
-        self._best, prior = None, first_prior(self._job.strings, self.choice.kind)
+        self._best, prior = None, first_prior(self._assignment.strings, self.choice.kind)
         if self.choice.kind == "frequencies":
-            self._offer(self._build(NO_HINT, prior, first_width(self._job.strings)))
+            self._offer(self._build(NO_HINT, prior, first_width(self._assignment.strings)))
         else:  # one pass can only find a target that is well below the largest
             self._offer(self._build(NO_HINT, prior._replace(states=prior.states / 3), 1))
 
     def _build(self, hint: Graph, prior: Prior, width: int) -> Candidate:
-        self._course.evaluations += width
-        most = self._best.graph.states + 8 if self._best else self._job.strings.nodes + 1
+        self._schedule.evaluations += width
+        most = self._best.graph.states + 8 if self._best else self._assignment.strings.nodes + 1
         return build(self._material, hint, prior, width, most)
 
     def _offer(self, found: Candidate) -> None:
         if self._best is None or found.bits < self._best.bits:
-            self._best, self._chains, self._course.stalled = found, [found] * CLIMBS, 0
+            self._best, self._chains, self._schedule.stalled = found, [found] * CLIMBS, 0
 
     def _share(self) -> float:
         """The best automaton's bits, as a share of those of the labels."""
-        return automaton_bits(self.graph()) / max(label_information(self._job.strings), 1)
+        return automaton_bits(self.graph()) / max(label_information(self._assignment.strings), 1)
 
     def _can_widen(self) -> bool:
-        strings = self._job.strings
+        strings = self._assignment.strings
         cells = strings.alphabet * first_prior(strings, "labels").states
         most = min(MOST_WIDTH, strings.size**2 / 64, MOST_OPENING_CELLS / cells)
-        return self.choice.kind == "labels" and self._course.width < most and self._share() > FOUND
+        return (
+            self.choice.kind == "labels" and self._schedule.width < most and self._share() > FOUND
+        )
 
     def _has_stalled(self) -> bool:
-        course = self._course
+        schedule = self._schedule
         if self.choice.kind == "frequencies":
-            return course.stalled >= min(2 + self.graph().states, 20) + course.rebuilt // 2
-        return course.stalled >= next(wait for share, wait in PATIENCE if self._share() <= share)
+            return schedule.stalled >= min(2 + self.graph().states, 20) + schedule.rebuilt // 2
+        return schedule.stalled >= next(wait for share, wait in PATIENCE if self._share() <= share)
 
     def _widen(self) -> None:
-        course, job = self._course, self._job
-        course.width = max(2, 3 * course.width)
-        rng = np.random.default_rng([job.settings.seed, course.generation])
-        usual = first_prior(job.strings, "labels")
+        schedule, assignment = self._schedule, self._assignment
+        schedule.width = max(2, 3 * schedule.width)
+        rng = np.random.default_rng([assignment.settings.seed, schedule.generation])
+        usual = first_prior(assignment.strings, "labels")
         prior = Prior(usual.states * rng.uniform(0.8, 1.05), usual.trust + rng.uniform(0, 0.1))
-        if job.settings.noise or not can_open(job.strings):  # an opening trusts every label
-            self._offer(self._build(NO_HINT, prior, min(2 * course.width, MOST_BEAM_WIDTH)))
+        if assignment.settings.noise or not can_open(
+            assignment.strings
+        ):  # an opening trusts every label
+            self._offer(self._build(NO_HINT, prior, min(2 * schedule.width, MOST_BEAM_WIDTH)))
             return
-        hint, convincing, evaluations = self._opening.search(prior, course.width)
-        course.evaluations += evaluations
+        hint, convincing, evaluations = self._opening.search(prior, schedule.width)
+        schedule.evaluations += evaluations
         self._offer(self._build(hint, prior, 8 if convincing else 1))
 
     def _rebuild(self) -> None:
-        course, material = self._course, self._material
+        schedule, material = self._schedule, self._material
         steps = min(max(NODES_PER_CLIMB // material.strings.nodes, 2), 60)
         expected, drastic, worthwhile = math.inf, 0.1, 1.0
         if self.choice.kind == "labels" and self._share() > 0.7:
@@ -151,32 +162,32 @@ class Default:
             steps, drastic, worthwhile = steps // 3 + 1, 0.7, 4 * math.sqrt(self.graph().states)
         elif self.choice.kind == "labels" and self._share() <= EASY:
             steps = steps // 8 + 2
-        seed = self._job.settings.seed, course.generation
+        seed = self._assignment.settings.seed, schedule.generation
         tasks = [
             Climb(material, start, (*seed, i), steps, 2.0**i, expected, drastic)
             for i, start in enumerate(self._chains)
         ]
-        ends, bests = zip(*self._job.mapper(climb, tasks), strict=True)
-        course.evaluations += CLIMBS * steps
-        course.rebuilt += 1
-        course.stalled += 1
+        ends, bests = zip(*self._assignment.mapper(climb, tasks), strict=True)
+        schedule.evaluations += CLIMBS * steps
+        schedule.rebuilt += 1
+        schedule.stalled += 1
         assert self._best is not None
         best = min([self._best, *bests], key=lambda candidate: candidate.bits)
         if best.bits < self._best.bits - worthwhile:
-            course.stalled = 0
+            schedule.stalled = 0
         near = [end if end.bits < best.bits + STRAYED_BITS else best for end in ends[1:]]
         self._best, self._chains = best, [best, *near]
 
     def checkpoint(self) -> Checkpoint:
-        kept = [self._best, *self._chains] if self._best and self._course.generation else []
+        kept = [self._best, *self._chains] if self._best and self._schedule.generation else []
         return {
             "choice": list(self.choice),
-            "course": asdict(self._course),
+            "course": asdict(self._schedule),
             "candidates": [[found.bits, *found.graph.plain()] for found in kept],
         }
 
     def resume(self, saved: Checkpoint) -> None:
-        self._course, self.choice = Course(**saved["course"]), Choice(*saved["choice"])
+        self._schedule, self.choice = Schedule(**saved["course"]), EvidenceChoice(*saved["choice"])
         kept = [Candidate(bits, Graph.of(*graph)) for bits, *graph in saved["candidates"]]
         if kept:
             self._best, *self._chains = kept

@@ -17,7 +17,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from evogram.compiled import inlined
-from evogram.dfa.strings import Array, Strings
+from evogram.dfa.engine.strings import Array, Strings
 
 Kind = Literal["labels", "frequencies"]
 LISTED_HALVES = 2**16

@@ -17,8 +17,8 @@ from typing import NamedTuple
 import numpy as np
 
 from evogram.compiled import inlined, inner
-from evogram.dfa.evidence import Evidence, label_bits, shared_option_bits, state_bits
-from evogram.dfa.strings import Array
+from evogram.dfa.engine.evidence import Evidence, label_bits, shared_option_bits, state_bits
+from evogram.dfa.engine.strings import Array
 
 SYMBOL, SIBLING, TARGET, USES = range(4)
 """An edge's fields. USES counts the strings on it; for frequencies, only the valid ones."""

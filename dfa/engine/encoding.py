@@ -8,7 +8,7 @@ import numpy as np
 
 from evogram.compiled import inlined, kernel
 from evogram.corpus import Corpus
-from evogram.dfa.strings import Array, Strings, pack
+from evogram.dfa.engine.strings import Array, Strings, pack
 from evogram.errors import InputError
 from evogram.limits import MAX_ALPHABET
 

@@ -10,9 +10,9 @@ import numpy as np
 
 from evogram.compiled import inner, kernel
 from evogram.dfa.automaton import Automaton
-from evogram.dfa.graph import DESTINATION, LABEL, NO_HINT, SOURCE, Graph
-from evogram.dfa.strings import Array
-from evogram.dfa.trees import share_trees
+from evogram.dfa.engine.graph import DESTINATION, LABEL, NO_HINT, SOURCE, Graph
+from evogram.dfa.engine.strings import Array
+from evogram.dfa.engine.trees import share_trees
 
 
 class Partition(NamedTuple):

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evogram.compiled import inlined, inner, kernel
-from evogram.dfa.merging import (
+from evogram.dfa.engine.merging import (
     IMPOSSIBLE,
     LOGGED,
     PROMOTE,
@@ -26,7 +26,7 @@ from evogram.dfa.merging import (
     try_merge,
     undo,
 )
-from evogram.dfa.strings import Array
+from evogram.dfa.engine.strings import Array
 
 PARENT, EDGE, DESTINATION, DEPTH = range(4)
 SCORE, GAIN = range(2)

@@ -8,10 +8,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from evogram.dfa.evidence import Evidence
-from evogram.dfa.merging import Engine
-from evogram.dfa.planting import new_engine
-from evogram.dfa.strings import Array, Strings
+from evogram.dfa.engine.evidence import Evidence
+from evogram.dfa.engine.merging import Engine
+from evogram.dfa.engine.prefix_tree import new_engine
+from evogram.dfa.engine.strings import Array, Strings
 
 Scratch = TypeVar("Scratch")
 _local = threading.local()

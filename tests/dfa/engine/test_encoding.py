@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from evogram import dfa
-from evogram.dfa.encoding import encode
+from evogram.dfa.engine.encoding import encode
 
 
 @pytest.mark.parametrize("symbols", ["a", "01", "b\né😀 ", ["a", "a\x01", "ab", "é😀", "b" * 40]])

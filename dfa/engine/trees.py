@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from evogram.compiled import inlined, kernel
-from evogram.dfa.graph import DESTINATION, LABEL, SOURCE, Graph
-from evogram.dfa.strings import Array
+from evogram.dfa.engine.graph import DESTINATION, LABEL, SOURCE, Graph
+from evogram.dfa.engine.strings import Array
 
 DEAD = -1
 

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from evogram import dfa
-from evogram.dfa.beam import Prior
-from evogram.dfa.encoding import encode
-from evogram.dfa.opening import Opening
-from evogram.dfa.outlook import OPEN, UNITS, Odds, Outlooks, new_scratch, survey
-from evogram.dfa.suffixes import number_suffixes
+from evogram.dfa.engine.encoding import encode
+from evogram.dfa.methods.beam.completion import Prior
+from evogram.dfa.methods.beam.lookahead import OPEN, UNITS, Lookaheads, Odds, new_scratch, survey
+from evogram.dfa.methods.beam.opening import OpeningBeam
+from evogram.dfa.methods.beam.suffixes import number_suffixes
 
 RUNNING = np.zeros(1, np.int64)
 
@@ -37,13 +37,13 @@ def test_a_survey_agrees_with_running_every_string(size):
         number_suffixes(strings),
         right_beginning(problem.target, size, random.Random(0)),
     )
-    outlooks = Outlooks(np.zeros(1), np.full(1, OPEN), np.full((1, size + 1), -np.inf))
+    lookaheads = Lookaheads(np.zeros(1), np.full(1, OPEN), np.full((1, size + 1), -np.inf))
     odds, scratch = Odds(160.0, np.full(strings.size, UNITS)), new_scratch(strings, suffixes, 128)
-    survey(strings, suffixes, odds, scratch, table[None], np.array([size]), outlooks, RUNNING)
+    survey(strings, suffixes, odds, scratch, table[None], np.array([size]), lookaheads, RUNNING)
 
     known = {run(table, 0, tuple(map(int, e.text.split()))): e.valid for e in problem.examples}
-    assert outlooks.evidence[0] == strings.size - len(known)
-    source, symbol = divmod(outlooks.edges[0], 2)
+    assert lookaheads.evidence[0] == strings.size - len(known)
+    source, symbol = divmod(lookaheads.edges[0], 2)
     waiting = {
         rest[1:]: v for (s, rest), v in known.items() if (s, rest[:1]) == (source, (symbol,))
     }
@@ -53,12 +53,14 @@ def test_a_survey_agrees_with_running_every_string(size):
             known[end] == v for w, v in waiting.items() if (end := run(table, state, w)) in known
         ]
         expected.append(len(met) if all(met) else -np.inf)
-    assert outlooks.prospects[0, :size] - outlooks.prospects[0, size] == pytest.approx(expected)
+    assert lookaheads.prospects[0, :size] - lookaheads.prospects[0, size] == pytest.approx(expected)
     assert not scratch.known.any()
 
 
 def test_an_opening_does_not_depend_on_how_it_is_shared_out():
     strings, _ = encode(dfa.problem(32, 700, seed=2))
-    alone, shared = (Opening(strings, RUNNING, map, n).search(Prior(40.0, 0.9), 40) for n in (1, 3))
+    alone, shared = (
+        OpeningBeam(strings, RUNNING, map, n).search(Prior(40.0, 0.9), 40) for n in (1, 3)
+    )
     assert alone[0].plain() == shared[0].plain()
     assert alone[1:] == shared[1:]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evogram.dfa.strings import Array, Strings
+from evogram.dfa.engine.strings import Array, Strings
 
 LONGEST_CONTEXT = 8
 SMOOTHING = 60

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from evogram.compiled import kernel
-from evogram.dfa.merging import (
+from evogram.dfa.engine.merging import (
     IMPOSSIBLE,
     PROMOTE,
     RED_COUNT,

@@ -9,9 +9,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evogram.dfa import beam
-from evogram.dfa.graph import DESTINATION, SOURCE, TRAFFIC, Graph, extract, follow, structure_bits
-from evogram.dfa.material import Material
+from evogram.dfa.engine.graph import (
+    DESTINATION,
+    SOURCE,
+    TRAFFIC,
+    Graph,
+    extract,
+    follow,
+    structure_bits,
+)
+from evogram.dfa.engine.material import Material
+from evogram.dfa.methods.beam.completion import MERGE_BITS, Prior, complete
 
 WIDTHS = (1, 1, 2, 4)
 LABEL_WORTH = 0.8
@@ -24,11 +32,9 @@ class Candidate(NamedTuple):
     graph: Graph
 
 
-def build(
-    material: Material, hint: Graph, prior: beam.Prior, width: int, most_states: int
-) -> Candidate:
+def build(material: Material, hint: Graph, prior: Prior, width: int, most_states: int) -> Candidate:
     engine = material.engine
-    gain = follow(engine, hint) + beam.complete(engine, prior, width, most_states)
+    gain = follow(engine, hint) + complete(engine, prior, width, most_states)
     graph = extract(engine)
     if not material.evidence.frequencies and not material.halt[0]:
         gain += _latitude_bits(graph)
@@ -64,9 +70,9 @@ def climb(task: Climb) -> tuple[Candidate, Candidate]:
     for _ in range(task.steps):
         states, drastic = current.graph.states, rng.random() < task.drastic
         expected = min(rng.uniform(0.9, 1.3) * states + 1, task.expected_states)
-        prior = beam.Prior(expected, rng.uniform(0.4, 1))
+        prior = Prior(expected, rng.uniform(0.4, 1))
         if rng.random() < 0.5:
-            prior = beam.Prior(expected, prior.trust + 0.2, beam.MERGE_BITS)
+            prior = Prior(expected, prior.trust + 0.2, MERGE_BITS)
         hint = (_busiest if drastic else _forget)(current.graph, rng)
         rebuilt = build(
             task.material, hint, prior, int(rng.choice(WIDTHS)), states + states // 8 + 8

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from evogram import dfa
-from evogram.dfa import merging
-from evogram.dfa.custom import _move, _open_edges
-from evogram.dfa.encoding import encode
-from evogram.dfa.evidence import counting_labels, weigh
-from evogram.dfa.graph import NO_HINT, extract, follow, verdicts
-from evogram.dfa.planting import new_engine
+from evogram.dfa.engine import merging
+from evogram.dfa.engine.encoding import encode
+from evogram.dfa.engine.evidence import counting_labels, weigh
+from evogram.dfa.engine.graph import NO_HINT, extract, follow, verdicts
+from evogram.dfa.engine.prefix_tree import new_engine
+from evogram.dfa.methods.custom import _move, _open_edges
 
 
 def random_sample(rng, count=40, symbols="abc", longest=5):
@@ -38,16 +38,16 @@ def test_undo_restores_the_engine_exactly(kind, noise):
     for seed in range(10):
         rng = random.Random(seed)
         _, engine = engine_for(random_sample(rng), kind, noise)
-        planted = engine.cells.copy()
+        initial = engine.cells.copy()
         for edge, destination in random_moves(engine, rng):
             before = engine.cells.copy()
             _move(engine, edge, max(destination, 0), False)
             assert (engine.cells == before).all()
             if _move(engine, edge, destination, True) == merging.IMPOSSIBLE:
                 assert (engine.cells == before).all()
-        assert (engine.cells != planted).any()
+        assert (engine.cells != initial).any()
         follow(engine, NO_HINT)
-        assert (engine.cells == planted).all()
+        assert (engine.cells == initial).all()
 
 
 @pytest.mark.parametrize("kind", ["labels", "frequencies"])

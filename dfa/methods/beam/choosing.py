@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evogram.dfa.beam import MERGE_BITS, Prior
-from evogram.dfa.evidence import Kind, surprises, weigh
-from evogram.dfa.graph import NO_HINT, Graph, verdicts
-from evogram.dfa.material import Material
-from evogram.dfa.rebuilding import build
-from evogram.dfa.strings import Array, Strings
+from evogram.dfa.engine.evidence import Kind, surprises, weigh
+from evogram.dfa.engine.graph import NO_HINT, Graph, verdicts
+from evogram.dfa.engine.material import Material
+from evogram.dfa.engine.strings import Array, Strings
+from evogram.dfa.methods.beam.completion import MERGE_BITS, Prior
+from evogram.dfa.methods.beam.rebuilding import build
 
 FOLDS = 5
 ENOUGH_TESTS = 400
@@ -26,24 +26,28 @@ LABEL_BITS_PER_BIT = 3.3
 """Search finds a random automaton if the labels have about this many bits to each of its own."""
 
 
-class Choice(NamedTuple):
+class EvidenceChoice(NamedTuple):
     kind: Kind
     held_out: float | None = None
     """The balanced accuracy of the trial, if there was one."""
 
 
-def choose_evidence(strings: Strings, noise: float, halt: Array) -> Choice:
+def choose_evidence(strings: Strings, noise: float, halt: Array) -> EvidenceChoice:
     if not strings.rejected.any():
-        return Choice("frequencies")
+        return EvidenceChoice("frequencies")
     if strings.size < FEWEST_STRINGS or not strings.accepted.any():
-        return Choice("labels")
+        return EvidenceChoice("labels")
     lengths, is_random = np.diff(strings.starts), _looks_random(strings)
     if is_random and lengths.std() < WALK_SPREAD * lengths.mean():
-        return Choice("labels")
+        return EvidenceChoice("labels")
     labels, frequencies = (_trial(strings, kind, noise, halt) for kind in ("labels", "frequencies"))
     chance = 0.5 + 1 / math.sqrt(min(strings.size, ENOUGH_TESTS))
     by_labels = labels >= frequencies if max(labels, frequencies) > chance else is_random
-    return Choice("labels", labels) if by_labels else Choice("frequencies", frequencies)
+    return (
+        EvidenceChoice("labels", labels)
+        if by_labels
+        else EvidenceChoice("frequencies", frequencies)
+    )
 
 
 def label_information(strings: Strings) -> float:

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from evogram.compiled import kernel
-from evogram.dfa import merging
-from evogram.dfa.merging import Engine
-from evogram.dfa.strings import Array
+from evogram.dfa.engine import merging
+from evogram.dfa.engine.merging import Engine
+from evogram.dfa.engine.strings import Array
 
 
 class Side(NamedTuple):

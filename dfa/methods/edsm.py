@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evogram.compiled import inlined, inner, kernel
-from evogram.dfa.merging import (
+from evogram.dfa.engine.merging import (
     FIRST_EDGE,
     IMPOSSIBLE,
     PROMOTE,
@@ -27,7 +27,7 @@ from evogram.dfa.merging import (
     random_below,
     try_merge,
 )
-from evogram.dfa.strings import Array
+from evogram.dfa.engine.strings import Array
 
 MOST_ROWS, MOST_COLUMNS = 8192, 2048
 SLOT, FIRST_VALID, SURE_SINCE, DEPTH = range(4)

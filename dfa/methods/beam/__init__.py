@@ -1,0 +1,1 @@
+"""The default method: beam searches for the shortest description of the sample."""
