@@ -10,12 +10,14 @@ if TYPE_CHECKING:
     from evogram.dfa.learning import Result, learn
     from evogram.dfa.methods.custom import Merge
     from evogram.dfa.problems import Problem, problem
+    from evogram.dfa.ranking import Anomaly, rank
     from evogram.dfa.sage import Sage, Stepwise
     from evogram.dfa.sample import Sample, read_sample, sample_of
     from evogram.dfa.settings import Settings
     from evogram.dfa.verdict import Verdict
 
 __all__ = [
+    "Anomaly",
     "Automaton",
     "Merge",
     "Problem",
@@ -27,12 +29,14 @@ __all__ = [
     "Verdict",
     "learn",
     "problem",
+    "rank",
     "read_sample",
     "sample_of",
 ]
 _MODULES = (
     "automaton",
     "sample",
+    "ranking",
     "problems",
     "settings",
     "verdict",

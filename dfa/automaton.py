@@ -2,28 +2,33 @@
 
 from __future__ import annotations
 
-import json
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from evogram.errors import EvogramError, InputError
+from evogram.dfa import storage
+from evogram.dfa.smoothing import END, Choices, Smoothed
+from evogram.errors import EvogramError
 from evogram.files import PathLike, read_text, source_name, write_atomically
 
 if TYPE_CHECKING:
     from evogram.grammar import Grammar
 
-FORMAT = "evogram-automaton"
-VERSION = 1
 FORMATS = ("json", "dot", "svg", "regex", "complete", "complete-dot")
 """Its own. It also exports to each format of its grammar."""
 STOP_WEIGHT = 0.5
-"""Of ending a generated string at an accepting state, where each transition has weight 1."""
+"""Without counts: of ending at an accepting state, where each transition has weight 1."""
+UNUSED_WEIGHT = 0.5
+"""Stands in for a count of 0, since the choice is in the language all the same."""
 
 
 @dataclass(frozen=True)
 class Automaton:
-    """A deterministic automaton. State 0 is the start, and a missing transition rejects."""
+    """A deterministic automaton. State 0 is the start, and a missing transition rejects.
+
+    Two are equal whatever their counts.
+    """
 
     alphabet: tuple[str, ...]
     transitions: tuple[Mapping[str, int], ...]
@@ -31,6 +36,12 @@ class Automaton:
     accepting: frozenset[int]
     words: bool = True
     """Whether a text's symbols are its words, or its characters."""
+    counts: tuple[Mapping[str, int], ...] = field(default=(), compare=False, repr=False)
+    stops: tuple[int, ...] = field(default=(), compare=False, repr=False)
+    """For each state, how often valid training strings took each transition, and ended there."""
+
+    def symbols(self, text: str) -> Sequence[str]:
+        return text.split() if self.words else text
 
     def accepts(self, symbols: Iterable[str]) -> bool:
         """Takes a sequence of symbols; a `str` is the sequence of its characters."""
@@ -41,6 +52,43 @@ class Automaton:
         except KeyError:
             return False
         return state in self.accepting
+
+    def rejects_at(self, symbols: Sequence[str]) -> int | None:
+        """The index of the first symbol without a transition, or the length if it may not end."""
+        state = 0
+        for at, symbol in enumerate(symbols):
+            if symbol not in self.transitions[state]:
+                return at
+            state = self.transitions[state][symbol]
+        return None if state in self.accepting else len(symbols)
+
+    def surprise(self, symbols: Iterable[str]) -> float:
+        """Minus log2 of the string's probability. That is smoothed, so this is always finite."""
+        return sum(self._smoothed.steps(symbols))
+
+    def surprises(self, symbols: Iterable[str]) -> list[float]:
+        """The parts of `surprise`: one for each symbol, and last, one for ending."""
+        return self._smoothed.steps(symbols)
+
+    def perplexity(self, strings: Iterable[Iterable[str]]) -> float:
+        """Two to the mean bits of a step, where ending is a step too."""
+        bits, steps = 0.0, 0
+        for parts in map(self.surprises, strings):
+            bits, steps = bits + sum(parts), steps + len(parts)
+        if not steps:
+            raise EvogramError("perplexity needs at least one string")
+        return float(2 ** (bits / steps))
+
+    def choices(self, state: int) -> Choices:
+        """The weight of each of a state's symbols and, if it accepts, of `END`."""
+        counts = self.counts[state] if self.counts else dict.fromkeys(self.transitions[state], 1)
+        stops = self.stops[state] if self.counts else STOP_WEIGHT
+        ending = {END: stops} if state in self.accepting else {}
+        return {choice: count or UNUSED_WEIGHT for choice, count in {**ending, **counts}.items()}
+
+    @cached_property
+    def _smoothed(self) -> Smoothed:
+        return Smoothed(self.transitions, [self.choices(state) for state in range(len(self))])
 
     def __len__(self) -> int:
         """The number of states. A learned automaton has no rejecting sink."""
@@ -74,6 +122,12 @@ class Automaton:
                     order.append(to)
         return [depths.get(state, 0) for state in range(len(self))]
 
+    def minimal(self) -> Automaton:
+        """The smallest automaton of the same language. States that become one add their counts."""
+        from evogram.dfa.engine.conversion import minimal
+
+        return minimal(self)
+
     def complete(self) -> Automaton:
         """The same language with every transition present, by a last, rejecting state if needed."""
         if all(len(row) == len(self.alphabet) for row in self.transitions):
@@ -91,15 +145,15 @@ class Automaton:
         names = ["start", *(f"q{state}" for state in range(1, len(self)))]
         rules = []
         for state, row in enumerate(self.transitions if self.accepting else ()):
-            if state in self.accepting:
-                rules.append(Rule(names[state], (), STOP_WEIGHT))
-            for symbol, to in row.items():
-                body = Item(Literal(symbol)), Item(Nonterminal(names[to]))
-                rules.append(Rule(names[state], body))
+            for choice, weight in self.choices(state).items():
+                body: tuple[Item, ...] = ()
+                if choice != END:
+                    body = Item(Literal(choice)), Item(Nonterminal(names[row[choice]]))
+                rules.append(Rule(names[state], body, float(weight)))
         return Grammar(tuple(rules), self.words)
 
     def sample(self, count: int, seed: int = 0, max_length: int | None = None) -> list[str]:
-        """Accepted texts, from random walks."""
+        """Accepted texts, from random walks that follow the counts."""
         return self.to_grammar().sample(count, seed, max_length)
 
     def export(self, format: str = "dot") -> str:
@@ -125,12 +179,12 @@ class Automaton:
         raise EvogramError(f"'{format}' is not an automaton format; choose from {known}")
 
     def to_json(self) -> str:
-        """One state a line, so that two files can be compared."""
-        head = {"format": FORMAT, "version": VERSION, "words": self.words}
-        fields = head | {"alphabet": self.alphabet, "accepting": sorted(self.accepting)}
-        lines = "".join(f' "{key}": {json.dumps(value)},\n' for key, value in fields.items())
-        rows = ",\n  ".join(map(json.dumps, self.transitions))
-        return f'{{\n{lines} "transitions": [\n  {rows}\n ]\n}}\n'
+        return storage.dumps(self._stored())
+
+    def _stored(self) -> dict[str, object]:
+        head = {"words": self.words, "alphabet": self.alphabet, "accepting": sorted(self.accepting)}
+        counted = {"stops": self.stops, "counts": self.counts} if self.counts else {}
+        return {**head, "transitions": self.transitions, **counted}
 
     def save(self, path: PathLike) -> None:
         write_atomically(path, self.to_json())
@@ -141,46 +195,7 @@ class Automaton:
 
     @classmethod
     def from_json(cls, text: str, source: str = "automaton") -> Automaton:
-        try:
-            data = json.loads(text)
-        except (ValueError, RecursionError) as error:
-            line = getattr(error, "lineno", None)
-            raise InputError(source, line, "not a whole JSON file") from None
-        if not isinstance(data, dict) or data.get("format") != FORMAT:
-            raise InputError(source, None, "not an automaton saved by evogram")
-        if isinstance(data.get("version"), int) and data["version"] > VERSION:
-            cause = f"an automaton in format {data['version']}, from a newer evogram"
-            raise InputError(source, None, f"{cause}; upgrade to read it")
-        if damage := _damage(data):
-            raise InputError(source, None, f"a damaged automaton: {damage}")
+        data = storage.loads(text, source)
         rows, accepting = tuple(data["transitions"]), frozenset(data["accepting"])
-        return cls(tuple(data["alphabet"]), rows, accepting, data["words"])
-
-
-def _damage(data: dict[str, Any]) -> str | None:
-    kinds = {
-        "version": int,
-        "words": bool,
-        "alphabet": list,
-        "accepting": list,
-        "transitions": list,
-    }
-    for key, kind in kinds.items():
-        if type(data.get(key)) is not kind:
-            return f"'{key}' is missing or of the wrong type"
-    rows, alphabet = data["transitions"], data["alphabet"]
-    if not all(_is_symbol(symbol, data["words"]) for symbol in alphabet):
-        return f"a symbol is not one {'word' if data['words'] else 'character'}"
-    symbols = set(alphabet)
-    if not rows or not all(isinstance(row, dict) and row.keys() <= symbols for row in rows):
-        return "each state's transitions must map symbols of the alphabet to states"
-    named = [*data["accepting"], *(to for row in rows for to in row.values())]
-    if not all(type(state) is int and 0 <= state < len(rows) for state in named):
-        return "it names a state that it does not have"
-    return None
-
-
-def _is_symbol(symbol: object, words: bool) -> bool:
-    if not isinstance(symbol, str) or any("\ud800" <= char <= "\udfff" for char in symbol):
-        return False
-    return symbol.split() == [symbol] if words else len(symbol) == 1
+        counts, stops = tuple(data.get("counts", ())), tuple(data.get("stops", ()))
+        return cls(tuple(data["alphabet"]), rows, accepting, data["words"], counts, stops)

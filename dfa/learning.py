@@ -79,6 +79,10 @@ def _test_scores(automaton: Automaton, corpus: Corpus) -> dict[str, float]:
         return {}
     accuracy = fmean(valid + invalid)
     scores = {"test_accuracy": accuracy, "solved": float(accuracy >= SOLVED)}
+    if valid:
+        scores["test_perplexity"] = automaton.perplexity(
+            corpus.symbols(example) for example in corpus.test if example.valid
+        )
     if valid and invalid:
         scores["test_balanced"] = (fmean(valid) + fmean(invalid)) / 2
     return scores

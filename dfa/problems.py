@@ -46,8 +46,9 @@ def problem(states: int, strings: int, seed: int = 0, test: int = TEST_STRINGS) 
 
 
 def _target(states: int, rng: random.Random) -> Automaton:
+    from evogram.dfa.engine.conversion import to_automaton
     from evogram.dfa.engine.graph import Graph
-    from evogram.dfa.engine.minimising import minimise, to_automaton
+    from evogram.dfa.engine.minimising import minimise
 
     nodes = 5 * states // 4
     while True:

@@ -97,7 +97,10 @@ class Search:
                 release_engine()
         generations, evaluations = self._saved["generation"], self._saved["evaluations"]
         trial = method.choice.held_out if isinstance(method, Default) and generations else None
-        conclusion = conclude(graph, self._sample, strings, alphabet, settings.noise, trial)
+        generative = bool(generations) and not strings.rejected.any()
+        conclusion = conclude(
+            graph, self._sample, strings, alphabet, settings.noise, trial, generative
+        )
         self._outcome = Outcome(conclusion, generations, evaluations, ended)
 
     def checkpoint(self) -> Checkpoint:

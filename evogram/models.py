@@ -39,7 +39,7 @@ def load(path: PathLike) -> Grammar | Automaton:
 def accepts(model: Grammar | Automaton, text: str) -> bool:
     if isinstance(model, Grammar):
         return model.accepts(text)
-    return model.accepts(text.split() if model.words else text)
+    return model.accepts(model.symbols(text))
 
 
 class Acceptor:

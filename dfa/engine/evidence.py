@@ -43,15 +43,31 @@ def counting_labels() -> Evidence:
     return Evidence(1.0, 1.0, 0.0, False, none, none)
 
 
-def weigh(strings: Strings, kind: Kind, noise: float) -> tuple[Strings, Evidence]:
-    """The strings with the counts that this kind of evidence uses, and its costs."""
+def copies_per_draw(strings: Strings) -> int:
+    """How many lines stand for one draw from the source.
+
+    A source seldom gives a long string twice, so the repeats of those show how much was copied.
+    """
+    (valid,) = np.nonzero(strings.accepted)
+    by_length = valid[np.argsort(-np.diff(strings.starts)[valid], kind="stable")]
+    return round(strings.accepted[by_length[: len(valid) // 4 + 1]].mean()) if len(valid) else 1
+
+
+def weigh(
+    strings: Strings, kind: Kind, noise: float, copies: int | None = None
+) -> tuple[Strings, Evidence]:
+    """The strings with the counts that this kind of evidence uses, and its costs.
+
+    For frequencies, a valid string counts once for each `copies` lines; without it, just once.
+    """
     wrong = TYPICAL_NOISE * noise
     costs = counting_labels()._replace(
         mistake_bits=math.log2((1 - wrong) / wrong) if wrong else 0.0
     )
-    if kind == "frequencies" or not noise:  # repeats of a whole string are seldom independent walks
+    if kind == "frequencies" or not noise:
         valid = (strings.accepted > strings.rejected).astype(np.int64)
-        strings = strings._replace(accepted=valid, rejected=1 - valid)
+        draws = -(-strings.accepted // copies) if copies and kind == "frequencies" else 1
+        strings = strings._replace(accepted=valid * draws, rejected=1 - valid)
     if kind == "labels":
         accept_bits, reject_bits = surprises(strings)
         return strings, costs._replace(accept_bits=accept_bits, reject_bits=reject_bits)

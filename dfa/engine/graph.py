@@ -54,6 +54,12 @@ class Graph(NamedTuple):
         return [self.edges.tolist(), self.accepting.tolist()]
 
 
+class Counts(NamedTuple):
+    uses: Array
+    stops: Array
+    """How often strings take each edge, and end at each state."""
+
+
 NO_HINT = Graph.of([], [False])
 
 
@@ -133,13 +139,13 @@ def _follow(engine: Engine, edges: Array, waiting: Array, ranks: Array) -> float
 
 def verdicts(graph: Graph, strings: Strings) -> Array:
     """Whether it accepts each string."""
-    ends, _ = _trace(graph, strings)
+    ends, _ = trace(graph, strings)
     return np.asarray((ends >= 0) & graph.accepting[ends])
 
 
 def covered_share(graph: Graph, strings: Strings) -> float:
     """The share of strings that it accepts using only edges and endings that others use too."""
-    ends, path = _trace(graph, strings)
+    ends, path = trace(graph, strings)
     owner = np.repeat(np.arange(strings.size, dtype=np.int32), np.diff(strings.starts))
     first, last = (np.full(len(graph.edges) + 1, none, np.int32) for none in (strings.size, -1))
     np.minimum.at(first, path, owner)
@@ -149,13 +155,37 @@ def covered_share(graph: Graph, strings: Strings) -> float:
     return float(covered.mean())
 
 
-def _trace(graph: Graph, strings: Strings) -> tuple[Array, Array]:
-    """The state at which each string ends, and a number for the edge of each symbol; or -1."""
-    edges = graph.edges[np.lexsort((graph.edges[:, LABEL], graph.edges[:, SOURCE]))]
+def count(graph: Graph, strings: Strings) -> Counts:
+    """Of the valid lines that it accepts."""
+    ends, path = trace(graph, strings)
+    lines = strings.accepted * ((ends >= 0) & graph.accepting[ends])
+    counts = Counts(np.zeros(len(graph.edges), np.int64), np.zeros(graph.states, np.int64))
+    _count(strings, lines, ends, path, counts)
+    return counts
+
+
+@kernel
+def _count(strings: Strings, lines: Array, ends: Array, path: Array, counts: Counts) -> None:
+    for i in range(len(lines)):
+        if lines[i]:
+            counts.stops[ends[i]] += lines[i]
+            for edge in path[strings.starts[i] : strings.starts[i + 1]]:
+                counts.uses[edge] += lines[i]
+
+
+def in_order(graph: Graph) -> Array:
+    """The edges' numbers, by source and then by label."""
+    return np.lexsort((graph.edges[:, LABEL], graph.edges[:, SOURCE]))
+
+
+def trace(graph: Graph, strings: Strings) -> tuple[Array, Array]:
+    """The state at which each string ends, and the edge that each symbol takes; or -1."""
+    order = in_order(graph)
+    edges = graph.edges[order]
     firsts = np.searchsorted(edges[:, SOURCE], np.arange(graph.states + 1))
     ends, path = np.empty(strings.size, np.int64), np.full(len(strings.symbols), -1, np.int32)
     _run(edges, firsts, strings, ends, path)
-    return ends, path
+    return ends, np.append(order, -1).astype(np.int32)[path]
 
 
 @kernel

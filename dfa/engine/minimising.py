@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from evogram.compiled import inner, kernel
-from evogram.dfa.automaton import Automaton
 from evogram.dfa.engine.graph import DESTINATION, LABEL, NO_HINT, SOURCE, Graph
 from evogram.dfa.engine.strings import Array
 from evogram.dfa.engine.trees import share_trees
@@ -38,17 +35,13 @@ def minimise(graph: Graph) -> Graph:
     _, representative = np.unique(block, return_index=True)
     edges = graph.edges[representative[block[graph.edges[:, SOURCE]]] == graph.edges[:, SOURCE]]
     edges[:, [SOURCE, DESTINATION]] = block[edges[:, [SOURCE, DESTINATION]]]
-    graph = Graph(edges[np.argsort(edges[:, LABEL])], graph.accepting[representative])
-    return _keeping(graph, _reached(graph, SOURCE, DESTINATION, block[:1]))
+    return renumber(Graph(edges, graph.accepting[representative]), int(block[0]))
 
 
-def to_automaton(graph: Graph, alphabet: Sequence[str], words: bool = True) -> Automaton:
-    edges, firsts = _grouped(graph, SOURCE)
-    symbols = np.array([*alphabet], object)[edges[:, LABEL]].tolist()
-    moves = zip(symbols, edges[:, DESTINATION].tolist(), strict=True)
-    rows = tuple([dict(islice(moves, count)) for count in np.diff(firsts).tolist()])
-    accepting = frozenset(np.flatnonzero(graph.accepting).tolist())
-    return Automaton(tuple(alphabet), rows, accepting, words)
+def renumber(graph: Graph, start: int = 0) -> Graph:
+    """The states that can be reached, breadth first and in the order of the symbols."""
+    graph = graph._replace(edges=graph.edges[np.argsort(graph.edges[:, LABEL])])
+    return _keeping(graph, _reached(graph, SOURCE, DESTINATION, np.array([start])))
 
 
 def _keeping(graph: Graph, states: Array) -> Graph:

@@ -6,7 +6,8 @@ from collections import defaultdict
 from html import escape
 
 from evogram.dfa.automaton import Automaton
-from evogram.dfa.exports.labels import grouped_labels
+from evogram.dfa.exports.labels import grouped_labels, percentages
+from evogram.dfa.smoothing import END
 from evogram.errors import EvogramError
 
 MOST_STATES = 2000
@@ -32,7 +33,8 @@ def write(automaton: Automaton) -> str:
     """Points are complex numbers."""
     if not can_draw(automaton):
         raise EvogramError(f"a picture holds up to {MOST_STATES:,} states; export to dot instead")
-    rows = [grouped_labels(row) for row in automaton.transitions]
+    shares = [percentages(automaton, state) for state in range(len(automaton))]
+    rows = list(map(grouped_labels, automaton.transitions, shares))
     longest = max((len(label) for row in rows for label in row.values()), default=0)
     column = 110 + CHARACTER * min(longest, LONGEST_LABEL)
     places = _places(automaton, column)
@@ -43,6 +45,8 @@ def write(automaton: Automaton) -> str:
         for radius in (RADIUS, RADIUS - 4) if state in automaton.accepting else (RADIUS,):
             parts.append(f'<circle cx="{place.real:.0f}" cy="{place.imag:.0f}" r="{radius}"/>')
         parts.append(_text(place, str(state)))
+        if END in shares[state]:
+            parts.append(_text(place + 1.6j * RADIUS, f"ends {shares[state][END]}"))
     width = max(place.real for place in places) + MARGIN + column / 4
     height = max(place.imag for place in places) + MARGIN
     return "\n".join(

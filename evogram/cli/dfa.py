@@ -1,9 +1,11 @@
-"""`evogram dfa learn`, `problem` and `label`"""
+"""`evogram dfa learn`, `problem`, `label` and `score`"""
 
 from __future__ import annotations
 
 import argparse
+import json
 from collections import Counter
+from itertools import islice
 from pathlib import Path
 
 from evogram import dfa
@@ -15,9 +17,11 @@ from evogram.dfa.sample import abbadingo
 from evogram.errors import InputError
 from evogram.files import write_atomically
 from evogram.models import accepts, load
+from evogram.terminal import one_line
 from evogram.tracking.options import validate
 
 MOST_SHOWN = 100
+BATCH = 1000
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -48,6 +52,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_model(label)
     label.add_argument("file", help="the strings to label, or - for stdin")
     options.add_reading(label)
+
+    score = commands.add_parser("score", help="rank traces by surprise, each with its odd step")
+    score.set_defaults(action=_score)
+    options.add_model(score)
+    add = score.add_argument
+    add("file", help="the traces to rank, or - for stdin")
+    add("--top", type=number, default=20, help="how many to show; 0 for all (default: 20)")
+    add(
+        "--by",
+        choices=("trace", "step"),
+        default="trace",
+        help="rank by the bits of the whole trace (the default), or of its most surprising step",
+    )
+    add("--json", action="store_true", help="print JSON Lines")
+    options.add_reading(score)
 
 
 def main(args: argparse.Namespace) -> int:
@@ -99,3 +118,33 @@ def _label(args: argparse.Namespace) -> int:
     examples = read_for(model, args.file, args).examples
     show("".join(f"{accepts(model, example.text):d}" for example in examples))
     return 0
+
+
+def _score(args: argparse.Namespace) -> int:
+    model = load(args.model)
+    if not isinstance(model, dfa.Automaton):
+        raise InputError(args.model, None, "a grammar; this command needs an automaton")
+    examples = read_for(model, args.file, args).examples
+    ranked = dfa.rank(model, examples, args.top or None, args.by)
+    lines = map(_as_json if args.json else _as_row, ranked)
+    while batch := list(islice(lines, BATCH)):
+        show("\n".join(batch))
+    if 0 < args.top < len(examples):
+        note(f"The {args.top:,} most surprising of {len(examples):,} traces; --top 0 shows all.")
+    return 0
+
+
+def _as_row(found: dfa.Anomaly) -> str:
+    example, symbol = found.example, "the end" if found.symbol is None else repr(found.symbol)
+    why = f"takes {found.step_bits:.1f} bits" if found.accepted else "is not allowed"
+    place = example.source if example.line is None else f"line {example.line}"
+    cells = f"{found.bits:.1f}", place, f"step {found.step}: {symbol} {why}", example.text
+    return "\t".join(map(one_line, cells))
+
+
+def _as_json(found: dfa.Anomaly) -> str:
+    fields, example = found._asdict(), found.example
+    del fields["example"]
+    return json.dumps(
+        fields | {"source": example.source, "line": example.line, "text": example.text}
+    )

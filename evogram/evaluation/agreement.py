@@ -111,6 +111,8 @@ def score(
 ) -> Report:
     """What test examples and a reference give together. With a reference, F1 is that one's."""
     report = score_examples(model, test) if test else Report()
+    if not isinstance(model, Grammar) and model.counts and (valid := _by_label(test)[0]):
+        report |= Report({"perplexity": model.perplexity(map(model.symbols, valid))})
     if reference is not None:
         report |= compare_models(model, reference, seed, train, test)
     return report

@@ -61,7 +61,13 @@ def replay(
         keywords["start_from"] = Grammar.from_json(files.pop("start.json"))
     model, receipt = learn_from(task, _source(run, runs), keywords)
     comparable = files and receipt.ended != "stopped"
-    return Replay(model, receipt, model.to_json() in files.values() if comparable else None)
+    return Replay(model, receipt, _is_among(model, files) if comparable else None)
+
+
+def _is_among(model: Grammar | Automaton, files: dict[str, str]) -> bool:
+    if isinstance(model, Grammar):
+        return model.to_json() in files.values()
+    return model in map(model.from_json, files.values())  # a recorded one may have no counts
 
 
 def _fetch(runs: Path, run_id: str) -> tuple[Recorded, dict[str, str]]:

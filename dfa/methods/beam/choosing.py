@@ -30,6 +30,8 @@ class EvidenceChoice(NamedTuple):
     kind: Kind
     held_out: float | None = None
     """The balanced accuracy of the trial, if there was one."""
+    copies: int | None = None
+    """The lines that count as one draw; None if a string counts once, however often it repeats."""
 
 
 def choose_evidence(strings: Strings, noise: float, halt: Array) -> EvidenceChoice:

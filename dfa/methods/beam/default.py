@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from evogram.dfa.engine.evidence import weigh
+from evogram.dfa.engine.evidence import copies_per_draw, weigh
 from evogram.dfa.engine.graph import NO_HINT, Graph, automaton_bits, extract
 from evogram.dfa.engine.material import Material
 from evogram.dfa.methods.beam.choosing import (
@@ -62,17 +62,22 @@ class Default:
 
     @cached_property
     def choice(self) -> EvidenceChoice:
-        assignment = self._assignment
-        if assignment.settings.evidence != "auto":
-            return EvidenceChoice(assignment.settings.evidence)
-        return choose_evidence(assignment.strings, assignment.settings.noise, assignment.halt)
+        strings, settings = self._assignment.strings, self._assignment.settings
+        if settings.evidence == "auto":
+            choice = choose_evidence(strings, settings.noise, self._assignment.halt)
+        else:
+            choice = EvidenceChoice(settings.evidence)
+        if (
+            strings.rejected.any()
+        ):  # then the language is sought, and not how often its strings come
+            return choice
+        return choice._replace(copies=copies_per_draw(strings))
 
     @cached_property
     def _material(self) -> Material:
-        assignment = self._assignment
-        return Material(
-            *weigh(assignment.strings, self.choice.kind, assignment.settings.noise), assignment.halt
-        )
+        assignment, (kind, _, copies) = self._assignment, self.choice
+        weighed = weigh(assignment.strings, kind, assignment.settings.noise, copies)
+        return Material(*weighed, assignment.halt)
 
     @cached_property
     def _opening(self) -> OpeningBeam:

@@ -1,8 +1,9 @@
 import itertools
 import random
 
+from evogram.dfa.engine.conversion import to_automaton
 from evogram.dfa.engine.graph import Graph
-from evogram.dfa.engine.minimising import minimise, to_automaton
+from evogram.dfa.engine.minimising import minimise
 
 STRINGS = ["".join(s) for n in range(8) for s in itertools.product("ab", repeat=n)]
 
