@@ -7,13 +7,13 @@ from dataclasses import replace
 from typing import Any
 
 from evogram.corpus import Corpus, Example, Tokens, read_corpus
+from evogram.corpus.sources import Sources
 from evogram.errors import InputError
-from evogram.files import PathLike
 
 Sample = Corpus
 
 
-def read_sample(path: PathLike, *, tokens: Tokens | None = None, **reading: Any) -> Sample:
+def read_sample(path: Sources, *, tokens: Tokens | None = None, **reading: Any) -> Sample:
     """Read labelled strings or plain traces. The keywords are those of `read_corpus`.
 
     Symbols are words, unless no string has a second word, as with `0110`: then they are characters.

@@ -5,14 +5,21 @@ from __future__ import annotations
 import os
 import sys
 import uuid
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from evogram.errors import EvogramError, InputError
 from evogram.limits import MAX_FILE_BYTES
 
 PathLike = str | os.PathLike[str]
 STANDARD_INPUT = "-"
+CHUNK = 1 << 22
+
+
+class NotText(InputError):
+    """A file that is binary, or in another encoding."""
 
 
 def source_name(path: PathLike) -> str:
@@ -20,37 +27,43 @@ def source_name(path: PathLike) -> str:
     return "standard input" if os.fspath(path) == STANDARD_INPUT else os.fspath(path)
 
 
-def read_text(path: PathLike, encoding: str = "utf-8") -> str:
-    """A file's text (`-` is standard input), with its line ends but no byte-order mark."""
-    source, content = source_name(path), _read_bytes(path)
+def read_text(path: PathLike) -> str:
+    """A UTF-8 file's text (`-` is standard input), with its line ends but no byte-order mark."""
+    with opened(path) as file:
+        return decoded(read_limited(file, path), path, "utf-8")
+
+
+@contextmanager
+def opened(path: PathLike) -> Iterator[BinaryIO]:
+    try:
+        if os.fspath(path) == STANDARD_INPUT:
+            yield sys.stdin.buffer
+        else:
+            with Path(path).open("rb") as file:
+                yield file
+    except OSError as error:
+        raise InputError(source_name(path), None, _cause(error)) from None
+
+
+def read_limited(file: BinaryIO, path: PathLike) -> bytes:
+    chunks = []
+    while chunk := file.read(CHUNK):
+        chunks.append(chunk)
+        check_size(path, sum(map(len, chunks)))
+    return b"".join(chunks)
+
+
+def decoded(content: bytes, path: PathLike, encoding: str) -> str:
     try:
         text = content.decode(encoding)
     except LookupError:
         raise EvogramError(f"--encoding: '{encoding}' is not a known text encoding") from None
     except UnicodeError as error:
         line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        cause = f"not {encoding.upper()} text; if it is text, name its encoding with --encoding"
-        raise InputError(source, line, cause) from None
+        raise NotText(source_name(path), line, f"not {encoding.upper()} text") from None
     if "\0" in text:
-        raise InputError(
-            source, None, "a binary file; if it is text, name its encoding with --encoding"
-        )
+        raise NotText(source_name(path), None, "a binary file")
     return text.removeprefix("\ufeff")
-
-
-def _read_bytes(path: PathLike) -> bytes:
-    try:
-        if os.fspath(path) == STANDARD_INPUT:
-            content = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
-        else:
-            with Path(path).open("rb") as file:
-                size = os.fstat(file.fileno()).st_size  # 0 for a pipe
-                check_size(path, size)
-                content = file.read(size or MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise InputError(source_name(path), None, _cause(error)) from None
-    check_size(path, len(content))
-    return content
 
 
 def check_size(path: PathLike, size: int) -> None:

@@ -39,8 +39,6 @@ def test_an_oversized_file_is_refused(tmp_path):
         read_text(tmp_path / "huge")
 
 
-def test_a_missing_file_or_unknown_encoding_is_named(tmp_path):
+def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(EvogramError, match="gone: no such file"):
         read_text(tmp_path / "gone")
-    with pytest.raises(EvogramError, match="'utf-9' is not a known"):
-        read_text(__file__, "utf-9")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from typing import TYPE_CHECKING
 
-from evogram.cli.inputs import read_inputs
+from evogram.cli.inputs import read_for
 from evogram.cli.options import add_model, add_reading
 from evogram.cli.output import note, show
 from evogram.corpus import Example
@@ -21,15 +21,15 @@ BATCH = 1000
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_model(parser)
-    parser.add_argument("file", nargs="?", default="-", help="inputs: a file, a folder or stdin")
-    parser.add_argument("--whole", action="store_true", help="the whole file is one input")
+    parser.add_argument("file", nargs="*", help="inputs: files, folders, or by default stdin")
+    parser.add_argument("--whole", action="store_true", help="each whole file is one input")
     parser.add_argument("--strict", action="store_true", help="exit with 1 if any is rejected")
     add_reading(parser)
 
 
 def main(args: argparse.Namespace) -> int:
     model = load(args.model)
-    examples = read_inputs(model, args)
+    examples = read_for(model, args.file, args).examples
     accepted = 0
     for first in range(0, len(examples), BATCH):
         lines = [_verdict(model, example) for example in examples[first : first + BATCH]]

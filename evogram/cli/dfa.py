@@ -11,7 +11,7 @@ from pathlib import Path
 from evogram import dfa
 from evogram.cli import options
 from evogram.cli.inputs import read_for
-from evogram.cli.output import conclude, note, note_set_aside, show
+from evogram.cli.output import conclude, note, note_reading, note_set_aside, show
 from evogram.dfa.problems import TEST_STRINGS
 from evogram.dfa.sample import abbadingo
 from evogram.errors import InputError
@@ -30,9 +30,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     learn = commands.add_parser("learn", help="learn an automaton from strings")
     learn.set_defaults(action=_learn)
     add = learn.add_argument
-    add("file", help="labelled strings, valid traces, or - for stdin")
-    add("--invalid", metavar="FILE", help="strings that the automaton must reject")
-    add("--test", metavar="FILE", help="held-out labelled strings to score the result on")
+    options.add_examples(
+        learn,
+        "file",
+        "files of labelled strings or valid traces, or - for stdin",
+        invalid="strings that the automaton must reject",
+        test="held-out labelled strings to score the result on",
+    )
     add("--tokens", choices=("words", "chars"), help="what a symbol is (default: detected)")
     options.add_reading(learn)
     options.add_settings(learn, dfa.Settings)
@@ -50,14 +54,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     label = commands.add_parser("label", help="answer a test file as one line of 0s and 1s")
     label.set_defaults(action=_label)
     options.add_model(label)
-    label.add_argument("file", help="the strings to label, or - for stdin")
+    label.add_argument("file", nargs="+", help="the strings to label, or - for stdin")
     options.add_reading(label)
 
     score = commands.add_parser("score", help="rank traces by surprise, each with its odd step")
     score.set_defaults(action=_score)
     options.add_model(score)
     add = score.add_argument
-    add("file", help="the traces to rank, or - for stdin")
+    add("file", nargs="+", help="the traces to rank, or - for stdin")
     add("--top", type=number, default=20, help="how many to show; 0 for all (default: 20)")
     add(
         "--by",
@@ -81,8 +85,7 @@ def _learn(args: argparse.Namespace) -> int:
     )
     labels = Counter(example.valid for example in sample.examples)
     note(f"Read {labels[True]:,} valid and {labels[False]:,} invalid strings.")
-    for remark in sample.notes:
-        note(f"note: {remark}")
+    note_reading(sample)
     with options.run_options(args) as run_options:
         result = dfa.learn(sample, **settings, **run_options)
     try:

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 
 from evogram import evaluation
 from evogram.cli.inputs import read_for
-from evogram.cli.options import add_model, add_reading, natural
+from evogram.cli.options import add_examples, add_model, add_reading, natural
 from evogram.cli.output import show, show_table
 from evogram.corpus import find_bundled
+from evogram.corpus.sources import expand
 from evogram.errors import EvogramError
 from evogram.grammar import Grammar, read_lark
 from evogram.models import MODEL_FILES, load
@@ -23,10 +24,15 @@ if TYPE_CHECKING:
 def configure(parser: argparse.ArgumentParser) -> None:
     add_model(parser)
     add = parser.add_argument
-    add("test", nargs="?", help="held-out examples, or a bundled corpus for its test and reference")
-    add("--invalid", metavar="FILE", help="more test examples, all invalid")
+    add_examples(
+        parser,
+        "test",
+        "held-out examples, or a bundled corpus for its test and reference",
+        "*",
+        invalid="more test examples, all invalid",
+        train="the training examples; adds bits per token for words",
+    )
     add("--reference", metavar="MODEL", help="a right grammar or automaton to compare with")
-    add("--train", metavar="FILE", help="the training examples; adds bits per token for words")
     add("--seed", type=natural, default=0, help="seed of the samples (default: 0)")
     add("--json", action="store_true", help="print the figures as JSON")
     add_reading(parser)
@@ -55,15 +61,16 @@ def main(args: argparse.Namespace) -> int:
 
 def _resolve_test(args: argparse.Namespace) -> None:
     """The second argument may also be a reference, or a bundled corpus that has both."""
-    if args.test is None:
-        if args.invalid or not args.reference:
-            raise EvogramError("name a file of test examples, or a --reference grammar")
-    elif bundled := find_bundled(args.test):
+    paths = expand(args.test)
+    if not paths and (args.invalid or not args.reference):
+        raise EvogramError("name a file of test examples, or a --reference grammar")
+    if len(paths) != 1:
+        return
+    path = Path(paths[0])
+    if bundled := find_bundled(paths[0]):
         args.test, args.reference = bundled.test, args.reference or bundled.reference
-    elif not args.reference and (
-        Path(args.test).suffix == ".lark" or Path(args.test).name in MODEL_FILES
-    ):
-        args.test, args.reference = None, args.test
+    elif not args.reference and (path.suffix == ".lark" or path.name in MODEL_FILES):
+        args.test, args.reference = None, path
 
 
 def _reference(name: str, model: Grammar | Automaton) -> Grammar | Automaton:

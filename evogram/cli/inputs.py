@@ -4,31 +4,39 @@ from __future__ import annotations
 
 import argparse
 import unicodedata
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from evogram.cli.options import reading
-from evogram.corpus import Corpus, Example, Tokens, read_corpus
-from evogram.files import read_text, source_name
+from evogram.cli.output import note_reading
+from evogram.corpus import Corpus, Tokens, read_corpus
+from evogram.corpus.lines import SIGNS
+from evogram.corpus.sources import Sources
+from evogram.grammar import Grammar
 
 if TYPE_CHECKING:
     from evogram.dfa.automaton import Automaton
-    from evogram.grammar import Grammar
 
 
 def read_for(
-    model: Grammar | Automaton, path: str, args: argparse.Namespace, invalid: str | None = None
+    model: Grammar | Automaton,
+    paths: Sources,
+    args: argparse.Namespace,
+    invalid: Sources | None = None,
 ) -> Corpus:
     """The model, and not the look of the file, decides between words and raw text."""
     tokens: Tokens = "words" if model.words else "text"
-    return read_corpus(path, tokens=tokens, invalid=invalid, **reading(args))
+    keywords = reading(args) | ({"format": "whole"} if getattr(args, "whole", False) else {})
+    openers = {sign for sign in SIGNS if _may_open(model, sign)}
+    corpus = read_corpus(paths or "-", tokens=tokens, invalid=invalid, openers=openers, **keywords)
+    note_reading(corpus)
+    return corpus
 
 
-def read_inputs(model: Grammar | Automaton, args: argparse.Namespace) -> Sequence[Example]:
-    if not args.whole:
-        return read_for(model, args.file, args).examples
-    text = as_read(model, read_text(args.file, args.encoding))
-    return [Example(text, source=source_name(args.file))]
+def _may_open(model: Grammar | Automaton, sign: str) -> bool:
+    if not isinstance(model, Grammar):
+        return sign in model.alphabet and _may_open(model.to_grammar(), sign)
+    rejection = model.rejection(sign)
+    return rejection is None or rejection.offset > 0
 
 
 def as_read(model: Grammar | Automaton, text: str) -> str:

@@ -6,9 +6,8 @@ import argparse
 from collections import Counter
 
 from evogram.cli import options
-from evogram.cli.output import conclude, note, note_set_aside, show
+from evogram.cli.output import conclude, note, note_reading, note_set_aside, show
 from evogram.corpus import TOKENS, Corpus, read_corpus
-from evogram.errors import EvogramError
 from evogram.learning import LearningSettings, Result, learn
 from evogram.tracking.options import validate
 
@@ -18,10 +17,13 @@ MOST_LINES, EXCERPT_LINES = 200, 20
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("corpus", help="a file of examples, a folder of samples, a bundled corpus, or - for stdin")
-    add("others", nargs="*", help=argparse.SUPPRESS)
-    add("--invalid", metavar="FILE", help="examples that the grammar must reject")
-    add("--test", metavar="FILE", help="held-out examples to score the result on")
+    options.add_examples(
+        parser,
+        "corpus",
+        "files of examples, a folder of samples, a bundled corpus, or - for stdin",
+        invalid="examples that the grammar must reject",
+        test="held-out examples to score the result on",
+    )
     add("--reference", metavar="GRAMMAR", help="a right grammar to score the result against")
     add("--start-from", metavar="GRAMMAR", help="a partial grammar (.lark or .json) to complete")
     add(
@@ -36,8 +38,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    if args.others:
-        raise EvogramError("learn reads one file or folder; for one sample a file, name the folder")
     settings = options.given_settings(args, LearningSettings)
     validate(LearningSettings, settings)
     corpus = read_corpus(
@@ -48,7 +48,7 @@ def main(args: argparse.Namespace) -> int:
         **options.reading(args),
     )
     if args.oracle:
-        settings.setdefault("oracle_encoding", args.encoding)
+        settings.setdefault("oracle_encoding", corpus.encoding)
     _introduce(corpus, detected=args.tokens is None)
     with options.run_options(args) as run_options:
         result = learn(
@@ -72,8 +72,7 @@ def _introduce(corpus: Corpus, detected: bool) -> None:
     invalid = f" and {labels[False]:,} invalid" if labels[False] else ""
     override = " (--tokens overrides this)" if detected else ""
     note(f"Read {labels[True]:,} valid{invalid} examples as {READINGS[corpus.tokens]}{override}.")
-    for remark in corpus.notes:
-        note(f"note: {remark}")
+    note_reading(corpus)
 
 
 def _print(result: Result) -> None:

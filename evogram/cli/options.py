@@ -5,8 +5,11 @@ from __future__ import annotations
 import argparse
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
+
+from evogram.corpus import ReadingOptions
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -40,14 +43,37 @@ def given_settings(args: argparse.Namespace, model: type[BaseModel]) -> dict[str
 
 def add_reading(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading")
-    group.add_argument("--format", help="the file's format, if it is not to be detected")
-    group.add_argument("--encoding", default="utf-8", help="the file's encoding (default: utf-8)")
-    group.add_argument("--tags", action="store_true", help="read a treebank's tags, not its words")
+    for option in fields(ReadingOptions):
+        group.add_argument("--" + option.name.replace("_", "-"), **option.metadata)
 
 
 def reading(args: argparse.Namespace) -> dict[str, Any]:
     """The keywords for `read_corpus`."""
-    return {"format": args.format, "encoding": args.encoding, "tags": args.tags}
+    return {option.name: getattr(args, option.name) for option in fields(ReadingOptions)}
+
+
+def add_examples(
+    parser: argparse.ArgumentParser, name: str, meaning: str, count: str = "+", **others: str
+) -> None:
+    """An argument that names files of examples, and `others`: options that name more of them.
+
+    A shell may expand any of them to many files. After the argument, an option takes all that
+    follow it. Before it, an option takes one, and so the argument must have only one too.
+    """
+    options = [
+        parser.add_argument(f"--{option}", action="extend", nargs=1, metavar="FILE", help=words)
+        for option, words in others.items()
+    ]
+
+    class Examples(argparse.Action):
+        def __call__(self, _: Any, args: Any, values: Any, flag: str | None = None) -> None:
+            for option in options:
+                if values and len(values) > 1 and getattr(args, option.dest):
+                    parser.error(f"with several files, put --{option.dest} after the examples")
+                option.nargs = "+"
+            setattr(args, self.dest, values or [])
+
+    parser.add_argument(name, nargs=count, action=Examples, help=meaning)
 
 
 def add_runs(parser: argparse._ActionsContainer) -> None:

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from evogram.corpus.examples import Example, excerpt
+from evogram.corpus.examples import Corpus, Example, excerpt
 from evogram.terminal import note, printable
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ __all__ = [
     "conclude",
     "next_command",
     "note",
+    "note_reading",
     "note_set_aside",
     "show",
     "show_table",
@@ -50,6 +51,11 @@ def show(text: str) -> None:
 def show_table(rows: Sequence[Sequence[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     show("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
+
+
+def note_reading(corpus: Corpus) -> None:
+    for remark in corpus.notes:
+        note(f"note: {remark}")
 
 
 def note_set_aside(examples: Sequence[Example]) -> None:

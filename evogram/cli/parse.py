@@ -7,8 +7,8 @@ import json
 import os
 from typing import TYPE_CHECKING
 
-from evogram.cli.inputs import as_read, read_inputs
-from evogram.cli.options import add_model, add_reading
+from evogram.cli.inputs import as_read, read_for
+from evogram.cli.options import add_examples, add_model, add_reading
 from evogram.cli.output import note, show
 from evogram.corpus import Example
 from evogram.errors import EvogramError
@@ -24,9 +24,9 @@ DEEPEST_INDENT = 40
 def configure(parser: argparse.ArgumentParser) -> None:
     add_model(parser)
     add = parser.add_argument
-    add("text", nargs="*", help="the inputs themselves, each in quotes")
-    add("--file", help="read the inputs from a file or folder (default: stdin)")
-    add("--whole", action="store_true", help="the whole file is one input")
+    more = "read the inputs from files or folders (default: stdin)"
+    add_examples(parser, "text", "the inputs themselves, each in quotes", "*", file=more)
+    add("--whole", action="store_true", help="each whole file is one input")
     add("--partial", action="store_true", help="show the fragments of a rejected input")
     add_reading(parser)
 
@@ -34,10 +34,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> int:
     if args.text and args.file:
         raise EvogramError("give either texts or --file")
-    args.file = args.file or "-"
     model = load(args.model)
     grammar = model if isinstance(model, Grammar) else model.to_grammar()
-    examples = [Example(as_read(model, text)) for text in args.text] or read_inputs(model, args)
+    examples = [Example(as_read(model, text)) for text in args.text]
+    examples = examples or list(read_for(model, args.file, args).examples)
     status = 0
     for example in examples:
         if rejection := grammar.rejection(example.text):

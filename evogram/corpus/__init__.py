@@ -2,6 +2,7 @@
 
 from evogram.corpus.bundled import Bundled, bundled_corpora
 from evogram.corpus.examples import Corpus, Example, Tokens
+from evogram.corpus.options import ReadingOptions
 from evogram.corpus.reading import FORMATS, TOKENS, find_bundled, read_corpus
 
 __all__ = [
@@ -10,6 +11,7 @@ __all__ = [
     "Bundled",
     "Corpus",
     "Example",
+    "ReadingOptions",
     "Tokens",
     "bundled_corpora",
     "find_bundled",

@@ -39,6 +39,21 @@ class Reading(NamedTuple):
     tokens: Tokens | None = None
     """None if the format leaves it open."""
     notes: tuple[str, ...] = ()
+    has_columns: bool = False
+    encodings: frozenset[str] = frozenset()
+    """Those of the files that are not plain ASCII."""
+
+
+def joined(readings: Sequence[Reading]) -> Reading:
+    """Several files as one. They are words only if no file's format says otherwise."""
+    kinds = {one.tokens for one in readings} - {None}
+    return Reading(
+        [example for one in readings for example in one.examples],
+        "text" if len(kinds) > 1 else next(iter(kinds), None),
+        tuple(note for one in readings for note in one.notes),
+        any(one.has_columns for one in readings),
+        frozenset(encoding for one in readings for encoding in one.encodings),
+    )
 
 
 @dataclass(frozen=True)
@@ -51,6 +66,8 @@ class Corpus:
     """Held-out examples, which no search sees."""
     notes: tuple[str, ...] = ()
     """What the user should know about how the file was read."""
+    encoding: str = "utf-8"
+    """That of the files, and so the one that their own parser expects."""
 
     @cached_property
     def digest(self) -> str:

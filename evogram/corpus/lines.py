@@ -1,4 +1,4 @@
-"""Files with one example a line: plain, `label length symbols`, or `+ symbols`."""
+"""Files with one example a line: plain, `label length symbols`, `+ symbols` or `length symbols`."""
 
 from __future__ import annotations
 
@@ -7,155 +7,157 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from evogram.corpus.examples import Example, Reading
-from evogram.corpus.labels import LABELS, read_label
-from evogram.corpus.tables import read_table
+from evogram.corpus.labels import LABELS, USUAL_LABELS, read_labels
+from evogram.corpus.options import ReadingOptions
 from evogram.errors import InputError
 from evogram.files import split_lines
 
 Line = tuple[int, str]
 SIGNS = ("+", "-", "?")
-HEADER = re.compile(r"\s*([0-9]{1,12})\s+[0-9]+(:\S*)?\s*")
-"""The number of strings, then the size of the alphabet."""
+HEADER = re.compile(r"\s*([0-9]{1,12})(:\S*)?\s+([0-9]{1,12})(:\S*)?\s*")
+"""The number of strings, then the size of the alphabet. FlexFringe declares attributes on each."""
+ATTRIBUTES = re.compile(r"(?<=\S)[:/]\S*")
 TITLE_LINES = 5
 PROBED_LINES = 1000
 NOT_LABELLED = "if the file has no labels, use --format lines"
 
 
-class Layout(NamedTuple):
-    """A file's lines below any title and header, and the number of them that a header gives."""
+class Body(NamedTuple):
+    """A file's lines below any title and header, and what the header says."""
 
-    body: list[Line]
-    promised: int | None
+    lines: list[Line]
+    promised: int | None = None
+    alphabet: int | None = None
+    attributed: bool = False
 
-
-def read_plain(text: str, source: str) -> Reading:
-    return _plain(_filled_lines(text), source)
-
-
-def read_labelled(text: str, source: str) -> Reading:
-    layout = _find_body(_filled_lines(text))
-    counted = layout.promised is not None and not _mostly(_has_sign, layout.body)
-    return _labelled(layout, source, signed=not counted and not _mostly(_has_length, layout.body))
+    @property
+    def is_counted(self) -> bool:
+        return self.promised == len(self.lines)
 
 
-def read_lines(text: str, source: str) -> Reading:
-    """Labelled strings if the lines look like them, and otherwise one example a line."""
-    lines = _filled_lines(text)
-    layout = _find_body(lines)
-    counted = layout.promised == len(layout.body)
-    if _gives_lengths(layout.body, counted):
-        signed = False
-    elif _gives_signs(layout.body, has_title=len(lines) > len(layout.body) and not counted):
-        signed = True
-    elif _is_table(lines):
-        return read_table(text, source, "\t")
+def read_plain(text: str, source: str, options: ReadingOptions) -> Reading:
+    return Reading([Example(line, True, source, number) for number, line in filled_lines(text)])
+
+
+def read_whole(text: str, source: str, options: ReadingOptions) -> Reading:
+    return Reading([Example(text, True, source)], "text")
+
+
+def read_labelled(text: str, source: str, options: ReadingOptions) -> Reading:
+    body = find_body(filled_lines(text))
+    counted = body.promised is not None and not mostly(has_sign, body.lines)
+    rows = [line.split() for _, line in body.lines]
+    if counted or mostly(has_length, body.lines):
+        symbols = _counted(rows, body, source, "label length symbols")
     else:
-        return _plain(lines, source, doubtful=_gives_labels(lines))
-    if counted or all(_occurs(label, layout.body) for label in (True, False)):
-        return _labelled(layout, source, signed)
-    return _plain(lines, source, doubtful=True)
+        if not options.valid_label and _ends_in_labels(lines := filled_lines(text)):
+            body, rows = (
+                Body(lines),
+                [[*line.split()[-1:], *line.split()[:-1]] for _, line in lines],
+            )
+        for (number, _), fields in zip(body.lines, rows, strict=True):
+            if fields[0].lower() not in LABELS and not options.valid_label:
+                raise InputError(source, number, f"expected a lone +, - or ? first; {NOT_LABELLED}")
+        symbols = [" ".join(fields[1:]) for fields in rows]
+    numbers = [number for number, _ in body.lines]
+    labels = read_labels([fields[0] for fields in rows], numbers, source, options.valid_label)
+    return _reading(symbols, labels, body, source)
 
 
-def _filled_lines(text: str) -> list[Line]:
+def read_flexfringe(text: str, source: str, options: ReadingOptions) -> Reading:
+    """Labelled strings in which `a:1.0` and `a/x` are the symbol `a`."""
+    found = read_labelled(text, source, options)
+    bare = [example._replace(text=ATTRIBUTES.sub("", example.text)) for example in found.examples]
+    return found._replace(examples=bare)
+
+
+def read_pautomac(text: str, source: str, options: ReadingOptions) -> Reading:
+    body = find_unlabelled_body(filled_lines(text))
+    symbols = _counted([line.split() for _, line in body.lines], body, source, "length symbols")
+    return _reading(symbols, [True] * len(symbols), body, source)
+
+
+def filled_lines(text: str) -> list[Line]:
     return [(number, line) for number, line in enumerate(split_lines(text), 1) if line.strip()]
 
 
-def _plain(lines: list[Line], source: str, doubtful: bool = False) -> Reading:
-    notes = [f"{source}: if each line starts with a label, use --format labelled"] * doubtful
-    return Reading([Example(line, True, source, number) for number, line in lines], None, (*notes,))
-
-
-def _is_table(lines: list[Line]) -> bool:
-    """Below any header, one tab parts each example from its label, and both labels occur."""
-    if len(lines) < 2 or not all(line.count("\t") == 1 for _, line in lines):
-        return False
-    cells = (line.lower().split("\t") for _, line in lines[len(lines) > 2 :])
-    columns = [{LABELS.get(cell.strip(), cell) for cell in one} for one in zip(*cells, strict=True)]
-    return columns.count({True, False}) == 1
-
-
-def _gives_labels(lines: list[Line]) -> bool:
-    """Each line starts with a word such as `yes` or `0`, and none has one further on."""
-
-    def only_first(line: str) -> bool:
-        first, *others = line.lower().split()
-        return first in LABELS and LABELS.keys().isdisjoint(others)
-
-    return _mostly(only_first, lines, share=1) and _occurs(True, lines) and _occurs(False, lines)
-
-
-def _find_body(lines: list[Line]) -> Layout:
+def find_body(lines: list[Line]) -> Body:
     for at, (_, line) in enumerate(lines[: TITLE_LINES + 1]):
-        header, labelled = HEADER.fullmatch(line), line.split(None, 1)[0].lower() in LABELS
-        if header and not _has_length(line):
-            promised = int(header[1])
-            if not labelled or promised == len(lines) - at - 1:
-                return Layout(lines[at + 1 :], promised)
+        header, labelled = HEADER.fullmatch(line), first_word(line) in USUAL_LABELS
+        if header and not has_length(line):
+            body = _below(header, lines[at + 1 :])
+            if not labelled or body.is_counted:
+                return body
         if labelled:
-            return Layout(lines[1:] if at else lines, None)
-    return Layout(lines, None)
+            return Body(lines[1:] if at else lines)
+    return Body(lines)
 
 
-def _occurs(label: bool, body: list[Line]) -> bool:
-    return any(LABELS.get(line.split(None, 1)[0].lower()) is label for _, line in body)
+def find_unlabelled_body(lines: list[Line]) -> Body:
+    for at, (_, line) in enumerate(lines[: TITLE_LINES + 1]):
+        if header := HEADER.fullmatch(line):
+            body = _below(header, lines[at + 1 :])
+            if body.is_counted or not opens_with_length(line):
+                return body
+        if opens_with_length(line):
+            break
+    return Body(lines)
 
 
-def _has_sign(line: str) -> bool:
-    return line.split(None, 1)[0] in SIGNS
+def _below(header: re.Match[str], lines: list[Line]) -> Body:
+    attributed = any(declared not in (None, ":0") for declared in header.group(2, 4))
+    return Body(lines, int(header[1]), int(header[3]), attributed)
 
 
-def _has_length(line: str) -> bool:
+def first_word(line: str) -> str:
+    return line.split(None, 1)[0].lower()
+
+
+def has_sign(line: str) -> bool:
+    return first_word(line) in SIGNS
+
+
+def has_length(line: str) -> bool:
     fields = line.split()
-    return len(fields) > 1 and fields[0].lower() in LABELS and fields[1] == str(len(fields) - 2)
+    return first_word(line) in USUAL_LABELS and _length(fields[1:]) == str(len(fields) - 2)
 
 
-def _mostly(holds: Callable[[str], bool], lines: Sequence[Line], share: float = 0.5) -> bool:
+def opens_with_length(line: str) -> bool:
+    fields = line.split()
+    return fields[0] == str(len(fields) - 1)
+
+
+def mostly(holds: Callable[[str], bool], lines: Sequence[Line], share: float = 0.5) -> bool:
     probed = lines[:: 1 + len(lines) // PROBED_LINES]
     return bool(probed) and sum(holds(line) for _, line in probed) >= share * len(probed)
 
 
-def _gives_lengths(body: list[Line], counted: bool) -> bool:
-    """A few wrong lengths are mistakes to report, not a reason to read labels as words."""
-    if counted and _mostly(lambda line: bool(re.match(r"\s*(-?1|0)\s+[0-9]+(\s|$)", line)), body):
-        return True
-    if not _mostly(_has_length, body):
-        return False
-    # Plain strings of 0 and 1 fit by chance, but only with the lengths 0 and 1.
-    binary = _mostly(lambda line: set(line.split()) <= {"0", "1"}, body, share=1)
-    return not binary or all(_has_length(line) for _, line in body)
+def _ends_in_labels(lines: list[Line]) -> bool:
+    opens = mostly(lambda line: first_word(line) in LABELS, lines)
+    return not opens and mostly(lambda line: line.split()[-1].lower() in LABELS, lines)
 
 
-def _gives_signs(body: list[Line], has_title: bool) -> bool:
-    if not _mostly(_has_sign, body, share=0.9):
-        return False
-    if not has_title and all(_has_sign(line) for _, line in body):
-        return True
-    # Sentences in prefix notation start with signs as well, but also have them further on.
-    return not any(word in SIGNS for _, line in body for word in line.split()[1:])
+def _length(fields: list[str]) -> str:
+    return fields[0].partition(":")[0] if fields else ""
 
 
-def _labelled(layout: Layout, source: str, signed: bool) -> Reading:
-    read = _signed_example if signed else _counted_example
-    examples = [read(line.split(), source, number) for number, line in layout.body]
-    notes: tuple[str, ...] = ()
-    if layout.promised not in (None, len(examples)):
-        notes = (
-            f"{source}: the header says {layout.promised} strings, but {len(examples)} follow",
-        )
-    return Reading(examples, "words", notes)
+def _counted(rows: list[list[str]], body: Body, source: str, form: str) -> list[str]:
+    """The symbols of each row, which must be as many as it says."""
+    at = form.split().index("length")
+    for (number, _), fields in zip(body.lines, rows, strict=True):
+        said, count = _length(fields[at:]), len(fields) - at - 1
+        if not said.isdecimal():
+            raise InputError(source, number, f"expected '{form}'; {NOT_LABELLED}")
+        if said != str(count):
+            cause = f"the length field says {said[:20]}, but {count} symbols follow"
+            raise InputError(source, number, f"{cause}; {NOT_LABELLED}")
+    return [" ".join(fields[at + 1 :]) for fields in rows]
 
 
-def _signed_example(fields: list[str], source: str, number: int) -> Example:
-    if fields[0].lower() not in LABELS:
-        raise InputError(source, number, f"expected a lone +, - or ? first; {NOT_LABELLED}")
-    return Example(" ".join(fields[1:]), LABELS[fields[0].lower()], source, number)
-
-
-def _counted_example(fields: list[str], source: str, number: int) -> Example:
-    label = read_label(fields[0], source, number)
-    if len(fields) < 2 or not fields[1].isdecimal():
-        raise InputError(source, number, f"expected 'label length symbols'; {NOT_LABELLED}")
-    if fields[1] != str(len(fields) - 2):
-        cause = f"the length field says {fields[1][:20]}, but {len(fields) - 2} symbols follow"
-        raise InputError(source, number, f"{cause}; {NOT_LABELLED}")
-    return Example(" ".join(fields[2:]), label, source, number)
+def _reading(texts: list[str], labels: Sequence[bool | None], body: Body, source: str) -> Reading:
+    examples = [
+        Example(text, label, source, number)
+        for text, label, (number, _) in zip(texts, labels, body.lines, strict=True)
+    ]
+    miscount = f"{source}: the header says {body.promised} strings, but {len(examples)} follow"
+    return Reading(examples, "words", (miscount,) * (body.promised not in (None, len(examples))))

@@ -5,69 +5,62 @@ from __future__ import annotations
 import difflib
 import os
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence, Set
 from functools import partial
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 from evogram.corpus.bundled import Bundled, bundled_corpora
-from evogram.corpus.examples import Corpus, Example, Reading, Tokens
-from evogram.corpus.folders import read_folder
-from evogram.corpus.jsonl import read_jsonl
-from evogram.corpus.lines import read_labelled, read_lines, read_plain
-from evogram.corpus.tables import read_table
+from evogram.corpus.examples import Corpus, Example, Reading, Tokens, joined
+from evogram.corpus.options import ReadingOptions
+from evogram.corpus.sources import READERS, Sources, expand, read_paths
 from evogram.corpus.tokens import choose_tokens
-from evogram.corpus.treebanks import read_conllu, read_trees
 from evogram.errors import EvogramError, InputError
-from evogram.files import STANDARD_INPUT, PathLike, read_text, source_name
-from evogram.limits import MAX_ALPHABET, MAX_INPUT_LENGTH, MAX_LINES
+from evogram.files import STANDARD_INPUT, PathLike, source_name
+from evogram.limits import MAX_ALPHABET, MAX_INPUT_LENGTH
 from evogram.memory import collector_paused
 
-READERS: dict[str, Callable[[str, str], Reading]] = {
-    "lines": read_plain,
-    "labelled": read_labelled,
-    "jsonl": read_jsonl,
-    "csv": read_table,
-    "tsv": partial(read_table, separators="\t"),
-}
-TREEBANK_READERS = {"conllu": read_conllu, "trees": read_trees}
-FORMATS = (*READERS, *TREEBANK_READERS)
+FORMATS = tuple(READERS)
 TOKENS: tuple[Tokens, ...] = get_args(Tokens)
-EXTENSIONS = {f".{name}": name for name in ("jsonl", "csv", "tsv", "conllu", "trees")}
-EXTENSIONS[".ndjson"] = "jsonl"
 BATCH = 100
 """Sentences are checked this many at a time, as most need no change."""
 
 
 @collector_paused()
 def read_corpus(
-    name_or_path: PathLike,
+    name_or_path: Sources,
     *,
-    format: str | None = None,
     tokens: Tokens | None = None,
-    encoding: str = "utf-8",
-    invalid: PathLike | None = None,
-    test: PathLike | None = None,
-    tags: bool = False,
+    invalid: Sources | None = None,
+    test: Sources | None = None,
+    openers: Set[str] = frozenset(),
+    **keywords: Any,
 ) -> Corpus:
-    """Read a file, a folder of samples, standard input (`-`) or a bundled corpus.
+    """Read files, folders of samples, patterns, standard input (`-`) or a bundled corpus.
 
-    `format` and `tokens` override what is detected. `invalid` names more examples, all invalid,
-    and `test` held-out ones. `tags` reads a treebank's tags in place of its words.
+    `tokens` overrides what is detected. `invalid` names more examples, all invalid, and `test`
+    held-out ones. `openers` are signs that examples are known to begin with, and so no labels.
+    The other keywords are the fields of `ReadingOptions`.
     """
-    _check_choice("format", format, FORMATS)
+    options = ReadingOptions(**keywords)
+    _check_choice("format", options.format, FORMATS)
     _check_choice("tokens", tokens, TOKENS)
-    name, path = _name(name_or_path), name_or_path
-    if bundled := find_bundled(name_or_path):
-        path, test = bundled.train, test or bundled.test
-    read = partial(_read, format=format, encoding=encoding, tags=tags)
-    found = read(path)
+    if not (paths := expand(name_or_path)):
+        raise EvogramError("no file of examples is named")
+    name = _name(paths)
+    if len(paths) == 1 and (bundled := find_bundled(paths[0])):
+        paths, test = [bundled.train], test or bundled.test
+    read = partial(read_paths, options=options, openers=openers)
+    found = read(paths)
+    wrong, held_out = (read(expand(more)) if more else Reading([]) for more in (invalid, test))
+    everything = joined([found, wrong, held_out])
+    _check_applied(options, everything, source_name(paths[0]))
     chosen = tokens or found.tokens or choose_tokens(e.text for e in found.examples)
-    examples = found.examples + (_all_invalid(read(invalid).examples) if invalid else [])
-    held_out = _prepare(read(test).examples, chosen) if test else ()
-    prepared = _prepare(examples, chosen)
-    hints = _label_hints(prepared) + (() if tokens else _token_hints(prepared, chosen))
-    return Corpus(name, chosen, prepared, held_out, found.notes + hints)
+    examples = _prepare(found.examples + _all_invalid(wrong.examples), chosen)
+    hints = _label_hints(examples) + (() if tokens else _token_hints(examples, chosen))
+    encoding = options.encoding or (min(found.encodings) if len(found.encodings) == 1 else "utf-8")
+    notes = everything.notes + hints
+    return Corpus(name, chosen, examples, _prepare(held_out.examples, chosen), notes, encoding)
 
 
 def find_bundled(name_or_path: PathLike) -> Bundled | None:
@@ -83,8 +76,11 @@ def find_bundled(name_or_path: PathLike) -> Bundled | None:
     raise InputError(name, None, f"no such file, folder or bundled corpus{hint}")
 
 
-def _name(path: PathLike) -> str:
-    return "stdin" if os.fspath(path) == STANDARD_INPUT else Path(os.path.realpath(path)).stem
+def _name(paths: Sequence[PathLike]) -> str:
+    """That of the file, or of the folder that holds them all."""
+    if os.fspath(paths[0]) == STANDARD_INPUT:
+        return "stdin"
+    return Path(os.path.commonpath(list(map(os.path.realpath, paths)))).stem or "examples"
 
 
 def _check_choice(option: str, value: str | None, choices: Sequence[str]) -> None:
@@ -92,27 +88,12 @@ def _check_choice(option: str, value: str | None, choices: Sequence[str]) -> Non
         raise EvogramError(f"--{option} must be one of {', '.join(choices)}, not {value!r}")
 
 
-def _read(path: PathLike, format: str | None, encoding: str, tags: bool) -> Reading:
-    source = source_name(path)
-    format = format or EXTENSIONS.get(Path(path).suffix.lower(), "")
-    if tags and format not in TREEBANK_READERS:
-        raise InputError(source, None, "--tags needs a CoNLL-U file or bracketed trees")
-    if os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises in a folder that is closed to us
-        found = read_folder(Path(path), encoding)
-    elif format in TREEBANK_READERS:
-        found = TREEBANK_READERS[format](_read_lines(path, encoding), source, tags)
-    else:
-        found = READERS.get(format, read_lines)(_read_lines(path, encoding), source)
-    if not found.examples:
-        raise InputError(source, None, "empty: it holds no examples")
-    return found
-
-
-def _read_lines(path: PathLike, encoding: str) -> str:
-    text = read_text(path, encoding)
-    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
-        raise InputError(source_name(path), None, f"more than the limit of {MAX_LINES:,} lines")
-    return text
+def _check_applied(options: ReadingOptions, found: Reading, source: str) -> None:
+    if options.columns and not found.has_columns:
+        cause = "a column is named, but this is no table; --format csv or jsonl reads it as one"
+        raise InputError(source, None, cause)
+    if options.valid_label is not None and all(example.valid for example in found.examples):
+        raise InputError(source, None, "--valid-label is given, but no example has another label")
 
 
 def _all_invalid(examples: list[Example]) -> list[Example]:
@@ -123,7 +104,7 @@ def _all_invalid(examples: list[Example]) -> list[Example]:
 
 def _prepare(examples: list[Example], tokens: Tokens) -> tuple[Example, ...]:
     """Check the limits, and put sentences into one spelling."""
-    longest = max(examples, key=lambda example: len(example.text))
+    longest = max(examples, key=lambda example: len(example.text), default=Example(""))
     if len(longest.text) > MAX_INPUT_LENGTH:
         cause = f"longer than the limit of {MAX_INPUT_LENGTH:,} characters for one example"
         raise InputError(longest.source, longest.line, cause)
@@ -132,13 +113,13 @@ def _prepare(examples: list[Example], tokens: Tokens) -> tuple[Example, ...]:
     alphabet: set[str] = set()
     for at in range(0, len(examples), BATCH):
         batch = examples[at : at + BATCH]
-        joined = " ".join(example.text for example in batch if example.text)
-        words = _words(joined)
+        line = " ".join(example.text for example in batch if example.text)
+        words = _words(line)
         alphabet.update(words)
         if len(alphabet) > MAX_ALPHABET:
             cause = f"more than the limit of {MAX_ALPHABET:,} distinct words; try --tokens text"
             raise InputError(batch[-1].source, None, cause)
-        if " ".join(words) != joined:
+        if " ".join(words) != line:
             examples[at : at + BATCH] = [e._replace(text=" ".join(_words(e.text))) for e in batch]
     return tuple(examples)
 

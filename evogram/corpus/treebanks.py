@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 
 from evogram.corpus.examples import Example, Reading, Span, excerpt
+from evogram.corpus.options import ReadingOptions
 from evogram.errors import InputError
 from evogram.files import split_lines
 from evogram.limits import MAX_NESTING
@@ -18,10 +20,13 @@ TREE_PIECE = re.compile(
     r"|(?P<open>\()\s*[^\s()]*|(?P<close>\))|(?P<bare>[^\s()]+)"
 )
 TRACE = "-NONE-"
+LONGEST_PREAMBLE = 100
 
 
-def read_conllu(text: str, source: str, tags: bool) -> Reading:
+def read_conllu(text: str, source: str, options: ReadingOptions) -> Reading:
     rows = [(number, line.strip()) for number, line in enumerate(split_lines(text), 1)]
+    if not any(line.split()[:1] == ["1"] for _, line in rows[:LONGEST_PREAMBLE]):
+        return _read_unnumbered(rows, source, options.tags)
     sentences: list[tuple[int, list[str]]] = []
     for number, line in rows:
         if not line or line.startswith("#"):
@@ -36,9 +41,22 @@ def read_conllu(text: str, source: str, tags: bool) -> Reading:
             sentences.append((number, []))
         elif not sentences or fields[ID] != str(len(sentences[-1][1]) + 1):
             raise InputError(source, number, f"word {fields[ID][:20]} is out of order")
-        word = _tag(fields, source, number) if tags else fields[FORM]
+        word = _tag(fields, source, number) if options.tags else fields[FORM]
         sentences[-1][1].append("_".join(word.split()) or "_")
     examples = [Example(" ".join(words), True, source, number) for number, words in sentences]
+    return Reading(examples, "words")
+
+
+def _read_unnumbered(rows: list[tuple[int, str]], source: str, tags: bool) -> Reading:
+    """The form of the CoNLL tasks before 2006: each line has a word, then its tag."""
+    examples = []
+    for filled, group in groupby(rows, lambda row: bool(row[1])):
+        words = [(number, line.split()) for number, line in group]
+        if short := [number for number, fields in words if filled and len(fields) < 2]:
+            raise InputError(source, short[0], "expected a word and its tag")
+        if filled and words[0][1][0] != "-DOCSTART-":
+            text = " ".join(fields[tags] for _, fields in words)
+            examples.append(Example(text, True, source, words[0][0]))
     return Reading(examples, "words")
 
 
@@ -49,7 +67,7 @@ def _tag(fields: list[str], source: str, number: int) -> str:
     raise InputError(source, number, f"the word {excerpt(fields[FORM])} has no tag")
 
 
-def read_trees(text: str, source: str, tags: bool) -> Reading:
+def read_trees(text: str, source: str, options: ReadingOptions) -> Reading:
     """Trees in the Penn Treebank's notation, each on one line or on several."""
     examples: list[Example] = []
     words: list[str] = []
@@ -68,10 +86,10 @@ def read_trees(text: str, source: str, tags: bool) -> Reading:
         elif piece["close"]:
             if (start := opened.pop()) < len(words):
                 spans.add((start, len(words)))
-        elif piece["bare"] and tags:
+        elif piece["bare"] and options.tags:
             raise InputError(source, number, f"the word {excerpt(piece[0])} has no tag")
         elif piece["tag"] != TRACE:
-            words.append(piece["bare"] or piece["tag" if tags else "word"])
+            words.append(piece["bare"] or piece["tag" if options.tags else "word"])
         if words and not opened:
             examples.append(Example(" ".join(words), True, source, first_line, frozenset(spans)))
     if opened:

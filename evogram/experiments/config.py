@@ -68,7 +68,7 @@ class Config:
 def read_config(path: Path, assignments: Sequence[str] = ()) -> Config:
     """Read a config, changed by assignments such as `seconds=5`."""
     overrides = dict(map(_assignment, assignments))
-    text, typed = _text(path), frozenset(overrides)
+    text, typed = "\n".join(split_lines(read_text(path))), frozenset(overrides)
     try:
         content = {"name": path.stem, **tomllib.loads(text)}
         content |= {key: str(overrides.pop(key)) for key in ("name", "task") if key in overrides}
@@ -88,14 +88,6 @@ def located(error: SettingError, path: Path, text: str, typed: Set[str]) -> Inpu
     key = re.compile(rf"""(^|[^#]*[\s,{{\[])["']?{re.escape(error.key or "")}["']?\s*[=\]]""")
     lines = [n for n, line in enumerate(text.split("\n"), 1) if error.key and key.match(line)]
     return InputError(path, lines[0] if len(lines) == 1 else None, str(error))
-
-
-def _text(path: Path) -> str:
-    try:
-        return "\n".join(split_lines(read_text(path)))
-    except InputError as error:  # TOML has one encoding, and so `run` has no such option.
-        cause = error.cause.replace("name its encoding with --encoding", "save it as UTF-8")
-        raise InputError(error.source, error.line, cause) from None
 
 
 def _sections(content: Values) -> _File:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import difflib
 import hashlib
+import logging
 import os
 import shlex
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from evogram.corpus import Corpus, bundled_corpora, read_corpus
+from evogram.corpus import Corpus, ReadingOptions, bundled_corpora, read_corpus
+from evogram.corpus.sources import expand
 from evogram.dfa.sample import read_sample
 from evogram.errors import InputError
 from evogram.experiments.config import Combination, Config, located
@@ -20,6 +22,8 @@ from evogram.oracle.command import CommandOracle, public_name
 from evogram.search import SearchSettings
 from evogram.tracking.options import SettingError, refuse_unknown, validate
 from evogram.tracking.record import Task
+
+log = logging.getLogger("evogram")
 
 
 class Job(NamedTuple):
@@ -79,7 +83,8 @@ def _job(config: Config, combination: Combination, loaded: dict[Inputs, _Loaded]
         source, extras, digests = loaded[inputs]
     if isinstance(source, Corpus) and not settings.noise:
         source.check_labels()
-    identity = ascii((config.task, given, digests, settings.model_dump(exclude_defaults=True)))
+    deciding = {k: v for k, v in given.items() if (k, v) != ("encoding", "utf-8")}
+    identity = ascii((config.task, deciding, digests, settings.model_dump(exclude_defaults=True)))
     tags = {
         "job": hashlib.sha256(identity.encode()).hexdigest()[:32],
         "swept": ",".join(combination.labels),
@@ -127,8 +132,10 @@ def _read(paths: _Paths, inputs: Inputs) -> Corpus:
         bundled.train if bundled else given or "",
         invalid=paths.of("invalid"),
         test=paths.of("test") or (bundled.test if bundled else None),
-        **inputs.model_dump(include={"format", "tokens", "encoding", "tags"}),
+        **inputs.model_dump(include={"tokens", *asdict(ReadingOptions())}),
     )
+    for remark in corpus.notes:
+        log.info("note: %s", remark)
     return replace(corpus, name=bundled.name) if bundled else corpus
 
 
@@ -139,12 +146,12 @@ class _Paths:
         self._config, self._inputs = config, inputs
 
     def of(self, key: str) -> Path | str | None:
-        """A path that exists, or the name of a bundled corpus."""
+        """A path or pattern that exists, or the name of a bundled corpus."""
         given: str | None = getattr(self._inputs, key)
         if given is None:
             return None
         path = self._base(key) / os.path.expanduser(given)  # noqa: PTH111 - pathlib's can raise
-        if os.path.lexists(path):
+        if os.path.lexists(expand(path)[0]):
             return path
         if key == "corpus" and given.lower() in bundled_corpora():
             return given.lower()

@@ -34,8 +34,12 @@ class Inputs(BaseModel):
     test: str | None = None
     format: str | None = None
     tokens: Tokens | None = None
-    encoding: str = "utf-8"
+    encoding: str | None = None
     tags: bool = False
+    text_column: str | None = None
+    label_column: str | None = None
+    trace_column: str | None = None
+    valid_label: str | None = None
 
     def generated(self, seed: int) -> Generated | None:
         return None

@@ -56,6 +56,18 @@ FILES = [
     ("a.csv", "label, text\n1, a é\n0, b\n1, \n", LABELLED),
     ("a.txt", "text\tlabel\na é\tyes\nb\tno\n\tyes\n", LABELLED),
     ("a.txt", "1\ta é\n0\tb\n1\t\n", LABELLED),
+    ("test.c", "2 3\n1 2 a é\n1 1 b\n", PLAIN),
+    ("a.txt", "1 2 a é\n1 1 b\n", PLAIN),
+    ("a.txt", "2 3\n2 a é\n1 b\n", PLAIN),
+    ("a.txt", "3:d/t 3\n1 2:0.5 a:1.0 é/x\n0 1:2 b\n1 0\n", LABELLED),
+    ("a.txt", "3 3\n1 2 a/x é/y\n-1 1 b/x\n1 0\n", LABELLED),
+    ("a.txt", "text,label\na é,accept\nb,reject\n,accept\n", LABELLED),
+    ("a.csv", "a é,pass\nb,fail\n,pass\n", LABELLED),
+    ("a.csv", "a é,Y\nb,N\n,Y\n", LABELLED),
+    ("a.csv", "words,y\na é,1\nb,0\n,1\n", LABELLED),
+    ("a.csv", "isValid,Input,note\nT,a é,x\nF,b\nT,,y\n", LABELLED),
+    ("a.csv", "expression,outcome\na é,OK\nb,error\n,OK\n", LABELLED),
+    ("a.csv", "Case ID;Activity;Time\n7;é;2\n8;b;1\n7;a;1\n", PLAIN),
     ("a.jsonl", '["a", "é"]\n{"symbols": ["b"], "label": "no"}\n[]\n', LABELLED),
     ("a.conllu", f"# c\n{word('1-2', 'aé')}{word(1, 'a')}{word(2, 'é')}\n{word(1, 'b')}", PLAIN),
     ("a.trees", "( (S (-NONE- *) (X a)\n (Y é)) )\n(S (X b))\n", PLAIN),
@@ -124,6 +136,11 @@ def test_options_override_what_is_detected(read):
     assert pairs(read("é".encode("utf-16"), encoding="utf-16")) == [("é", True)]
 
 
+def test_an_unknown_encoding_is_named(read):
+    with pytest.raises(EvogramError, match="'utf-9' is not a known"):
+        read("a", encoding="utf-9")
+
+
 def test_unknown_labels_are_none(read):
     assert pairs(read("2 2\n-1 1 a\n? 0")) == [("a", None), ("", None)]
 
@@ -153,6 +170,11 @@ def test_treebanks_give_tags_and_spans(read):
     assert (tree.text, tree.line, tree.spans) == ("D N V", 2, {(0, 2), (0, 3)})
 
 
+def test_unnumbered_conll_has_a_word_and_its_tag_on_each_line(read):
+    content = "-DOCSTART- X\n\na D O\nb N O\n\nc N O\n"
+    assert pairs(read(content, "a.conll", tags=True)) == [("D N", True), ("N", True)]
+
+
 def test_deep_trees_need_no_recursion(read):
     assert pairs(read("(S " * 5000 + "a" + ")" * 5000, "a.trees")) == [("a", True)]
 
@@ -176,9 +198,7 @@ def test_the_digest_follows_the_examples_but_not_their_order(read):
     ("content", "note"),
     [
         ("5 2\n1 1 a\n0 1 b", "says 5 strings, but 2"),
-        ("1 1 a\n1 1 b", "--format labelled"),
-        ("yes a b\nno b", "--format labelled"),
-        ("2 2\n1 1 a\n-1 1 b", "unknown, not invalid"),
+        ("3 2\n1 1 a\n0 0\n-1 1 b", "unknown, not invalid"),
         ("ab\naabb", "--tokens chars"),
     ],
 )
@@ -190,7 +210,7 @@ def test_a_doubtful_reading_is_noted(read, content, note):
     ("name", "content", "message"),
     [
         ("a.txt", " \n", "empty"),
-        ("a.txt", b"a\n\xe9\n", "line 2: .*--encoding"),
+        ("a.txt", "a\n犬が走る\n".encode("sjis"), "line 2: .*--encoding"),
         ("a.txt", b"a\0b", "binary"),
         ("a.txt", "1 1 a\n0 3 b a\n1 2 a a", "line 2: the length field says 3, but 2"),
         ("a.txt", "1 3 a\n0 2 b a\n1 2 a a", "line 1: the length field"),
@@ -204,10 +224,10 @@ def test_a_doubtful_reading_is_noted(read, content, note):
         ("a.csv", 'text\na\n"b\nc', "line 3: the quotes"),
         ("a.csv", "1,0\n0,1", "which column"),
         ("a.csv", "id,valid\n7,1\n8,0", "which column"),
-        ("a.csv", "text,label\n,1\n,0", "column, number 1, is empty"),
+        ("a.csv", "text,label\n,1\n,0", "column, 'text', is empty"),
         ("a.csv", "label\n1\n0", "which column"),
         ("a.jsonl", '"a"\n{', "line 2: not JSON"),
-        ("a.jsonl", '{"id": 1}', "line 1: expected a string"),
+        ("a.jsonl", '{"id": 1}', "which column"),
         ("a.jsonl", '"\\ud800"', "surrogate"),
         ("a.jsonl", '["a b"]', "has spaces"),
         ("a.jsonl", "[" * 500_000, "too deep"),
