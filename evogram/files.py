@@ -30,7 +30,7 @@ def source_name(path: PathLike) -> str:
 def read_text(path: PathLike) -> str:
     """A UTF-8 file's text (`-` is standard input), with its line ends but no byte-order mark."""
     with opened(path) as file:
-        return decoded(read_limited(file, path), path, "utf-8")
+        return decoded(read_limited(file, path), path, "utf-8", "save it as UTF-8")
 
 
 @contextmanager
@@ -53,16 +53,16 @@ def read_limited(file: BinaryIO, path: PathLike) -> bytes:
     return b"".join(chunks)
 
 
-def decoded(content: bytes, path: PathLike, encoding: str) -> str:
+def decoded(content: bytes, path: PathLike, encoding: str, remedy: str) -> str:
     try:
         text = content.decode(encoding)
     except LookupError:
         raise EvogramError(f"--encoding: '{encoding}' is not a known text encoding") from None
     except UnicodeError as error:
         line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise NotText(source_name(path), line, f"not {encoding.upper()} text") from None
+        raise NotText(source_name(path), line, f"not {encoding.upper()} text; {remedy}") from None
     if "\0" in text:
-        raise NotText(source_name(path), None, "a binary file")
+        raise NotText(source_name(path), None, f"a binary file; if it is text, {remedy}")
     return text.removeprefix("\ufeff")
 
 

@@ -121,7 +121,7 @@ def label_column(
         return column
     readings = {
         f"{excerpt(kind, 30)} marks the valid examples": flags(valid_label=kind)
-        for kind in column.kinds
+        for kind in column.kinds[: 2 * MOST_CLASSES]
     }
     doubt = f"the column {excerpt(column.name, 30)} may hold labels, but which value is valid"
     raise table.ask(f"{doubt} is not clear", readings | unlabelled)
@@ -138,7 +138,8 @@ def _may_hold_labels(column: Column) -> bool:
     if _is_index(column):
         return False
     repeats = 1 < len(kinds) <= MOST_CLASSES and len(kinds) < len(column.cells)
-    return are_labels(kinds) or repeats
+    spelt = sum(folded(cell or "") in VERDICTS for cell in column.cells)
+    return are_labels(kinds) or repeats or 2 * spelt > len(column.cells)
 
 
 def _is_index(column: Column) -> bool:

@@ -33,11 +33,8 @@ def read_decoded(path: PathLike, encoding: str | None) -> Decoded:
         encoding = str(found.original_encoding)
         if encoding == ANY_BYTES or (encoding == WESTERN and NOT_WESTERN.search(content)):
             encoding = "utf-8"  # which says where the file goes wrong
-    try:
-        return Decoded(decoded(content, path, encoding), encoding, len(content))
-    except NotText as error:
-        cause = f"{error.cause}; if it is text, name its encoding with --encoding"
-        raise NotText(error.source, error.line, cause) from None
+    text = decoded(content, path, encoding, "name its encoding with --encoding")
+    return Decoded(text, encoding, len(content))
 
 
 def extension(path: PathLike) -> str:

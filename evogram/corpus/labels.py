@@ -11,12 +11,14 @@ UNKNOWN = "?"
 
 
 def _table(valid: str, invalid: str) -> dict[str, bool | None]:
-    return dict.fromkeys(valid.split(), True) | dict.fromkeys(invalid.split(), False)
+    return {word: word in valid.split() for word in f"{valid} {invalid}".split()}
 
 
 USUAL_LABELS: dict[str, bool | None] = {
     **_table("1 +1 1.0 + true yes valid positive", "0 0.0 - false no invalid negative"),
-    **dict.fromkeys(("-1", "-1.0", UNKNOWN)),
+    "-1": None,
+    "-1.0": None,
+    UNKNOWN: None,
 }
 """Those that may open a line of a file that has no columns."""
 VERDICTS = _table(
