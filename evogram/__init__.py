@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from evogram.grammar import Grammar, read_lark
     from evogram.learning import Result, learn
     from evogram.models import load
+    from evogram.oracle.cache import OracleFailure
 
 __version__ = "0.1.0"
 
@@ -23,6 +24,7 @@ __all__ = [
     "Example",
     "Grammar",
     "InputError",
+    "OracleFailure",
     "Result",
     "learn",
     "load",
@@ -36,6 +38,7 @@ _HOMES = {
     "Example": "corpus",
     "Grammar": "grammar",
     "InputError": "errors",
+    "OracleFailure": "oracle.cache",
     "Result": "learning",
     "learn": "learning",
     "load": "models",

@@ -95,10 +95,15 @@ def learn(
             checkpoint=run.resumed,
         )
         outcome = run.drive(search)
+        if cached and outcome.ended != "stopped":
+            cached.is_sound(run.stop.is_set)
         failures = dict(cached.failures) if cached else {}
         if run.wants_files:
             # A function may raise on every invalid text; only a command's crashes are findings.
             run.save(_files(outcome, failures if isinstance(oracle, str) else {}))
+        if cached and cached.fault:
+            cached.fault.grammar = outcome.grammar
+            raise cached.fault
         metrics = _metrics(outcome, corpus, right)
         receipt = run.finish(
             outcome.ended, outcome.generations, metrics, lambda: _previews(outcome, start)

@@ -86,7 +86,7 @@ def prepare_material(
 
     if oracle:
         oracle.answers.update(saved["teacher"]["answers"] if saved else {})
-        oracle.calls += len(oracle.answers) if saved else 0
+        oracle.calls += saved["teacher"].get("calls", len(oracle.answers)) if saved else 0
         check_oracle(corpus, oracle, ask, settings.noise)
     read, unread = split_off_unread(corpus)
     texts = sorted({e.text for e in read.examples if e.valid}, key=by_length)

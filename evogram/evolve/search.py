@@ -118,6 +118,8 @@ class Evolution:
             offspring = preset.vary(self._population)
             preset.score(offspring)
             self._population = preset.survive(self._population, offspring, generation)
+        if self._oracle and not self._oracle.is_sound(self._clock.is_over):
+            raise Interrupted
         if self._settings.preset == "default":
             self._hall.clear()  # new examples change what every grammar is worth
         self._hall.update(self._population)

@@ -1,15 +1,36 @@
-"""Asks an oracle about many texts: each only once, in parallel, and within a budget."""
+"""Asks an oracle about many texts: in parallel, within a budget, and only while it stays sound.
+
+An oracle that has died calls everything invalid, which looks like any other answer. So a text whose
+answer is known is asked again now and then, and all asking ends when such an answer changes.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from math import isqrt
 
 from evogram.cores import usable_cores
+from evogram.corpus.examples import excerpt
 from evogram.errors import EvogramError
+from evogram.grammar import Grammar
 from evogram.oracle.command import CommandOracle
 
 POLL_SECONDS = 0.05
+RECHECKS = 6
+"""After n texts, the root of so many times n have been asked again. That is 77 in the first
+thousand, which show up an oracle that errs on one call in twenty."""
+FIRST_RECHECK = 8
+INVALID_RECHECK = 5
+"""One in so many is of an invalid text."""
+
+
+class OracleFailure(EvogramError):
+    """The oracle stopped working during a run."""
+
+    grammar: Grammar | None = None
+    """The best grammar from before that."""
 
 
 def never() -> bool:
@@ -31,7 +52,11 @@ class CachedOracle:
         self.answers: dict[str, bool] = {}
         self.failures: dict[str, str] = self._command.failures if self._command else {}
         """Each text that crashed or hung the oracle, with 'crash' or 'hang'. They are invalid."""
+        self.fault: OracleFailure | None = None
+        """Why the oracle is no longer asked."""
         self._raised: Exception | None = None
+        self._unconfirmed: list[str] = []
+        """The texts refused since the oracle last accepted one."""
 
     @property
     def first_error(self) -> Exception | str | None:
@@ -40,54 +65,104 @@ class CachedOracle:
 
     @property
     def exhausted(self) -> bool:
-        return self.budget is not None and self.calls >= self.budget
+        return bool(self.fault) or (self.budget is not None and self.calls >= self.budget)
 
     def ask(self, texts: Sequence[str], until: Callable[[], bool] = never) -> list[bool | None]:
         """An answer for each text; None if the budget ran out or `until()` turned true first."""
         unknown = [text for text in dict.fromkeys(texts) if text not in self.answers]
-        if self.budget is not None:
-            del unknown[max(0, self.budget - self.calls) :]
-        if self._command or self.workers > 1:
-            self._ask_in_threads(unknown, until)
-        else:
-            self._ask_here(unknown, until)
+        self._put(deque(self._with_rechecks(unknown)), until)
         return [self.answers.get(text) for text in texts]
 
-    def _ask_here(self, texts: list[str], until: Callable[[], bool]) -> None:
-        for text in texts:
-            if until():
-                return
-            self.calls += 1
-            self.answers[text] = self._answer(text)
+    def is_sound(self, until: Callable[[], bool] = never) -> bool:
+        """Whether the answers so far can be relied on. Ask this before acting on them for good."""
+        if self._unconfirmed and (valid := self._known(True)) is not None:
+            self._put(deque([valid]), until)
+        return self.fault is None
 
-    def _ask_in_threads(self, texts: list[str], until: Callable[[], bool]) -> None:
-        waiting = texts[::-1]
-        running: dict[Future[bool], str] = {}
-        found: dict[str, bool] = {}
+    def ask_again(self, text: str) -> None:
+        self._put(deque([text]), never)
+
+    def _with_rechecks(self, texts: list[str]) -> Iterator[str]:
+        for count, text in enumerate(texts, len(self.answers) + 1):
+            yield text
+            due = isqrt(RECHECKS * count)
+            if count >= FIRST_RECHECK and due > isqrt(RECHECKS * (count - 1)):
+                known = self._known(due % INVALID_RECHECK != 0)
+                yield texts[0] if known is None else known
+
+    def _known(self, valid: bool) -> str | None:
+        fitting = (text for text, answer in self.answers.items() if answer is valid)
+        return next((text for text in fitting if self.failures.get(text) != "hang"), None)
+
+    def _put(self, waiting: deque[str], until: Callable[[], bool]) -> None:
+        if self._command or self.workers > 1:
+            self._ask_in_threads(waiting, until)
+        while waiting and not self.exhausted and not until():
+            self.calls += 1
+            self._note(text := waiting.popleft(), self._answer(text, text in self.answers))
+        for text in self._unconfirmed if self.fault else ():
+            self.answers.pop(text, None)
+            self.failures.pop(text, None)
+
+    def _ask_in_threads(self, waiting: deque[str], until: Callable[[], bool]) -> None:
+        # Answers are noted in the order asked, so that nothing depends on the threads' timing.
+        asked: deque[tuple[str, Future[bool | EvogramError]]] = deque()
+        running: set[Future[bool | EvogramError]] = set()
         with ThreadPoolExecutor(self.workers, "evogram-oracle") as pool:
             try:
-                while (waiting or running) and not until():
-                    while waiting and len(running) < self.workers:
-                        text = waiting.pop()
-                        running[pool.submit(self._answer, text)] = text
+                while (asked or (waiting and not self.exhausted)) and not (self.fault or until()):
+                    while waiting and len(running) < self.workers and not self.exhausted:
+                        text = waiting.popleft()
+                        asked.append((text, pool.submit(self._answer, text, text in self.answers)))
+                        running.add(asked[-1][1])
                         self.calls += 1
-                    for call in wait(running, POLL_SECONDS, FIRST_COMPLETED).done:
-                        found[running.pop(call)] = call.result()
+                    running = wait(running, POLL_SECONDS, FIRST_COMPLETED).not_done
+                    while asked and asked[0][1].done() and not self.fault:
+                        text, call = asked.popleft()
+                        self._note(text, call.result())
+                        # Hangs are slow, so find out at once whether everything hangs.
+                        valid = self._known(True) if self.failures.get(text) == "hang" else None
+                        waiting.extendleft([] if valid is None else [valid])
             finally:
-                # In the order asked, so that nothing downstream depends on the threads' timing.
-                self.answers.update((text, found[text]) for text in texts if text in found)
+                waiting.clear()
                 while self._command and not all(call.done() for call in running):
                     self._command.interrupt()
                     wait(running, POLL_SECONDS)
 
-    def _answer(self, text: str) -> bool:
-        if self._command:
-            return self._command(text)
+    def _note(self, text: str, answer: bool | EvogramError) -> None:
+        if isinstance(answer, EvogramError):
+            self.fault = OracleFailure(str(answer))
+        elif text not in self.answers:
+            self.answers[text] = answer
+            self._unconfirmed.append(text)
+        elif self.answers[text] != answer:
+            self.fault = OracleFailure(self._change(text, answer))
+        if answer is True and not self.fault:
+            self._unconfirmed.clear()
+
+    def _change(self, text: str, answer: bool) -> str:
+        how = {"crash": "crashes on", "hang": "hangs on"}.get(self.failures.pop(text, ""))
+        now, before = ("accepts", "refused") if answer else (how or "rejects", "accepted")
+        said = f" ({self.first_error!r})" if self.first_error and not answer else ""
+        return (
+            f"the oracle failed after {self.calls:,} calls: it now {now} {excerpt(text)}{said}, "
+            f"which it {before} before"
+        )
+
+    def _answer(self, text: str, again: bool) -> bool | EvogramError:
         try:
-            return bool(self.check(text))
-        except EvogramError:
-            raise
+            if not self._command:
+                return bool(self.check(text))
+            answer = self._command(text, listen=again)
+            if again and self.failures.get(text) == "hang":  # The machine may have been busy.
+                del self.failures[text]
+                answer = self._command(text, listen=True)
+            return answer
+        except EvogramError as error:
+            return error
         except Exception as error:
+            if self._command:
+                raise
             self.failures[text] = "crash"
-            self._raised = self._raised or error
+            self._raised = error if again else self._raised or error
             return False

@@ -27,6 +27,7 @@ ASSIGNMENT = re.compile(r"\w+=")
 CRASH_SIGNALS = ("SIGILL", "SIGABRT", "SIGBUS", "SIGFPE", "SIGSEGV")
 SHELL_SIGNAL_BASE = 128
 LONGEST_COMPLAINT = 300
+SHORTEST_SECRET = 4
 
 
 class InterruptedCall(Exception):
@@ -63,7 +64,8 @@ class CommandOracle:
         )
         self._dismiss = weakref.finalize(self, self._watchdog.communicate)
 
-    def __call__(self, text: str) -> bool:
+    def __call__(self, text: str, listen: bool = False) -> bool:
+        """With `listen`, a complaint about this text replaces the first."""
         try:
             content = text.encode(self._encoding)
         except UnicodeError:
@@ -72,16 +74,23 @@ class CommandOracle:
             with tempfile.TemporaryDirectory(dir=self._scratch, ignore_cleanup_errors=True) as own:
                 path = Path(own, "input" + self._suffix)
                 path.write_bytes(content)
-                listening = self.complaint is None
+                listening = listen or self.complaint is None
                 with Path(Path(own, "errors") if listening else os.devnull).open("w+b") as errors:
                     status = self._run(path, errors)
                     if listening and status != 0:
-                        self.complaint = _last_line(errors)
+                        self.complaint = self._without_arguments(_last_line(errors))
         except OSError as error:
-            raise EvogramError(f"cannot run the oracle {self.name}: {error}") from None
+            raise EvogramError(f"cannot run the oracle {self.name}: {error.strerror}") from None
         if status is None or _is_crash(status):
             self.failures[text] = "hang" if status is None else "crash"
         return status == 0
+
+    def _without_arguments(self, said: str) -> str:
+        """Programs quote their arguments, and a complaint may end up in a store."""
+        values = {part for word in self._arguments[1:] for part in (word, word.partition("=")[2])}
+        for value in sorted(values, key=len, reverse=True):
+            said = said.replace(value, "...") if len(value) >= SHORTEST_SECRET else said
+        return said
 
     def interrupt(self) -> None:
         """End the calls that are running now; each raises `InterruptedCall`."""

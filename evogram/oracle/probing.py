@@ -32,6 +32,10 @@ def check_oracle(corpus: Corpus, oracle: CachedOracle, ask: Ask, noise: float) -
     seeds = seeds[:: len(seeds) // MOST_SEEDS_CHECKED + 1]
     refused = {text for text, valid in zip(seeds, ask(seeds), strict=True) if valid is False}
     wrong = [e for e in corpus.examples if e.valid and e.text in refused]
+    if wrong and oracle.failures.get(wrong[0].text) != "hang":
+        oracle.ask_again(wrong[0].text)
+    if not oracle.is_sound():
+        return
     if len(wrong) > noise * len(corpus.examples):
         why = f" ({oracle.first_error!r})" if oracle.first_error else ""
         how = {"crash": "crashes on", "hang": "hangs on"}.get(

@@ -167,6 +167,7 @@ class Teacher:
     def state(self) -> dict[str, Any]:
         return {
             "answers": dict(self._oracle.answers),
+            "calls": self._oracle.calls,
             "lessons": self._lessons.state(),
             "long_shots": self._inquiry.long_shots,
             "so_far": asdict(self._so_far),
