@@ -8,17 +8,19 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from evogram.dfa.automaton import Automaton
     from evogram.dfa.learning import Result, learn
+    from evogram.dfa.mealy import MealyMachine
     from evogram.dfa.methods.custom import Merge
     from evogram.dfa.problems import Problem, problem
     from evogram.dfa.ranking import Anomaly, rank
     from evogram.dfa.sage import Sage, Stepwise
-    from evogram.dfa.sample import Sample, read_sample, sample_of
+    from evogram.dfa.sample import Sample, read_sample, sample_of, traces_of
     from evogram.dfa.settings import Settings
     from evogram.dfa.verdict import Verdict
 
 __all__ = [
     "Anomaly",
     "Automaton",
+    "MealyMachine",
     "Merge",
     "Problem",
     "Result",
@@ -32,9 +34,11 @@ __all__ = [
     "rank",
     "read_sample",
     "sample_of",
+    "traces_of",
 ]
 _MODULES = (
     "automaton",
+    "mealy",
     "sample",
     "ranking",
     "problems",

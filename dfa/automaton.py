@@ -195,7 +195,10 @@ class Automaton:
 
     @classmethod
     def from_json(cls, text: str, source: str = "automaton") -> Automaton:
+        from evogram.dfa.mealy import MealyMachine
+
         data = storage.loads(text, source)
         rows, accepting = tuple(data["transitions"]), frozenset(data["accepting"])
         counts, stops = tuple(data.get("counts", ())), tuple(data.get("stops", ()))
-        return cls(tuple(data["alphabet"]), rows, accepting, data["words"], counts, stops)
+        kind = MealyMachine if data.get("mealy") else Automaton
+        return kind(tuple(data["alphabet"]), rows, accepting, data["words"], counts, stops)

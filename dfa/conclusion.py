@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from evogram.corpus import Corpus, Example
+from evogram.corpus import Example
 from evogram.dfa import verdict
 from evogram.dfa.automaton import Automaton
 from evogram.dfa.engine.conversion import to_automaton
 from evogram.dfa.engine.graph import SOURCE, Counts, Graph, automaton_bits, count, covered_share
 from evogram.dfa.engine.minimising import minimise, renumber
-from evogram.dfa.engine.strings import Strings
+from evogram.dfa.engine.outputs import with_outputs
+from evogram.dfa.mealy import MealyMachine
 from evogram.dfa.methods.beam.choosing import label_information
 from evogram.dfa.mistakes import set_aside, within_noise
+from evogram.dfa.training_set import TrainingSet
 
 
 class Conclusion(NamedTuple):
@@ -25,35 +26,35 @@ class Conclusion(NamedTuple):
     metrics: dict[str, float]
 
 
-def conclude(
-    graph: Graph,
-    sample: Corpus,
-    strings: Strings,
-    alphabet: Sequence[str],
-    noise: float,
-    trial: float | None,
-    generative: bool,
-) -> Conclusion:
-    """`trial` is the balanced accuracy of a quick search on held-out strings, if there was one.
-
-    The states of a `generative` graph differ in their probabilities, if not in their languages.
-    """
-    fitting = within_noise(graph, strings, noise) if noise else graph
-    smallest = renumber(fitting) if generative else minimise(fitting)
-    aside = set_aside(sample, smallest, strings, alphabet) if noise else ()
-    bits = automaton_bits(smallest, strings.size, len(aside))
-    label_bits = label_information(strings)
-    judged = verdict.by_size(bits, label_bits)
-    if not strings.rejected.any():
-        judged = verdict.by_coverage(covered_share(smallest, strings))
-    elif trial is not None and judged.word != "generalises":
-        judged = verdict.by_trial(trial)
-    metrics = {"bits": bits, "label_bits": label_bits, "set_aside": len(aside)}
-    counts = count(smallest, strings)
+def conclude(graph: Graph, given: TrainingSet, trial: float | None, searched: bool) -> Conclusion:
+    """`trial` is the accuracy of a quick search on held-out strings, if there was one."""
+    strings, mealy = given.strings, given.inputs is not None
+    if mealy:
+        graph = with_outputs(graph, given.to_merge)
+    if given.noise:
+        graph = within_noise(graph, given)
+    # States that frequencies told apart differ in their probabilities, if not in their languages.
+    generative = searched and not mealy and not strings.rejected.any()
+    graph = renumber(graph) if generative else minimise(graph)
+    aside = set_aside(graph, given) if given.noise else ()
+    bits, counts = automaton_bits(graph, strings.size, len(aside)), count(graph, strings)
+    metrics = {"bits": bits, "label_bits": label_information(strings), "set_aside": len(aside)}
     if counts.stops.any():
-        metrics["perplexity"] = _perplexity(smallest, counts)
-    automaton = to_automaton(smallest, alphabet, sample.tokens == "words", counts)
-    return Conclusion(automaton, aside, judged, metrics)
+        metrics["perplexity"] = _perplexity(graph, counts)
+    if trial is not None:
+        metrics["held_out_accuracy"] = trial
+    words, kind = given.sample.tokens == "words", MealyMachine if mealy else Automaton
+    automaton = to_automaton(graph, given.alphabet, words, counts, kind)
+    return Conclusion(automaton, aside, _judge(graph, given, bits, trial), metrics)
+
+
+def _judge(graph: Graph, given: TrainingSet, bits: float, trial: float | None) -> verdict.Verdict:
+    if given.inputs is not None:
+        return verdict.by_held_out_traces(trial)
+    if not given.strings.rejected.any():
+        return verdict.by_coverage(covered_share(graph, given.strings))
+    judged = verdict.by_size(bits, label_information(given.strings))
+    return judged if trial is None or judged.word == "generalises" else verdict.by_trial(trial)
 
 
 def _perplexity(graph: Graph, counts: Counts) -> float:

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 from evogram.corpus import Corpus, Example
 from evogram.dfa.automaton import Automaton
 from evogram.dfa.exports import svg
+from evogram.dfa.mealy import MealyMachine
 from evogram.dfa.sample import read_sample
 from evogram.dfa.settings import Settings
-from evogram.dfa.verdict import Verdict, by_test
+from evogram.dfa.verdict import Verdict, by_test, by_test_traces
 from evogram.files import PathLike
 from evogram.tracking import Receipt, Receipted, Run, Subject, configure
 
@@ -57,6 +58,8 @@ def learn(sample: Corpus | PathLike, *, score: Score | None = None, **keywords: 
         scores = _test_scores(automaton, corpus)
         if "test_balanced" in scores:
             verdict = by_test(scores["test_balanced"])
+        elif scores and isinstance(automaton, MealyMachine):
+            verdict = by_test_traces(scores["test_accuracy"])
         metrics = {
             **costs,
             **scores,

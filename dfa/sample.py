@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from evogram.corpus import Corpus, Example, Tokens, read_corpus
+from evogram.corpus.exchanges import read_trace_records
 from evogram.corpus.sources import Sources
 from evogram.errors import InputError
 
@@ -14,17 +15,31 @@ Sample = Corpus
 
 
 def read_sample(path: Sources, *, tokens: Tokens | None = None, **reading: Any) -> Sample:
-    """Read labelled strings or plain traces. The keywords are those of `read_corpus`.
+    """Read labelled strings, plain traces or input/output traces.
 
+    The keywords are those of `read_corpus`.
     Symbols are words, unless no string has a second word, as with `0110`: then they are characters.
     """
     sample = read_corpus(path, tokens=tokens or "words", **reading)
-    texts = [example.text for example in sample.examples]
-    if tokens or any(" " in text for text in texts) or all(len(text) < 2 for text in texts):
+    if tokens or sample.has_outputs or choose_symbols([e.text for e in sample.examples]) == "words":
         return sample
     note = "no string has a second word, so each character is a symbol; --tokens overrides this"
     notes = [remark for remark in sample.notes if "--tokens" not in remark]
     return replace(sample, tokens="chars", notes=(*notes, note))
+
+
+def choose_symbols(texts: Sequence[str]) -> Tokens:
+    words = any(" " in text for text in texts) or all(len(text) < 2 for text in texts)
+    return "words" if words else "chars"
+
+
+def traces_of(
+    traces: Iterable[tuple[Sequence[str], Sequence[str]]], name: str = "traces"
+) -> Sample:
+    """A sample for a Mealy machine, from pairs of inputs and their outputs."""
+    records = ({"inputs": list(inputs), "outputs": list(outputs)} for inputs, outputs in traces)
+    examples = read_trace_records(enumerate(records, 1), name).examples
+    return Corpus(name, "words", tuple(examples), has_outputs=True)
 
 
 def sample_of(

@@ -15,8 +15,8 @@ class Settings(SearchSettings):
     method: Literal["default", "tb", "edsm", "sage"] = Field(
         "default", description="'tb', 'edsm' and 'sage' follow Juillé and Pollack"
     )
-    evidence: Literal["auto", "labels", "frequencies"] = Field(
-        "auto", description="default method: what counts in favour of a merge"
+    evidence: Literal["auto", "labels", "frequencies", "outputs"] = Field(
+        "auto", description="what counts in favour of a merge; 'outputs' learns a Mealy machine"
     )
     population: int = Field(64, ge=2, le=1_000_000, description="sage: processing elements")
     samples: int = Field(1, ge=1, le=1000, description="sage: score by the best of this many")

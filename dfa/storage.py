@@ -6,6 +6,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+from evogram.corpus.steps import is_step, split_step
 from evogram.errors import InputError
 
 FORMAT = "evogram-automaton"
@@ -63,9 +64,18 @@ def _damage(data: dict[str, Any]) -> str | None:
     named = [*data["accepting"], *(to for row in rows for to in row.values())]
     if not all(type(state) is int and 0 <= state < len(rows) for state in named):
         return "it names a state that it does not have"
+    if data.get("mealy") and not _is_mealy(data):
+        return "each state of a Mealy machine accepts, and has one input/output word for an input"
     if ("counts" in data or "stops" in data) and not _has_counts(data):
         return "'counts' and 'stops' must give a whole number for each transition and state"
     return None
+
+
+def _is_mealy(data: dict[str, Any]) -> bool:
+    rows, inputs = data["transitions"], {word: split_step(word)[0] for word in data["alphabet"]}
+    if not (data["words"] and all(map(is_step, inputs)) and len({*data["accepting"]}) == len(rows)):
+        return False
+    return all(len({inputs[word] for word in row}) == len(row) for row in rows)
 
 
 def _has_counts(data: dict[str, Any]) -> bool:

@@ -34,6 +34,19 @@ def by_trial(accuracy: float) -> Verdict:
     return by_accuracy(accuracy, f"{reason}, both labels alike")
 
 
+def by_test_traces(accuracy: float) -> Verdict:
+    return by_accuracy(accuracy, f"it gives every output of {accuracy:.1%} of the test traces")
+
+
+def by_held_out_traces(accuracy: float | None) -> Verdict:
+    if accuracy is None:
+        return Verdict(
+            "uncertain", "there were too few traces, or too little time, to hold any out"
+        )
+    reason = f"a quick search on part of the traces gave every output of {accuracy:.1%} of the rest"
+    return by_accuracy(accuracy, reason)
+
+
 def by_coverage(covered: float) -> Verdict:
     """For valid strings alone: a string that is the only use of a transition was not foreseen."""
     reason = f"{covered:.1%} of the distinct strings use only transitions that others use too"

@@ -19,7 +19,7 @@ AUTOMATON_MARK = re.compile(r'"format"\s*:\s*"evogram-automaton"')
 
 
 def load(path: PathLike) -> Grammar | Automaton:
-    """Load a saved grammar or automaton, the folder that holds one, or a `.lark` file."""
+    """Load a saved grammar or automaton, its folder, a `.lark` file or a Mealy machine's `.dot`."""
     file = Path(path)
     if file.is_dir():
         found = [file / name for name in MODEL_FILES if (file / name).exists()]
@@ -29,6 +29,10 @@ def load(path: PathLike) -> Grammar | Automaton:
     if file.suffix.lower() == ".lark":
         return read_lark(file)
     text, source = read_text(file), source_name(file)
+    if file.suffix.lower() == ".dot":
+        from evogram.dfa.exports import mealy_dot
+
+        return mealy_dot.read(text, source)
     if AUTOMATON_MARK.search(text):
         from evogram.dfa.automaton import Automaton
 

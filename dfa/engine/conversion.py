@@ -15,7 +15,11 @@ from evogram.dfa.engine.strings import Array
 
 
 def to_automaton(
-    graph: Graph, alphabet: Sequence[str], words: bool = True, counts: Counts | None = None
+    graph: Graph,
+    alphabet: Sequence[str],
+    words: bool = True,
+    counts: Counts | None = None,
+    kind: type[Automaton] = Automaton,
 ) -> Automaton:
     order = in_order(graph)
     symbols = np.array([*alphabet], object)[graph.edges[order, LABEL]].tolist()
@@ -27,7 +31,7 @@ def to_automaton(
 
     accepting = frozenset(np.flatnonzero(graph.accepting).tolist())
     counted = (rows(counts.uses), tuple(counts.stops.tolist())) if counts else ((), ())
-    return Automaton(tuple(alphabet), rows(graph.edges[:, DESTINATION]), accepting, words, *counted)
+    return kind(tuple(alphabet), rows(graph.edges[:, DESTINATION]), accepting, words, *counted)
 
 
 def minimal(automaton: Automaton) -> Automaton:

@@ -40,11 +40,17 @@ def encode(sample: Corpus) -> tuple[Strings, tuple[str, ...]]:
     )
     ranks = np.argsort(sorted(range(len(met)), key=met.__getitem__)).astype(np.int32)
     starts = np.append(0, np.cumsum(lengths))
-    order = _sort(symbols, ranks, starts)
-    gathered, valid = np.empty_like(symbols), np.array(labels).astype(np.int64)[order]
-    _gather(symbols, ranks, starts[order], lengths[order], gathered)
+    order, gathered = sort_lines(symbols, ranks, starts, ranks)
+    valid = np.array(labels).astype(np.int64)[order]
     lines = pack(gathered, lengths[order], valid, 1 - valid, max(len(met), 1))
     return _distinct(lines), tuple(sorted(met))
+
+
+def sort_lines(symbols: Array, ranks: Array, starts: Array, names: Array) -> tuple[Array, Array]:
+    """The lines' order by their symbols' `ranks`, and their symbols' `names` in that order."""
+    order, gathered = _sort(symbols, ranks, starts), np.empty_like(symbols)
+    _gather(symbols, names.astype(np.int32), starts[order], np.diff(starts)[order], gathered)
+    return order, gathered
 
 
 def _number_chars(texts: list[str]) -> Numbered:

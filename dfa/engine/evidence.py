@@ -6,6 +6,8 @@ Frequencies: the valid strings are walks through the automaton, and two nodes wh
 alike are cheaper to describe as one. The choices made at a state (a symbol, or stopping) are coded
 by Gnedin's species-sampling model: a state has an unknown, mostly small number of options,
 and only one with probability 1/2.
+
+Outputs: two transitions that become one, and give the same output, need only tell it once.
 """
 
 from __future__ import annotations
@@ -19,7 +21,7 @@ import numpy as np
 from evogram.compiled import inlined
 from evogram.dfa.engine.strings import Array, Strings
 
-Kind = Literal["labels", "frequencies"]
+Kind = Literal["labels", "frequencies", "outputs"]
 LISTED_HALVES = 2**16
 TYPICAL_NOISE = 2 / 3
 """The share of wrong labels that is expected, relative to the largest that is allowed."""
@@ -35,12 +37,14 @@ class Evidence(NamedTuple):
     """For naming each symbol, and last, stopping, as an option of a state."""
     log_gammas: Array
     """log2 of the gamma function at each multiple of a half, as far as that is quick to list."""
+    output_bits: Array
+    """For each `input/output` word, the cost of its output given its input; empty for a DFA."""
 
 
-def counting_labels() -> Evidence:
-    """One point for each pair of labels that agree."""
+def counting_labels(strings: Strings) -> Evidence:
+    """One point for each pair of labels, or of outputs, that agree."""
     none = np.zeros(0)
-    return Evidence(1.0, 1.0, 0.0, False, none, none)
+    return Evidence(1.0, 1.0, 0.0, False, none, none, np.ones(strings.outputs.max(initial=-1) + 1))
 
 
 def copies_per_draw(strings: Strings) -> int:
@@ -61,13 +65,15 @@ def weigh(
     For frequencies, a valid string counts once for each `copies` lines; without it, just once.
     """
     wrong = TYPICAL_NOISE * noise
-    costs = counting_labels()._replace(
+    costs = counting_labels(strings)._replace(
         mistake_bits=math.log2((1 - wrong) / wrong) if wrong else 0.0
     )
     if kind == "frequencies" or not noise:
         valid = (strings.accepted > strings.rejected).astype(np.int64)
         draws = -(-strings.accepted // copies) if copies and kind == "frequencies" else 1
         strings = strings._replace(accepted=valid * draws, rejected=1 - valid)
+    if kind == "outputs":
+        return strings, _weigh_outputs(strings, costs)
     if kind == "labels":
         accept_bits, reject_bits = surprises(strings)
         return strings, costs._replace(accept_bits=accept_bits, reject_bits=reject_bits)
@@ -84,6 +90,20 @@ def surprises(strings: Strings) -> tuple[float, float]:
     """The bits of one valid and of one invalid label, to someone who knows only their shares."""
     yes, no = np.count_nonzero(strings.accepted) + 1, np.count_nonzero(strings.rejected) + 1
     return math.log2((yes + no) / yes), math.log2((yes + no) / no)
+
+
+def _weigh_outputs(strings: Strings, costs: Evidence) -> Evidence:
+    uses = np.bincount(strings.outputs, minlength=len(costs.output_bits))
+    inputs = np.zeros(len(uses), np.int64)
+    inputs[strings.outputs] = strings.symbols
+    weights = np.sqrt(uses) + 1e-9  # as for symbols; a part of a sample may lack a word
+    bits = np.log2(np.bincount(inputs, weights)[inputs] / weights)
+    if costs.mistake_bits:  # a wrong line must also say which step is wrong, and how
+        which = math.log2(
+            max(len(strings.symbols) / strings.size * len(uses) / strings.alphabet, 1)
+        )
+        costs = costs._replace(mistake_bits=costs.mistake_bits + which)
+    return costs._replace(output_bits=bits)
 
 
 @cache

@@ -21,9 +21,13 @@ from evogram.dfa.engine.evidence import Evidence, label_bits, shared_option_bits
 from evogram.dfa.engine.strings import Array
 
 SYMBOL, SIBLING, TARGET, USES = range(4)
-"""An edge's fields. USES counts the strings on it; for frequencies, only the valid ones."""
+"""An edge's fields. USES counts the strings on it; for frequencies, only the valid ones; for
+outputs, the steps that they make from here on."""
 FIRST_EDGE, ROW, ACCEPTED, REJECTED, VISITS, OPTIONS = range(4, 10)
 """A node's fields. ROW is 0 unless it is red. The last two are kept for frequencies only."""
+OUTPUT, LEAD = VISITS, OPTIONS
+"""In their place, for outputs: the edge's `input/output` word, and the votes by which it leads."""
+MOST_USES = 2**31 - 1
 ACCEPTS, REJECTS, RECORD = 10, 12, 14
 """A node's masks, of two cells each, with a bit for each short suffix that is known to be accepted
 or rejected from it. They may miss some, and let most impossible merges fail at first sight."""
@@ -228,6 +232,12 @@ def _fold(engine: Engine, blue: int, red: int, trial: bool) -> float:
             following = get(engine, edge + SIBLING)
             twin = edge_of(engine, stays, get(engine, edge + SYMBOL))
             if twin:
+                if len(evidence.output_bits):
+                    agreement = _join_outputs(engine, twin, edge)
+                    if agreement == IMPOSSIBLE:
+                        return IMPOSSIBLE
+                    engine.gains[pair] += agreement
+                    gain += agreement
                 one, other = get(engine, twin + TARGET), get(engine, edge + TARGET)
                 if clash_in_sight(engine, one, other):
                     return IMPOSSIBLE
@@ -235,7 +245,8 @@ def _fold(engine: Engine, blue: int, red: int, trial: bool) -> float:
                 engine.parents[np.uint64(queued >> 1)] = pair
                 queued += 2
                 if evidence.frequencies or not trial:
-                    _put(engine, twin + USES, get(engine, twin + USES) + get(engine, edge + USES))
+                    uses = get(engine, twin + USES) + get(engine, edge + USES)
+                    _put(engine, twin + USES, min(uses, MOST_USES))
             else:
                 _attach(engine, stays, edge)
             edge = following
@@ -278,6 +289,23 @@ def _join_labels(engine: Engine, stays: int, goes: int) -> float:
     if more_no:
         _put(engine, stays + REJECTED, no + more_no)
     return gain
+
+
+@inlined
+def _join_outputs(engine: Engine, stays: int, goes: int) -> float:
+    evidence = engine.evidence
+    output, other = get(engine, stays + OUTPUT), get(engine, goes + OUTPUT)
+    if evidence.mistake_bits == 0:
+        return float(evidence.output_bits[np.uint64(output)]) if output == other else IMPOSSIBLE
+    lead, votes = get(engine, stays + LEAD), get(engine, goes + LEAD)
+    if output == other:
+        _put(engine, stays + LEAD, lead + votes)
+        return float(evidence.output_bits[np.uint64(output)])
+    _put(engine, stays + LEAD, abs(lead - votes))
+    if votes > lead:
+        _put(engine, stays + OUTPUT, other)
+    dropped = evidence.output_bits[np.uint64(output if votes > lead else other)]
+    return float(dropped - min(lead, votes) * evidence.mistake_bits)
 
 
 @inlined

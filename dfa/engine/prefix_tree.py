@@ -10,8 +10,10 @@ from evogram.dfa.engine.merging import (
     ACCEPTED,
     ACCEPTS,
     FIRST_EDGE,
+    LEAD,
     LOGGED,
     OPTIONS,
+    OUTPUT,
     RECORD,
     REJECTED,
     REJECTS,
@@ -69,20 +71,42 @@ def _add_strings(engine: Engine, strings: Strings, path: Array) -> None:
             cells[path[depth] + FIRST_EDGE] = free
             path[depth + 1] = free
             free += RECORD
-        cells[path[length] + ACCEPTED] = strings.accepted[i]
-        cells[path[length] + REJECTED] = strings.rejected[i]
-        weight = strings.accepted[i] + (0 if engine.evidence.frequencies else strings.rejected[i])
-        for depth in range(length + 1 if weight else 0):
-            node = path[depth]
-            if depth and cells[node + USES] == 0:
-                cells[path[depth - 1] + OPTIONS] += 1
-            cells[node + USES] += weight
-            cells[node + VISITS] += weight
-        cells[path[length] + OPTIONS] += strings.accepted[i] > 0
-        if engine.evidence.mistake_bits == 0:
-            _mark_ending(engine, path, length, ACCEPTS if strings.accepted[i] else REJECTS)
+        if len(strings.outputs):
+            _add_outputs(engine, path, strings.outputs[start : start + length], strings.accepted[i])
+        else:
+            _add_labels(engine, path, length, strings.accepted[i], strings.rejected[i])
     promote(engine, ROOT)
     engine.registers[LOGGED] = 0
+
+
+@inlined
+def _add_labels(engine: Engine, path: Array, length: int, accepted: int, rejected: int) -> None:
+    cells, weight = engine.cells, accepted + (0 if engine.evidence.frequencies else rejected)
+    cells[path[length] + ACCEPTED], cells[path[length] + REJECTED] = accepted, rejected
+    for depth in range(length + 1 if weight else 0):
+        node = path[depth]
+        if depth and cells[node + USES] == 0:
+            cells[path[depth - 1] + OPTIONS] += 1
+        cells[node + USES] += weight
+        cells[node + VISITS] += weight
+    cells[path[length] + OPTIONS] += accepted > 0
+    if engine.evidence.mistake_bits == 0:
+        _mark_ending(engine, path, length, ACCEPTS if accepted else REJECTS)
+
+
+@inlined
+def _add_outputs(engine: Engine, path: Array, outputs: Array, votes: int) -> None:
+    """Where traces disagree, Boyer and Moore's vote finds the majority."""
+    cells = engine.cells
+    for depth in range(len(outputs)):
+        edge, output = path[depth + 1], outputs[depth]
+        cells[edge + USES] += votes * (len(outputs) - depth)
+        lead = get(engine, edge + LEAD) + (
+            votes if get(engine, edge + OUTPUT) == output else -votes
+        )
+        cells[edge + LEAD] = abs(lead)
+        if lead < 0:
+            cells[edge + OUTPUT] = output
 
 
 @inlined

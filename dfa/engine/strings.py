@@ -23,6 +23,8 @@ class Strings(NamedTuple):
     rejected: Array
     """How many lines give each that label."""
     alphabet: int
+    outputs: Array = np.zeros(0, np.int32)
+    """For input/output traces: beside each input, the number of its `input/output` word."""
 
     @property
     def size(self) -> int:
@@ -38,9 +40,9 @@ class Strings(NamedTuple):
 
     def subset(self, chosen: Array) -> Strings:
         lengths = np.diff(self.starts)
-        symbols = self.symbols[np.repeat(chosen, lengths)]
-        labels = self.accepted[chosen], self.rejected[chosen]
-        return pack(symbols, lengths[chosen], *labels, self.alphabet)
+        kept, labels = np.repeat(chosen, lengths), (self.accepted[chosen], self.rejected[chosen])
+        part = pack(self.symbols[kept], lengths[chosen], *labels, self.alphabet)
+        return part._replace(outputs=self.outputs[kept]) if len(self.outputs) else part
 
 
 def pack(symbols: Array, lengths: Array, accepted: Array, rejected: Array, size: int) -> Strings:

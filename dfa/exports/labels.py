@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from evogram.dfa.automaton import Automaton
+from evogram.dfa.mealy import MealyMachine
 from evogram.grammar.regex import quoted
 
 
@@ -19,8 +20,12 @@ def grouped_labels(row: Mapping[str, int], shares: Mapping[str, str] = {}) -> di
 
 
 def percentages(automaton: Automaton, state: int) -> dict[str, str]:
-    """The probability of each of a state's choices; none if the automaton has no counts."""
-    choices = automaton.choices(state) if automaton.counts else {}
+    """The probability of each of a state's choices; none if the automaton has no counts.
+
+    Nor for a Mealy machine, whose inputs are chosen by whoever drives it.
+    """
+    shown = automaton.counts and not isinstance(automaton, MealyMachine)
+    choices = automaton.choices(state) if shown else {}
     total = sum(choices.values())
     return {choice: _percentage(100 * weight / total) for choice, weight in choices.items()}
 

@@ -29,7 +29,7 @@ class Assignment:
     def plain_material(self) -> Material:
         accepted, rejected = np.sign(self.strings.accepted), np.sign(self.strings.rejected)
         strings = self.strings._replace(accepted=accepted, rejected=rejected)
-        return Material(strings, counting_labels(), self.halt)
+        return Material(strings, counting_labels(strings), self.halt)
 
 
 class Method(Protocol):

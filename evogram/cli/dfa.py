@@ -33,7 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_examples(
         learn,
         "file",
-        "files of labelled strings or valid traces, or - for stdin",
+        "files of labelled strings, valid traces or input/output traces, or - for stdin",
         invalid="strings that the automaton must reject",
         test="held-out labelled strings to score the result on",
     )
@@ -84,14 +84,18 @@ def _learn(args: argparse.Namespace) -> int:
         args.file, tokens=args.tokens, invalid=args.invalid, test=args.test, **options.reading(args)
     )
     labels = Counter(example.valid for example in sample.examples)
-    note(f"Read {labels[True]:,} valid and {labels[False]:,} invalid strings.")
+    if sample.has_outputs:
+        note(f"Read {labels[True]:,} input/output traces.")
+    else:
+        note(f"Read {labels[True]:,} valid and {labels[False]:,} invalid strings.")
     note_reading(sample)
     with options.run_options(args) as run_options:
         result = dfa.learn(sample, **settings, **run_options)
     try:
         if len(result.automaton) <= MOST_SHOWN:
             show(str(result.automaton))
-        show(f"States: {len(result.automaton):,}\nVerdict: {result.verdict}")
+        kind = " (a Mealy machine)" * isinstance(result.automaton, dfa.MealyMachine)
+        show(f"States: {len(result.automaton):,}{kind}\nVerdict: {result.verdict}")
     finally:
         _report(result)
         status = conclude(result.receipt, args.runs)

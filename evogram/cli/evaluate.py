@@ -69,7 +69,7 @@ def _resolve_test(args: argparse.Namespace) -> None:
     path = Path(paths[0])
     if bundled := find_bundled(paths[0]):
         args.test, args.reference = bundled.test, args.reference or bundled.reference
-    elif not args.reference and (path.suffix == ".lark" or path.name in MODEL_FILES):
+    elif not args.reference and (path.suffix in (".lark", ".dot") or path.name in MODEL_FILES):
         args.test, args.reference = None, path
 
 

@@ -28,10 +28,7 @@ def find_log(table: Table, options: ReadingOptions) -> tuple[Column, Column] | N
     if options.trace_column == NO_COLUMN:
         return None
     chosen = table.find(options.text_column) if options.text_column else None
-    if options.trace_column:
-        traces = [table.find(options.trace_column)]
-    else:
-        traces = [column for column in table.named(TRACE_NAMES, [chosen]) if _groups_rows(column)]
+    traces = trace_columns(table, options, chosen)
     events = [chosen] if chosen else table.named(EVENT_NAMES, traces)
     sure = bool(events) and events[0].plain in EVENT_NAMES
     sure &= not table.named(TEXT_NAMES, [*traces, *events]) or bool(chosen)
@@ -52,6 +49,15 @@ def find_log(table: Table, options: ReadingOptions) -> tuple[Column, Column] | N
     raise table.ask(
         f"this may be a log of events, with the columns {listed(table.columns)}", readings
     )
+
+
+def trace_columns(
+    table: Table, options: ReadingOptions, besides: Column | None = None
+) -> list[Column]:
+    """Those that may say which trace a row belongs to."""
+    if options.trace_column:
+        return [table.find(options.trace_column)]
+    return [column for column in table.named(TRACE_NAMES, [besides]) if _groups_rows(column)]
 
 
 def _groups_rows(column: Column) -> bool:

@@ -42,6 +42,7 @@ class Reading(NamedTuple):
     has_columns: bool = False
     encodings: frozenset[str] = frozenset()
     """Those of the files that are not plain ASCII."""
+    has_outputs: bool = False
 
 
 def joined(readings: Sequence[Reading]) -> Reading:
@@ -53,6 +54,7 @@ def joined(readings: Sequence[Reading]) -> Reading:
         tuple(note for one in readings for note in one.notes),
         any(one.has_columns for one in readings),
         frozenset(encoding for one in readings for encoding in one.encodings),
+        any(one.has_outputs for one in readings),
     )
 
 
@@ -68,6 +70,8 @@ class Corpus:
     """What the user should know about how the file was read."""
     encoding: str = "utf-8"
     """That of the files, and so the one that their own parser expects."""
+    has_outputs: bool = False
+    """Whether the file gave inputs and outputs, which are now `input/output` words."""
 
     @cached_property
     def digest(self) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from evogram.corpus.columns import LABEL_NAMES, TEXT_NAMES, Column, Table, plain_name
 from evogram.corpus.examples import Example, Reading, excerpt
+from evogram.corpus.exchanges import OF_A_TRACE, has_fields, read_exchanges, read_trace_records
 from evogram.corpus.labels import UNKNOWN, folded
 from evogram.corpus.options import AS_WHOLE, ReadingOptions, flags
 from evogram.corpus.records import read_records
@@ -43,7 +44,9 @@ def json_value(text: str) -> object:
 def is_entry(value: object, labelled: bool = False) -> bool:
     """Whether this is an object with an example in it."""
     names = set(map(plain_name, value)) if isinstance(value, dict) else set()
-    return bool(names & TEXT_NAMES) and (bool(names & LABEL_NAMES) or not labelled)
+    return (bool(names & TEXT_NAMES) or names >= {*OF_A_TRACE}) and (
+        bool(names & LABEL_NAMES) or not labelled
+    )
 
 
 def _parse(text: str, source: str, number: int) -> object:
@@ -63,8 +66,13 @@ def _read_entries(
     found = Reading([])
     contents: dict[int | None, object] = {n: v for n, v in entries if not isinstance(v, dict)}
     examples = [Example("", True, source, number) for number in contents]
+    if records and not contents and has_fields(records[0][1], OF_A_TRACE, options):
+        return read_trace_records(records, source)
     if records:
-        found, column = read_records(_table(records, source, options), options, whole)
+        table = _table(records, source, options)
+        if not contents and (traces := read_exchanges(table, options)):
+            return traces
+        found, column = read_records(table, options, whole)
         if found.tokens and not contents:  # a log of events
             return found
         contents |= {number: _field(fields, column.name) for number, fields in records}

@@ -60,7 +60,8 @@ def read_corpus(
     hints = _label_hints(examples) + (() if tokens else _token_hints(examples, chosen))
     encoding = options.encoding or (min(found.encodings) if len(found.encodings) == 1 else "utf-8")
     notes = everything.notes + hints
-    return Corpus(name, chosen, examples, _prepare(held_out.examples, chosen), notes, encoding)
+    tests = _prepare(held_out.examples, chosen)
+    return Corpus(name, chosen, examples, tests, notes, encoding, found.has_outputs)
 
 
 def find_bundled(name_or_path: PathLike) -> Bundled | None:

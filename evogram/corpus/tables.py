@@ -13,6 +13,7 @@ from typing import NamedTuple
 from evogram.corpus.columns import LABEL_NAMES, TEXT_NAMES, Column, Table, plain_name
 from evogram.corpus.events import EVENT_NAMES, TRACE_NAMES
 from evogram.corpus.examples import Reading
+from evogram.corpus.exchanges import OF_A_TRACE, read_exchanges
 from evogram.corpus.labels import LABELS, USUAL_LABELS, VERDICTS, are_labels, folded
 from evogram.corpus.options import ReadingOptions
 from evogram.corpus.records import read_records
@@ -24,7 +25,7 @@ RARE_SEPARATORS = "|"
 """Only a header shows that one of these is meant."""
 TITLE_ROWS = 10
 PROBED_ROWS = 200
-KNOWN_NAMES = TEXT_NAMES | LABEL_NAMES | EVENT_NAMES | TRACE_NAMES
+KNOWN_NAMES = TEXT_NAMES | LABEL_NAMES | EVENT_NAMES | TRACE_NAMES | {*OF_A_TRACE}
 Row = list[str]
 
 
@@ -57,7 +58,8 @@ def read_table(
         Column(name, [row[at] if at < len(row) else "" for _, row in numbered])
         for at, name in enumerate(names)
     ]
-    return read_records(Table(source, columns, [number for number, _ in numbered]), options)[0]
+    table = Table(source, columns, [number for number, _ in numbered])
+    return read_exchanges(table, options) or read_records(table, options)[0]
 
 
 def names_labels(text: str) -> bool:

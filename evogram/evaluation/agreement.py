@@ -9,7 +9,9 @@ from statistics import harmonic_mean
 from typing import TYPE_CHECKING, TypeAlias
 
 from evogram.corpus.examples import Example
+from evogram.dfa.mealy import MealyMachine
 from evogram.errors import EvogramError
+from evogram.evaluation.machines import compare_machines
 from evogram.evaluation.misses import near_misses
 from evogram.evaluation.report import Disagreement, Report, shortest
 from evogram.grammar import Grammar
@@ -62,6 +64,8 @@ def compare_models(
     Recall and rejection are measured on `test`. If that has no valid examples, the reference's
     samples stand in for them.
     """
+    if isinstance(model, MealyMachine) and isinstance(reference, MealyMachine):
+        return compare_machines(model, reference, seed)
     if model.words or reference.words:
         model, reference = _over_words(model), _over_words(reference)
     seen = [example.text for example in train]

@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from evogram.dfa.engine.evidence import Kind, surprises, weigh
-from evogram.dfa.engine.graph import NO_HINT, Graph, verdicts
+from evogram.dfa.engine.graph import NO_HINT, Graph
 from evogram.dfa.engine.material import Material
 from evogram.dfa.engine.strings import Array, Strings
+from evogram.dfa.engine.trial import ENOUGH_TESTS, held_out_accuracy, part_to_try
 from evogram.dfa.methods.beam.completion import MERGE_BITS, Prior
 from evogram.dfa.methods.beam.rebuilding import build
 
-FOLDS = 5
-ENOUGH_TESTS = 400
-MOST_TRIED = 10_000
 MODEST_CELLS = 20_000_000
 FEWEST_STRINGS = 30
 """With fewer, a trial says nothing."""
@@ -42,7 +41,10 @@ def choose_evidence(strings: Strings, noise: float, halt: Array) -> EvidenceChoi
     lengths, is_random = np.diff(strings.starts), _looks_random(strings)
     if is_random and lengths.std() < WALK_SPREAD * lengths.mean():
         return EvidenceChoice("labels")
-    labels, frequencies = (_trial(strings, kind, noise, halt) for kind in ("labels", "frequencies"))
+    labels, frequencies = (
+        held_out_accuracy(strings, partial(quickly, kind=kind, noise=noise, halt=halt))
+        for kind in ("labels", "frequencies")
+    )
     chance = 0.5 + 1 / math.sqrt(min(strings.size, ENOUGH_TESTS))
     by_labels = labels >= frequencies if max(labels, frequencies) > chance else is_random
     return (
@@ -60,6 +62,8 @@ def label_information(strings: Strings) -> float:
 
 def first_prior(strings: Strings, kind: Kind) -> Prior:
     """For labels, the largest target that could be found: smaller ones are easy in any case."""
+    if kind == "outputs":  # most states give most inputs the same output
+        return Prior(16.0, 0.3)
     if kind == "frequencies":
         return Prior(64.0, 1.0, MERGE_BITS)
     bits = label_information(strings) / LABEL_BITS_PER_BIT / max(strings.alphabet - 1, 1)
@@ -76,8 +80,7 @@ def first_width(strings: Strings) -> int:
 
 def _looks_random(strings: Strings) -> bool:
     """Whether symbols look drawn independently of each other."""
-    if strings.size > MOST_TRIED:
-        strings = strings.subset(_some(strings, MOST_TRIED))
+    strings = part_to_try(strings)
     size, symbols = strings.alphabet, strings.symbols.astype(np.int64)
     if len(symbols) < 10 * size * size:
         return False
@@ -89,25 +92,8 @@ def _looks_random(strings: Strings) -> bool:
     return bool(((counts - expected) ** 2 / (expected + 1)).sum() < 3 * odds.size + 30)
 
 
-def _some(strings: Strings, count: int) -> Array:
-    return np.random.default_rng(0).permutation(strings.size) < count
-
-
-def _trial(strings: Strings, kind: Kind, noise: float, halt: Array) -> float:
-    if strings.size > MOST_TRIED:
-        strings = strings.subset(_some(strings, MOST_TRIED))
-    fold = np.random.default_rng(0).permutation(strings.size) % FOLDS
-    folds = min(FOLDS, math.ceil(ENOUGH_TESTS * FOLDS / strings.size))
-    accepted = np.zeros(strings.size, np.bool_)
-    for held in range(folds):
-        graph = _quickly(strings.subset(fold != held), kind, noise, halt)
-        accepted[fold == held] = verdicts(graph, strings)[fold == held]
-    valid = strings.accepted > strings.rejected
-    sides = [(accepted == valid)[(fold < folds) & (valid == side)] for side in (True, False)]
-    return float(np.mean([right.mean() for right in sides if len(right)]))
-
-
-def _quickly(strings: Strings, kind: Kind, noise: float, halt: Array) -> Graph:
+def quickly(strings: Strings, kind: Kind, noise: float, halt: Array) -> Graph:
+    """One narrow beam."""
     prior = first_prior(strings, kind)
     material = Material(*weigh(strings, kind, noise), halt)
     return build(material, NO_HINT, prior, first_width(strings), int(3 * prior.states) + 32).graph

@@ -27,6 +27,7 @@ from evogram.dfa.engine.merging import (
     undo,
 )
 from evogram.dfa.engine.strings import Array
+from evogram.dfa.methods.beam.destinations import weigh_destinations
 
 PARENT, EDGE, DESTINATION, DEPTH = range(4)
 SCORE, GAIN = range(2)
@@ -57,6 +58,8 @@ class Steps(NamedTuple):
     marks: Array
     """By depth: the steps that the engine has made, and the length of its log after each."""
     path: Array
+    odds: Array
+    """By destination, the prior of the moves that are being offered."""
 
 
 @inlined
@@ -72,8 +75,15 @@ def complete(engine: Engine, prior: Prior, width: int, most_states: int) -> floa
     """
     depth = len(engine.blues) + 1
     size = min(width * depth, MOST_STEPS) + depth + width
-    by_depth = (np.empty(depth + 1, np.int64) for _ in range(3))
-    steps = Steps(np.empty((size, 4), np.int64), np.empty((size, 2)), *by_depth)
+    applied, marks, path = np.empty((3, depth + 1), np.int64)
+    steps = Steps(
+        np.empty((size, 4), np.int64),
+        np.empty((size, 2)),
+        applied,
+        marks,
+        path,
+        np.empty(depth + 1),
+    )
     return _search(engine, steps, prior, width, most_states)
 
 
@@ -132,12 +142,19 @@ def _branch(
     """Offer each move of an edge to the next beam, `first` to `end`, which is kept best first."""
     moves, worth, reds = steps.moves, steps.worth, get(engine, RED_COUNT)
     new = novelty(prior.states, reds)
-    base = worth[step, SCORE] - math.log2(new + reds)
+    base, outputs = worth[step, SCORE] - math.log2(new + reds), len(engine.evidence.output_bits)
+    if outputs:
+        weigh_destinations(engine, edge, new, reds, steps.odds)
     for destination in range(PROMOTE, reds):
         gain = 0.0 if destination == PROMOTE else try_merge(engine, edge, destination)
         if gain == IMPOSSIBLE:
             continue
-        score = base + (math.log2(new) if destination == PROMOTE else _weighed(engine, prior, gain))
+        score = 0.0 if destination == PROMOTE else _weighed(engine, prior, gain)
+        if outputs:
+            odds = steps.odds[reds if destination == PROMOTE else destination]
+            score += worth[step, SCORE] + math.log2(odds)
+        else:
+            score += base + (math.log2(new) if destination == PROMOTE else 0.0)
         if end == first + width and score <= worth[end - 1, SCORE]:
             continue
         end = min(end + 1, first + width)

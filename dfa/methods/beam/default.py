@@ -63,6 +63,8 @@ class Default:
     @cached_property
     def choice(self) -> EvidenceChoice:
         strings, settings = self._assignment.strings, self._assignment.settings
+        if len(strings.outputs):
+            return EvidenceChoice("outputs")
         if settings.evidence == "auto":
             choice = choose_evidence(strings, settings.noise, self._assignment.halt)
         else:
@@ -111,7 +113,7 @@ class Default:
 
     def _begin(self) -> None:
         self._best, prior = None, first_prior(self._assignment.strings, self.choice.kind)
-        if self.choice.kind == "frequencies":
+        if self.choice.kind != "labels":
             self._offer(self._build(NO_HINT, prior, first_width(self._assignment.strings)))
         else:  # one pass can only find a target that is well below the largest
             self._offer(self._build(NO_HINT, prior._replace(states=prior.states / 3), 1))
@@ -139,7 +141,7 @@ class Default:
 
     def _has_stalled(self) -> bool:
         schedule = self._schedule
-        if self.choice.kind == "frequencies":
+        if self.choice.kind != "labels":
             return schedule.stalled >= min(2 + self.graph().states, 20) + schedule.rebuilt // 2
         return schedule.stalled >= next(wait for share, wait in PATIENCE if self._share() <= share)
 

@@ -19,7 +19,9 @@ from evogram.dfa.engine.graph import (
     structure_bits,
 )
 from evogram.dfa.engine.material import Material
+from evogram.dfa.engine.merging import RED_COUNT
 from evogram.dfa.methods.beam.completion import MERGE_BITS, Prior, complete
+from evogram.dfa.methods.beam.destinations import STATE_BITS, destination_bits
 
 WIDTHS = (1, 1, 2, 4)
 LABEL_WORTH = 0.8
@@ -36,9 +38,13 @@ def build(material: Material, hint: Graph, prior: Prior, width: int, most_states
     engine = material.engine
     gain = follow(engine, hint) + complete(engine, prior, width, most_states)
     graph = extract(engine)
-    if not material.evidence.frequencies and not material.halt[0]:
+    bits = structure_bits(graph.states, len(graph.edges))
+    if len(material.strings.outputs):
+        reds = int(engine.cells[RED_COUNT])
+        bits = destination_bits(engine, np.empty(reds + 1)) + STATE_BITS * (graph.states - reds)
+    elif not material.evidence.frequencies and not material.halt[0]:
         gain += _latitude_bits(graph)
-    return Candidate(round(structure_bits(graph.states, len(graph.edges)) - gain, 4), graph)
+    return Candidate(round(bits - gain, 4), graph)
 
 
 def _latitude_bits(graph: Graph) -> float:

@@ -21,7 +21,7 @@ def random_sample(rng, count=40, symbols="abc", longest=5):
 
 def engine_for(sample, kind=None, noise=0.0):
     strings, _ = encode(sample)
-    strings, evidence = weigh(strings, kind, noise) if kind else (strings, counting_labels())
+    strings, evidence = weigh(strings, kind, noise) if kind else (strings, counting_labels(strings))
     return strings, new_engine(strings, evidence, np.zeros(1, np.int64))
 
 
