@@ -44,6 +44,7 @@ COMMANDS = {
     "dfa learn, tracked": "dfa learn problem/train.txt --method edsm",
     "replay": "replay {run} --no-track",
     "learn, tracked": "learn sentences.txt --generations 1 --seconds 3",
+    "dfa score": "dfa score automaton problem/train.txt",
     "dfa label": "dfa label automaton problem/train.txt",
     "check, automaton": "check automaton problem/train.txt",
     "generate, automaton": "generate automaton --count {sentences}",
@@ -112,6 +113,17 @@ FUNCTIONS = {
     "dfa.problem": ("", "dfa.problem(states=64, strings=len(few) * 20, seed=0)"),
     "dfa.learn, edsm": (SAMPLE, "dfa.learn(sample, method='edsm', seconds=5, track=False)"),
     "Automaton.accepts": (SAMPLE, "[automaton.accepts(e.text.split()) for e in sample.examples]"),
+    "Automaton.surprise": (SAMPLE, "[automaton.surprise(e.text.split()) for e in sample.examples]"),
+    "Automaton.minimal": ("", "automaton.minimal()"),
+    "MealyMachine.outputs, with learning": (
+        "traces = [(words, words[:1] + words[:-1]) for words in map(str.split, texts)]",
+        "machine = dfa.learn(dfa.traces_of(traces), seconds=5, track=False).automaton; "
+        "[machine.outputs(inputs) for inputs, _ in traces]",
+    ),
+    "AutomatonClassifier": (
+        "from evogram.estimators import AutomatonClassifier",
+        "AutomatonClassifier(seconds=5).fit(texts).score_samples(texts)",
+    ),
     "Automaton.sample": ("", "automaton.sample(len(texts))"),
     "Automaton.complete": ("", "automaton.complete()"),
     "Automaton.to_grammar": ("", "automaton.to_grammar()"),
