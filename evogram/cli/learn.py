@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import sys
 from collections import Counter
 
 from evogram.cli import options
@@ -76,9 +77,9 @@ def _introduce(corpus: Corpus, detected: bool) -> None:
 
 
 def _print(result: Result) -> None:
-    """Only the start of a long grammar, unless saving it went wrong."""
+    """On a terminal, only the start of a long grammar, unless saving it went wrong."""
     lines = str(result.grammar).split("\n")
-    if len(lines) > MOST_LINES and not result.receipt.misplaced:
+    if len(lines) > MOST_LINES and sys.stdout.isatty() and not result.receipt.misplaced:
         rest = f"// ...and {len(lines) - EXCERPT_LINES:,} more lines; grammar.lark has them all."
         lines[EXCERPT_LINES:] = [rest]
     show("\n".join(lines))

@@ -17,6 +17,8 @@ from evogram.dfa.sample import read_sample
 from evogram.errors import InputError
 from evogram.experiments.config import Combination, Config, located
 from evogram.experiments.sources import INPUTS, Generated, GrammarInputs, Inputs, settings_model
+from evogram.grammar import Grammar
+from evogram.grammar.notation import listing
 from evogram.learning import as_grammar, bundled_reference
 from evogram.oracle.command import CommandOracle, public_name
 from evogram.search import SearchSettings
@@ -116,11 +118,18 @@ def _load(inputs: Inputs, config: Config) -> _Loaded:
             paths.of("reference") or bundled_reference(corpus), corpus, complete=True
         ),
     }
-    digests += [str(grammar) for grammar in grammars.values()]
+    digests += map(_identity, grammars.values())
     oracle = inputs.oracle and paths.in_command(inputs.oracle)
     if oracle:
         CommandOracle(oracle).close()  # It refuses a program that is not there.
     return _Loaded(corpus, {**grammars, "oracle": oracle}, tuple(digests))
+
+
+def _identity(grammar: Grammar | None) -> str:
+    """Stores hold keys that were made from this, so it must not follow changes in printing."""
+    if grammar is None:
+        return "None"
+    return listing(grammar.rules, None if grammar.words else grammar.gaps, "/{}/".format)
 
 
 def _read(paths: _Paths, inputs: Inputs) -> Corpus:

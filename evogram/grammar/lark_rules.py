@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from copy import deepcopy
 from typing import Any
 
@@ -12,8 +13,9 @@ from lark.load_grammar import GrammarBuilder, PrepareLiterals, TerminalTreeToPat
 
 from evogram.grammar.analysis.graphs import reachable
 from evogram.grammar.analysis.plain import RAREST
-from evogram.grammar.analysis.pruning import items_of, names_in
-from evogram.grammar.notation import Names
+from evogram.grammar.analysis.pruning import items_of, names_in, replaced, terminals_of
+from evogram.grammar.line_comments import after_comments, alternatives, line_ends
+from evogram.grammar.notation import BOUNDARY_REMARK, WORDS_REMARK, Names
 from evogram.grammar.patterns import (
     NOTHING,
     SPACE,
@@ -21,11 +23,10 @@ from evogram.grammar.patterns import (
     Concat,
     Pattern,
     Repeat,
-    chars,
     check_size,
     choice,
-    concat,
     first_chars,
+    last_chars,
 )
 from evogram.grammar.regex_reader import read_regex
 from evogram.grammar.rules import (
@@ -34,6 +35,7 @@ from evogram.grammar.rules import (
     Literal,
     Nonterminal,
     Rule,
+    Symbol,
     Terminal,
     TokenClass,
     pattern_of,
@@ -42,7 +44,7 @@ from evogram.grammar.rules import (
 EVEN = 0.5
 MOST_COPIES = 1000
 _MARKS = {"?": (EVEN, 0.0), "*": (EVEN, EVEN), "+": (0.0, EVEN)}
-_LINE_ENDS = chars("\r\n")
+_REMARK = re.compile(rf"^%ignore .*  (?:{WORDS_REMARK}|{BOUNDARY_REMARK}/(.*)/)\s*$", re.MULTILINE)
 _WORD_JOINTS = frozenset(["aa", "a0", "0a", "00"])
 
 
@@ -53,12 +55,12 @@ class Unsupported(Exception):
         self.name, self.cause = name, cause
 
 
-def _line_ends(terminal: Terminal) -> Chars:
-    """For a terminal that runs to the end of the line, the characters that stop it."""
-    match pattern_of(terminal):
-        case Concat((*_, Repeat(Chars() as rest, 0, None))) if not ~rest - _LINE_ENDS:
-            return ~rest
-    return NOTHING
+def _word_chars(source: str | None) -> Chars:
+    """From the remark with which a grammar is printed."""
+    try:
+        return ~SPACE if source is None else first_chars(read_regex(source)[0])
+    except ValueError as error:
+        raise Unsupported("ignore", f"ignore: {error}") from None
 
 
 class _Builder(GrammarBuilder):
@@ -86,13 +88,17 @@ class LarkRules:
         self._names = Names(self._definitions)
         self._groups: list[Rule] = []
         self._head = "start"
+        self._comments = [pattern for pattern in self._all_ignored() if line_ends(pattern)]
+        self._own = re.findall(r"^\s*[?!]*(\w+)(?:\.-?\d+)?\s*:", text, re.MULTILINE)
+        if remark := _REMARK.search(text):
+            self._boundaries[_word_chars(remark[1])] = "ignore"
 
     def rules(self, complete: bool) -> tuple[Rule, ...]:
-        """The start is the rule named `start`, or else the first."""
+        """The start is the rule named `start`, or else the first that is not imported."""
         if not self._definitions:
             raise Unsupported("start", "it defines no rule")
         rules: list[Rule] = []
-        for name in sorted(self._definitions, key=lambda name: name != "start"):
+        for name in sorted(self._definitions, key=lambda n: (n != "start", n not in self._own)):
             self._head = name
             parameters, tree = self._definitions[name]
             if parameters or tree is None:
@@ -103,9 +109,9 @@ class LarkRules:
         undefined = [name for name in names_in(items_of(rules)) if name not in defined]
         if undefined and complete:
             raise Unsupported(undefined[0], f"the rule {undefined[0]} is used but not defined")
-        comments = [pattern_of(t) for t in map(self._named, self._ignored) if _line_ends(t)]
-        if comments and not undefined:  # on the last line, a comment needs no line end
-            last = Item(TokenClass("LAST_COMMENT", choice(comments)), skip=1 - RAREST)
+        rules = self._commented(rules)
+        if self._comments and not undefined:  # on the last line, a comment needs no line end
+            last = Item(TokenClass("LAST_COMMENT", choice(self._comments)), skip=1 - RAREST)
             rules.insert(
                 0, Rule(self._names.fresh("_text"), (Item(Nonterminal(rules[0].head)), last))
             )
@@ -114,27 +120,42 @@ class LarkRules:
     def spacing(self, words: bool | None) -> tuple[bool, Gaps | None]:
         """A `Grammar`'s `words` and `gaps`. Call it after `rules`."""
         boundaries = dict(self._boundaries)
-        fillers = [self._filler(name) for name in self._ignored]
+        fillers = [
+            after_comments(p, self._comments) for p in self._all_ignored() if not line_ends(p)
+        ]
         if words or (words is None and fillers == [SPACE] and list(boundaries) == [~SPACE]):
             return True, None
-        if len(boundaries) > (1 if fillers else 0):
+        if len(boundaries) > 1:
             name = list(boundaries.values())[-1]
-            cause = "look-aheads are read as word boundaries: they must be alike, with an %ignore"
+            cause = "look-aheads are read as word boundaries, and so must be alike"
             raise Unsupported(name, f"{name}: {cause}")
-        if not first_chars(filler := choice(fillers)):
+        if not first_chars(filler := choice(fillers)) and not boundaries:
             return False, None
         return False, Gaps(filler, next(iter(boundaries), NOTHING), _WORD_JOINTS)
 
-    def _filler(self, name: str) -> Pattern:
-        terminal = self._named(name)
-        pattern = pattern_of(terminal)
-        if ends := _line_ends(terminal):  # Lark's greedy match takes all of a comment's line
-            return concat([pattern, ends])
-        return pattern.part if isinstance(pattern, Repeat) and pattern.least <= 1 else pattern
+    def _all_ignored(self) -> list[Pattern]:
+        patterns = [pattern_of(self._named(name)) for name in self._ignored]
+        once = [p.part if isinstance(p, Repeat) and p.least <= 1 else p for p in patterns]
+        return [one for pattern in once for one in alternatives(pattern)]
+
+    def _commented(self, rules: list[Rule]) -> list[Rule]:
+        """Lark's greedy match takes all of a comment's line, so a line end must follow it."""
+        changes: dict[Symbol, Symbol | None] = {}
+        for terminal in terminals_of(rules) if self._comments else ():
+            own = pattern_of(terminal)
+            if (wider := after_comments(own, self._comments)) != own:
+                name = terminal.name if isinstance(terminal, TokenClass) else "LINE_END"
+                changes[terminal] = TokenClass(name, wider)
+        return list(replaced(rules, changes))
 
     def _bodies(self, tree: Tree[Any]) -> list[tuple[Item, ...]]:
-        options = [o.children[0] if o.data == "alias" else o for o in tree.children]
-        return [tuple(i for node in o.children for i in self._items(node)) for o in options]
+        bodies = []
+        for option in (o.children[0] if o.data == "alias" else o for o in tree.children):
+            if option.data == "expansions":  # from %extend
+                bodies += self._bodies(option)
+            else:
+                bodies.append(tuple(i for node in option.children for i in self._items(node)))
+        return bodies
 
     def _items(self, node: Any) -> tuple[Item, ...]:
         match node.data, node.children:
@@ -188,6 +209,8 @@ class LarkRules:
             check_size(pattern)
         except (ValueError, OverflowError) as error:
             raise Unsupported(place, f"{place}: {error}") from None
+        if barred and not last_chars(pattern) & barred:
+            raise Unsupported(place, f"{place}: look-aheads are read only as word boundaries")
         if barred:
             self._boundaries.setdefault(barred, place)
         parts = pattern.parts if isinstance(pattern, Concat) else (pattern,)

@@ -10,14 +10,26 @@ from dataclasses import dataclass
 from math import prod
 
 from evogram.grammar.analysis.graphs import reachable
-from evogram.grammar.analysis.pruning import by_head, items_of, names_in, terminals_of
+from evogram.grammar.analysis.pruning import by_head, items_of, names_in, replaced, terminals_of
 from evogram.grammar.regex import escape, quoted, regex
-from evogram.grammar.rules import Gaps, Item, Literal, Nonterminal, Rule, Symbol, is_group
+from evogram.grammar.rules import (
+    BETWEEN_WORDS,
+    Gaps,
+    Item,
+    Literal,
+    Nonterminal,
+    Rule,
+    Symbol,
+    is_group,
+)
 
 WIDTH = 100
 DEEPEST_GROUP = 3
 MOST_EXPANSIONS = 64
 """Lark multiplies out the options and groups of a rule, so groups stay apart beyond this."""
+WORDS_REMARK = "// needed between any two words"
+BOUNDARY_REMARK = "// needed between two of "
+_LARK_NAME = re.compile("_?[a-z][_a-z0-9]*")
 
 
 class Names:
@@ -152,10 +164,39 @@ def _marked(options: list[list[str]], mark: str) -> str:
     return text + mark if len(options) == 1 and (atomic or not mark) else f"({text}){mark}"
 
 
-def printed(rules: Sequence[Rule], gaps: Gaps | None) -> str:
-    """The grammar for people: Lark's notation, without what enforces word boundaries."""
+def printed(rules: Sequence[Rule], words: bool, gaps: Gaps | None) -> str:
+    """The grammar for people, as a Lark file. A comment, which we read back, has the boundaries."""
     if not rules:
-        return "// This grammar accepts no text."
+        return "start: /[^\\s\\S]/  // This grammar accepts no text."
+    if words:
+        return f"{listing(_with_lark_names(rules), BETWEEN_WORDS)}  {WORDS_REMARK}"
+    remark = f"  {BOUNDARY_REMARK}/{regex(gaps.word_chars)}/" if gaps and gaps.word_chars else ""
+    return listing(_with_lark_names(rules), gaps) + remark
+
+
+def _with_lark_names(rules: Sequence[Rule]) -> Sequence[Rule]:
+    """Only names that Lark refuses are changed, and `start` if it is not the first."""
+    used = dict.fromkeys([*(rule.head for rule in rules), *names_in(items_of(rules))])
+    names = Names(used)
+    changed = {n: "_" * is_group(n) + names.like(n) for n in used if not _LARK_NAME.fullmatch(n)}
+    if "start" in used and rules[0].head != "start":
+        changed |= {rules[0].head: "start", "start": names.fresh("content")}
+    if not changed:
+        return rules
+    symbols: dict[Symbol, Symbol | None] = {
+        Nonterminal(a): Nonterminal(b) for a, b in changed.items()
+    }
+    return [Rule(changed.get(r.head, r.head), r.body) for r in replaced(rules, symbols)]
+
+
+def between_slashes(source: str) -> str:
+    """Lark would take an escaped backslash before a quote for an escaped quote."""
+    return "/" + re.sub(r'(?<=\\)"', r"\\x22", source) + "/"
+
+
+def listing(
+    rules: Sequence[Rule], gaps: Gaps | None, slashed: Callable[[str], str] = between_slashes
+) -> str:
     names = Names()
     classes = {
         t: names.like(t.name, str.upper) for t in terminals_of(rules) if not isinstance(t, Literal)
@@ -167,6 +208,6 @@ def printed(rules: Sequence[Rule], gaps: Gaps | None) -> str:
         return quoted(one.text) if isinstance(one, Literal) else classes[one]
 
     lines = Notation(symbol, continuation=" \\").definitions(Layout(rules))
-    lexical = [f"{name}: /{regex(token.pattern)}/" for token, name in classes.items()]
-    lexical += [f"%ignore /{regex(gaps.filler)}/"] if gaps else []
+    lexical = [f"{name}: {slashed(regex(token.pattern))}" for token, name in classes.items()]
+    lexical += [f"%ignore {slashed(regex(gaps.filler))}"] if gaps else []
     return "\n".join([*lines, "", *lexical]).rstrip()

@@ -13,23 +13,22 @@ from evogram.grammar.patterns import (
     NOTHING,
     SPACE,
     Chars,
+    Concat,
     Pattern,
     chars,
     chars_between,
     chars_of,
     choice,
     concat,
+    matches_empty,
     repeat,
     union,
 )
+from evogram.grammar.shortest import up_to
 
-_IDIOMS = {
-    r'".*?(?<!\\)(\\\\)*?"': r'"(?:[^"\\\n]|\\.)*"',
-    r"/\*(.|" + "\n" + r")*?\*/": r"/\*[^*]*\*+(?:[^/*][^*]*\*+)*/",
-    r"/\*.*?\*/": r"/\*[^*\n]*\*+(?:[^/*\n][^*\n]*\*+)*/",
-    r"/\*[\s\S]*?\*/": r"/\*[^*]*\*+(?:[^/*][^*]*\*+)*/",
-}
-"""Quoted strings and block comments as they are usually written, without the lazy repeat."""
+_UNESCAPED = repr(list(_parser.parse(r"(?<!\\)(?:\\\\)*?")))
+"""How Lark's own strings say that their closing quote is not escaped."""
+_GROUP = re.compile(r"\(SUBPATTERN, \(\d+, 0, 0, \[(.*?)\]\)\)")
 
 
 @lru_cache(4096)
@@ -42,7 +41,10 @@ def read_regex(source: str, flags: int = 0) -> tuple[Pattern, Chars]:
         tree = _parser.parse(source, flags)
     except re.error as error:
         raise ValueError(f"/{source}/ is not a regular expression: {error}") from None
-    nodes, flags = _plain(list(tree)), tree.state.flags
+    nodes, flags = list(tree), tree.state.flags
+    while len(nodes) == 1 and nodes[0][0] is _parser.SUBPATTERN:  # as Lark writes `/x/i`
+        _, on, off, inner = nodes[0][1]
+        nodes, flags = list(inner), (flags | on) & ~off
     barred = NOTHING
     if nodes and nodes[-1] == (_parser.AT, _parser.AT_BOUNDARY):
         nodes, barred = nodes[:-1], _category("w", flags)
@@ -51,33 +53,29 @@ def read_regex(source: str, flags: int = 0) -> tuple[Pattern, Chars]:
         ahead = [node for node in nodes[-1][1][1] if node[0] is not _parser.ASSERT]
         if isinstance(members := _sequence(ahead, flags), Chars):
             nodes, barred = nodes[:-1], members
-    return _sequence(_without_lazy_end(nodes, flags), flags), barred
-
-
-def _plain(nodes: list[Any]) -> list[Any]:
-    meaning = _parsed_idioms().get(repr(nodes))
-    return list(_parser.parse(meaning)) if meaning else nodes
-
-
-@cache
-def _parsed_idioms() -> dict[str, str]:
-    return {repr(list(_parser.parse(idiom))): meaning for idiom, meaning in _IDIOMS.items()}
-
-
-def _without_lazy_end(nodes: list[Any], flags: int) -> list[Any]:
-    """`x*?y` at the end, for single characters, is any number of x other than y, then y."""
-    if len(nodes) < 2 or nodes[-2][0] is not _parser.MIN_REPEAT or nodes[-2][1][0]:
-        return nodes
-    _, most, inner = nodes[-2][1]
-    part, end = _sequence(inner, flags), _sequence(nodes[-1:], flags)
-    if not isinstance(part, Chars) or not isinstance(end, Chars):
-        return nodes
-    others = [(_parser.IN, [(_parser.RANGE, span) for span in (part - end).ranges])]
-    return [*nodes[:-2], (_parser.MAX_REPEAT, (0, most, others)), nodes[-1]]
+    return _sequence(nodes, flags), barred
 
 
 def _sequence(nodes: Any, flags: int) -> Pattern:
-    return concat(_node(kind, value, flags) for kind, value in nodes)
+    nodes = list(nodes)
+    lazy = next((at for at, (kind, _) in enumerate(nodes) if kind is _parser.MIN_REPEAT), None)
+    plain = [_node(kind, value, flags) for kind, value in nodes[:lazy]]
+    return concat(plain if lazy is None else [*plain, _lazily(nodes[lazy:], flags)])
+
+
+def _lazily(nodes: list[Any], flags: int) -> Pattern:
+    """A lazy repeat of single characters, up to a terminator after which nothing is required."""
+    (_, (least, most, inner)), *rest = nodes
+    escapes = _GROUP.sub(r"\1", repr(rest[:2])) == _UNESCAPED
+    part, after = _sequence(inner, flags), _sequence(rest[2 * escapes :], flags)
+    tail, terminator = list(after.parts if isinstance(after, Concat) else [after]), []
+    while tail and isinstance(first := tail[0], Chars):
+        terminator.append(first)
+        del tail[0]
+    is_open = most == _parser.MAXREPEAT
+    if not (isinstance(part, Chars) and is_open and terminator and all(map(matches_empty, tail))):
+        raise ValueError("a lazy repeat must be of single characters, and end in a fixed text")
+    return concat([repeat(part, least, least), up_to(part, terminator, escapes), *tail])
 
 
 def _node(kind: Any, value: Any, flags: int) -> Pattern:
@@ -99,7 +97,7 @@ def _node(kind: Any, value: Any, flags: int) -> Pattern:
             return repeat(
                 _sequence(inner, flags), least, None if most == _parser.MAXREPEAT else most
             )
-    raise ValueError("lazy repeats, look-arounds, anchors and back-references are not supported")
+    raise ValueError("look-arounds, anchors and back-references are not supported")
 
 
 def _set(members: Any, flags: int) -> Chars:

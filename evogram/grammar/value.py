@@ -124,7 +124,7 @@ class Grammar:
 
     @collector_paused()
     def __str__(self) -> str:
-        return printed(self.rules, None if self.words else self.gaps)
+        return printed(self.rules, self.words, self.gaps)
 
     def __reduce__(self) -> tuple[type[Grammar], tuple[object, ...]]:
         return Grammar, (self.rules, self.words, self.gaps)

@@ -102,10 +102,13 @@ def test_a_mistake_gets_one_message_and_no_run(command, arguments, cause):
     assert not Path("runs/mlflow.db").exists()
 
 
-def test_a_long_grammar_is_saved_whole_but_printed_in_part(command, monkeypatch):
+def test_a_long_grammar_is_saved_whole_but_printed_in_part_on_a_terminal(command, monkeypatch):
     monkeypatch.setattr("evogram.cli.learn.MOST_LINES", 2)
     monkeypatch.setattr("evogram.cli.learn.EXCERPT_LINES", 1)
-    ran = command("learn", "robot", "--generations", 1, "--no-track", "--out", "saved")
+    Path("g.lark").write_text(command("learn", "robot", "--generations", 1, "--no-track").out)
+    assert command("check", "g.lark", "robot", "--strict").status == 0
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    ran = command("learn", "robot", "--generations", 1, "--no-track", "--out", "saved", "--quiet")
     first, last = ran.out.splitlines()
     assert first.startswith("start: ") and "more lines" in last
     assert command("check", "saved", "robot", "--strict").status == 0

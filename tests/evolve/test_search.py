@@ -15,7 +15,7 @@ ANBN = [" ".join("a" * n + "b" * n) for n in range(1, 7) for _ in range(2 ** (7 
 def test_it_stops_by_itself_at_the_right_grammar(evolve):
     outcome = evolve(ANBN)
     assert outcome.ended == "converged"
-    assert str(outcome.grammar) == 'start: "a" start? "b"'
+    assert str(outcome.grammar).startswith('start: "a" start? "b"\n\n')
 
 
 def test_it_is_slow_to_settle_for_a_grammar_that_accepts_anything(evolve):
@@ -122,7 +122,7 @@ def test_noise_sets_slips_aside_and_names_them(evolve):
         ("a a b", len(ANBN) + 1),
         ("a b a b b", len(ANBN) + 2),
     ]
-    assert str(outcome.grammar) == 'start: "a" start? "b"'
+    assert str(outcome.grammar).startswith('start: "a" start? "b"\n\n')
 
 
 def test_noise_never_sets_aside_more_than_its_share(evolve):

@@ -1,5 +1,6 @@
 import random
 from contextlib import suppress
+from itertools import product
 
 import pytest
 from lark import Lark, UnexpectedInput
@@ -76,13 +77,14 @@ def test_windows_line_ends_and_a_byte_order_mark_change_nothing(tmp_path, lark_g
         ('start: "a"~99999', "line 1: start: a count"),
         ('start: two{"a"}\ntwo{x}: x x', "line 1: start: templates"),
         ("start: /a(?!b)/", "line 1: start: look-aheads"),
+        ("start: /a(?!a)/ /c(?!c)/", "line 1: start: look-aheads"),
         ("start: A\n%import nowhere.A", "not a Lark grammar"),
         ("start: A\nA: A", "not a Lark grammar"),
         ('start: A\nA: "a" B*[B: /x/\n%ignoreA "\n', "line 2: not a Lark grammar"),
         ("// nothing", "defines no rule"),
         ("start: " + "(" * 2000 + '"a"' + ")" * 2000, "nested too deeply"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_a_bad_file_gets_a_message_with_its_line(lark_grammar, text, message):
     with pytest.raises(InputError, match=f"grammar.lark.*{message}"):
@@ -99,3 +101,42 @@ def test_a_mangled_file_is_refused_or_usable(lark_grammar):
             read += 1
             assert all(map(grammar.accepts, grammar.sample(3)))
     assert 5 < read < 55
+
+
+COMMON = "\n%import common (ESCAPED_STRING, C_COMMENT, CPP_COMMENT, SH_COMMENT, NEWLINE, WS)\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "pieces"),
+    [
+        ('start: ("a" "=" "1" NEWLINE)+\n%ignore SH_COMMENT\n%ignore " "', ["a=", "1", " #", "\n"]),
+        ('start: x+\nx: "a"\n%extend x: "b" | "c" "c"', "abc"),
+        ('start: X+\nX: "a"\n%extend X: "bc"', "abc"),
+        ('start: /se\\b/i "x"? "!"?\n%ignore " "', ["se", "SE", " ", "x", "!"]),
+        ('start: /se\\b/i "x"? "!"?', ["se", "SE", "x", "!"]),
+        ('start: "a"+\n%ignore /\\/\\*.*?\\*\\//s', ["a", "/*", "*", "/", "\n"]),
+        ("start: /<!.+?-->/ | /```.*?```/", ["<!", "-", "-->", "```", "`"]),
+        ('start: R+\nR: "r" ESCAPED_STRING', ['r"', '"', "\\", "\n"]),
+        (
+            'start: "a"+\nCOMMENT: C_COMMENT | CPP_COMMENT\n%ignore COMMENT\n%ignore WS',
+            ["a", "/*", "*/", "//", "\n"],
+        ),
+    ],
+)
+def test_every_short_text_gets_larks_verdict(lark_grammar, text, pieces):
+    ours, theirs = lark_grammar(text + COMMON), Lark(text + COMMON)
+    verdicts = set()
+    for sample in ("".join(p) for size in range(1, 5) for p in product(pieces, repeat=size)):
+        try:
+            expected = bool(theirs.parse(sample))
+        except UnexpectedInput:
+            expected = False
+        assert ours.accepts(sample) == expected, sample
+        verdicts.add(expected)
+    assert verdicts == {True, False}
+
+
+def test_an_imported_rule_does_not_become_the_start(lark_grammar, tmp_path):
+    (tmp_path / "other.lark").write_text('item: "a"\n')
+    grammar = lark_grammar('%import .other.item\npair: item "," item')
+    assert grammar.accepts("a,a") and not grammar.accepts("a")

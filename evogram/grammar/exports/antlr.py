@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 from evogram.grammar.analysis.plain import Plain
 from evogram.grammar.analysis.pruning import replaced, terminals_of
-from evogram.grammar.exports.gapless import gapless
+from evogram.grammar.exports.gapless import ONE_SPACE, Spacing, gapless
 from evogram.grammar.exports.greedy import following_chars
 from evogram.grammar.exports.spelling import members_of, spelled_out, split_into_characters
 from evogram.grammar.exports.top_down import top_down
@@ -20,6 +20,7 @@ from evogram.grammar.notation import Layout, Names, Notation, identifier
 from evogram.grammar.patterns import Chars, Choice, Concat, Pattern, Repeat, chars_of, partition
 from evogram.grammar.regex import bracketed
 from evogram.grammar.rules import (
+    BETWEEN_WORDS,
     Gaps,
     Item,
     Literal,
@@ -32,7 +33,9 @@ from evogram.grammar.rules import (
 )
 
 _HEADER = "// Save as Learned.g4. The entry rule is `start`.\ngrammar Learned;\n"
-_RESERVED_TOKENS = "UNEXPECTED EOF HIDDEN SKIP MORE DEFAULT_MODE DEFAULT_TOKEN_CHANNEL VOCABULARY"
+_RESERVED_TOKENS = (
+    "SPACE SPACES UNEXPECTED EOF HIDDEN SKIP MORE DEFAULT_MODE DEFAULT_TOKEN_CHANNEL VOCABULARY"
+)
 _NAMED = {"\n": r"\n", "\t": r"\t", "\r": r"\r"}
 
 Readings = dict[TokenClass, list[Terminal]]
@@ -42,7 +45,7 @@ Readings = dict[TokenClass, list[Terminal]]
 def write(rules: Sequence[Rule], gaps: Gaps | None) -> str:
     if not rules:
         return f"{_HEADER}\ntokens {{ NOTHING }}\nstart : NOTHING EOF ;\nUNEXPECTED : . ;\n"
-    rules = gapless(rules, gaps)
+    rules = gapless(rules, gaps, Spacing.PADDED)
     if (readings := _whole_tokens(rules)) is None:
         rules = split_into_characters(spelled_out(rules))
         readings = _single_characters(rules)
@@ -60,6 +63,9 @@ def write(rules: Sequence[Rule], gaps: Gaps | None) -> str:
         else:
             written[terminal] = names.like(terminal.name or "chars", str.upper)
             lexer.append(f"{written[terminal]} : {_lexical(terminal.pattern)} ;")
+    if gaps and gaps == BETWEEN_WORDS and ONE_SPACE in written:
+        # A generator writes the one space; a parser takes any whitespace for it.
+        lexer += ["SPACE : ' ' ;", f"SPACES : {_lexical(gaps.filler)}+ -> type(SPACE) ;"]
     start = f"start : {written[Nonterminal(rules[0].head)]} EOF ;"
     parser = Notation(written.__getitem__, " : ", ending=" ;").definitions(layout)
     return "\n".join([_HEADER, start, *parser, "", *lexer, "UNEXPECTED : . ;\n"])

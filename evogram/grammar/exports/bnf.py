@@ -10,15 +10,17 @@ from math import prod
 from evogram.errors import EvogramError
 from evogram.grammar.analysis.plain import RAREST, Plain
 from evogram.grammar.analysis.pruning import pruned, replaced, terminals_of
-from evogram.grammar.exports.gapless import gapless
+from evogram.grammar.exports.gapless import Spacing, gapless
 from evogram.grammar.exports.spelling import members_of, spelled_out
 from evogram.grammar.notation import Names
 from evogram.grammar.patterns import PRINTABLE, SURROGATES, Chars
 from evogram.grammar.rules import Gaps, Item, Literal, Nonterminal, Rule, Symbol, TokenClass
 from evogram.grammar.sampling import UNUSUAL_CHARACTER
 
-MOST_LISTED = 256
-"""Characters of one set, besides printable ASCII."""
+MOST_LISTED = 40_000
+"""Characters of one set: enough for any script. A larger set is all but a few, and is cut."""
+FIRST_LISTED = 256
+BLOCK = 128
 MOST_OPTIONS = 3
 
 Body = tuple[Nonterminal | Literal, ...]
@@ -28,7 +30,7 @@ Productions = dict[str, dict[Body, float]]
 
 def over_characters(rules: Sequence[Rule], gaps: Gaps | None) -> tuple[Rule, ...]:
     """With only literals for terminals. A very large set is cut to its first characters."""
-    rules = pruned(spelled_out(gapless(rules, gaps)), ~SURROGATES)
+    rules = pruned(spelled_out(gapless(rules, gaps, Spacing.PLAIN)), ~SURROGATES)
     names, added = Names(rule.head for rule in rules), []
     changes: dict[Symbol, Symbol | None] = {}
     for terminal in terminals_of(rules):
@@ -42,12 +44,19 @@ def over_characters(rules: Sequence[Rule], gaps: Gaps | None) -> tuple[Rule, ...
 def _listed(name: str, members: Chars, names: Names) -> list[Rule]:
     """Unusual characters are one alternative, so that a fuzzer does not mostly pick them."""
     usual = [Rule(name, (Item(Literal(char)),)) for char in members & PRINTABLE]
-    unusual = list(islice(members - PRINTABLE, MOST_LISTED))
+    others = members - PRINTABLE
+    unusual = list(islice(others, FIRST_LISTED) if len(others) > MOST_LISTED else others)
     if usual and unusual:
         rare = names.fresh(f"unusual_{name}")
         weight = len(usual) * UNUSUAL_CHARACTER
         usual, name = [*usual, Rule(name, (Item(Nonterminal(rare)),), weight)], rare
-    return usual + [Rule(name, (Item(Literal(char)),)) for char in unusual]
+    if len(unusual) <= FIRST_LISTED:
+        return usual + [Rule(name, (Item(Literal(char)),)) for char in unusual]
+    for first in range(0, len(unusual), BLOCK):  # Fuzzers look at every alternative each time.
+        block, own = names.fresh(f"{name}_block"), unusual[first : first + BLOCK]
+        usual.append(Rule(name, (Item(Nonterminal(block)),), len(own)))
+        usual += [Rule(block, (Item(Literal(char)),)) for char in own]
+    return usual
 
 
 class Bnf:

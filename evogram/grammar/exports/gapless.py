@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from enum import Enum, auto
 from itertools import groupby, pairwise
 from math import prod
 
@@ -25,6 +26,7 @@ from evogram.grammar.patterns import (
     starting_with,
 )
 from evogram.grammar.rules import (
+    BETWEEN_WORDS,
     Gaps,
     Item,
     Literal,
@@ -41,24 +43,40 @@ _SUFFIXES = {WORD: "word", MARK: "mark"}
 SPARE_GAP = 0.1
 """The probability of a gap where none is needed."""
 MOST_ROUNDS = 200
+ONE_SPACE = Literal(" ")
 
 Variant = tuple[int, int, int]
 """A symbol, and the kinds that its first and its last character may be of."""
 
 
-def gapless(rules: Sequence[Rule], gaps: Gaps | None) -> tuple[Rule, ...]:
+class Spacing(Enum):
+    """What may stand around words. Tools that generate texts would use all that is allowed."""
+
+    FREE = auto()
+    PLAIN = auto()
+    """One space between two words."""
+    PADDED = auto()
+    """That, and perhaps one at either end."""
+
+
+def gapless(
+    rules: Sequence[Rule], gaps: Gaps | None, spacing: Spacing = Spacing.FREE
+) -> tuple[Rule, ...]:
     """The same language as a plain grammar of characters. The rules must be pruned."""
     if gaps is None or not rules:
         return tuple(rules)
-    return compacted(_normalised(pruned(_Writer(Plain(rules), gaps).rules())))
+    return compacted(_normalised(pruned(_Writer(Plain(rules), gaps, spacing).rules())))
 
 
 class _Writer:
-    def __init__(self, plain: Plain, gaps: Gaps) -> None:
+    def __init__(self, plain: Plain, gaps: Gaps, spacing: Spacing) -> None:
         self._plain, self._names = plain, Names()
         self._sets = {WORD: gaps.word_chars, MARK: ~gaps.word_chars, EITHER: ANY}
-        gap = TokenClass("WS", repeat(starting_with(gaps.filler, ANY), 1, None))
+        spacing = spacing if gaps == BETWEEN_WORDS else Spacing.FREE
+        free = TokenClass("WS", repeat(starting_with(gaps.filler, ANY), 1, None))
+        gap = free if spacing is Spacing.FREE else ONE_SPACE
         self._needed, self._spare = Item(gap), Item(gap, skip=1 - SPARE_GAP)
+        self._margin = () if spacing is Spacing.PLAIN else (self._spare,)
         self._bodies: dict[int, list[tuple[tuple[int, ...], float]]] = defaultdict(list)
         """Only literals, or at most two symbols: the rest of a body is a symbol of its own."""
         self._vanishing = dict(plain.vanishing_odds)
@@ -103,10 +121,10 @@ class _Writer:
         return spread(kinds, flows)
 
     def rules(self) -> list[Rule]:
-        top, start, gap = self._names.fresh("start"), self._plain.start, self._spare
-        rules = [Rule(top, (gap,), self._vanishing[start])] if start in self._vanishing else []
+        top, start, gap = self._names.fresh("start"), self._plain.start, self._margin
+        rules = [Rule(top, gap, self._vanishing[start])] if start in self._vanishing else []
         if whole := self._item(start, EITHER, EITHER):
-            rules.append(Rule(top, (gap, whole, gap), 1.0))
+            rules.append(Rule(top, (*gap, whole, *gap), 1.0))
         for name, (head, first, last) in self._pending:
             for body, probability in self._bodies[head]:
                 for items, weight in self._written(body, first, last):

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from functools import cache
 
 from evogram.grammar.analysis.plain import Plain
-from evogram.grammar.matching import Matcher, Positions
+from evogram.grammar.matching import Matcher, Positions, bits_of
 from evogram.grammar.patterns import (
     ANY,
     NOTHING,
@@ -20,7 +21,7 @@ from evogram.grammar.patterns import (
     partition,
     union,
 )
-from evogram.grammar.rules import Literal, Terminal
+from evogram.grammar.rules import Literal, Terminal, pattern_of
 
 
 def following_chars(plain: Plain) -> dict[Terminal, Chars]:
@@ -85,3 +86,16 @@ def _may_stop_early(pattern: Pattern) -> bool:
             return any(matches_empty(option) or _may_stop_early(option) for option in options)
         case Repeat(part, _, _):
             return matches_empty(part) or _may_stop_early(part)
+
+
+def overrunning(following: Mapping[Terminal, Chars]) -> set[Terminal]:
+    """The terminals that a greedy lexer would go on with, past the end of the right token."""
+    terminals = list(following)
+    matcher = Matcher([pattern_of(terminal) for terminal in terminals])
+    if (states := matcher.states()) is None:
+        return {terminal for terminal in terminals if not isinstance(pattern_of(terminal), Chars)}
+    positions, found = matcher.positions, set()
+    for state in states:
+        after = union(following[terminals[index]] for index in bits_of(state.mask))
+        found |= {positions.owners[p] for p in state.candidates if after & positions.chars[p]}
+    return {terminals[index] for index in found}

@@ -6,7 +6,6 @@ Gaps are `%ignore`d if every class is such an expression, and written into the r
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
 
 from evogram.grammar.analysis.plain import Plain
@@ -14,7 +13,7 @@ from evogram.grammar.analysis.pruning import by_head, items_of, names_in, termin
 from evogram.grammar.exports.gapless import gapless
 from evogram.grammar.exports.greedy import following_chars, is_exact
 from evogram.grammar.exports.spelling import spelled_out
-from evogram.grammar.notation import Layout, Names, Notation, identifier
+from evogram.grammar.notation import Layout, Names, Notation, between_slashes, identifier
 from evogram.grammar.patterns import (
     ANY,
     NOTHING,
@@ -133,7 +132,7 @@ def _text(
         else:
             written[terminal] = _slashed(terminal, boundaries)
     lines = Notation(written.__getitem__, continuation=" \\").definitions(Layout(rules))
-    lexical += [f"%ignore {_between_slashes(source)}" for source in ignored]
+    lexical += [f"%ignore {between_slashes(source)}" for source in ignored]
     return "\n".join([*lines, "", *lexical]).rstrip() + "\n"
 
 
@@ -151,12 +150,7 @@ def _slashed(terminal: Terminal, boundaries: Mapping[Terminal, str]) -> str:
     pattern, boundary = pattern_of(terminal), boundaries.get(terminal, "")
     source = regex(pattern)
     grouped = f"(?:{source})" if boundary and isinstance(pattern, Choice) else source
-    return _between_slashes(grouped + boundary)
-
-
-def _between_slashes(source: str) -> str:
-    """Lark would take an escaped backslash before a quote for an escaped quote."""
-    return "/" + re.sub(r'(?<=\\)"', r"\\x22", source) + "/"
+    return between_slashes(grouped + boundary)
 
 
 def _with_few_options(rules: Sequence[Rule]) -> list[Rule]:

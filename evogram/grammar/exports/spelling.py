@@ -87,12 +87,16 @@ def members_of(token: TokenClass) -> Chars:
     return token.pattern
 
 
-def split_into_characters(rules: Sequence[Rule]) -> tuple[Rule, ...]:
-    """Every literal that is left is one character long."""
+def split_into_characters(
+    rules: Sequence[Rule], only: Collection[Terminal] | None = None
+) -> tuple[Rule, ...]:
+    """Every literal that is left is one character long, unless `only` others are split."""
     names, added = Names(rule.head for rule in rules), []
 
     def split(item: Item) -> tuple[Item, ...]:
         if not isinstance(item.symbol, Literal) or len(item.symbol.text) == 1:
+            return (item,)
+        if only is not None and item.symbol not in only:
             return (item,)
         letters = tuple(Item(Literal(char)) for char in item.symbol.text)
         if _fixed_text(item):

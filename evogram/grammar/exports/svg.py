@@ -82,9 +82,16 @@ def _choice(rules: list[Rule], layout: Layout) -> Any:
         options.append(railroad.Comment(f"{len(rules) - MOST_ALTERNATIVES:,} more"))
     if len(options) > TALLEST_WORD_LIST and all(len(rule.body) == 1 for rule in rules):
         tops = range(0, len(options), TALLEST_WORD_LIST)
-        columns = (railroad.Choice(0, *options[top : top + TALLEST_WORD_LIST]) for top in tops)
+        columns = (_alternatives(options[top : top + TALLEST_WORD_LIST]) for top in tops)
         return railroad.HorizontalChoice(*columns)
-    return railroad.Choice(0, *options) if len(options) > 1 else options[0]
+    return _alternatives(options) if len(options) > 1 else options[0]
+
+
+def _alternatives(options: list[Any], straight: int = 0) -> Any:
+    """The library leaves the last option's further rows out of a choice's size."""
+    drawn = railroad.Choice(straight, *options)
+    drawn.down += options[-1].height
+    return drawn
 
 
 def _sequence(body: tuple[Item, ...], layout: Layout) -> Any:
@@ -108,4 +115,4 @@ def _item(item: Item, layout: Layout) -> Any:
     else:
         drawn = railroad.Terminal(_label(regex(item.symbol.pattern)), cls="characters")
     drawn = railroad.OneOrMore(drawn) if item.repeat else drawn
-    return railroad.Optional(drawn) if item.skip else drawn
+    return _alternatives([railroad.Skip(), drawn], 1) if item.skip else drawn

@@ -51,3 +51,8 @@ def test_classes_are_lexer_rules_where_the_longest_match_is_right(json_grammar):
 def test_a_keyword_is_also_a_name(lark_grammar):
     exported = lark_grammar('start: "if" NAME\nNAME: /[a-z]+/', words=True).export("antlr")
     assert "any_name : NAME | 'if' ;" in exported
+
+
+def test_a_generator_gets_one_plain_space_between_words(lark_grammar):
+    rules = lark_grammar('start: "the" "dog"', words=True).export("antlr")
+    assert "' '? 'the' ' ' 'dog' ' '? ;" in rules

@@ -12,7 +12,7 @@ def tokens_of(text, exported):
 
 
 def test_nltk_gives_the_same_verdicts(cases):
-    for grammar, texts, verdicts in cases(30):
+    for grammar, texts, verdicts in cases(30, plain=True):
         exported = grammar.export("nltk")
         assert "\r" not in exported  # reading the file would change it
         loaded = CFG.fromstring(exported)
@@ -48,3 +48,8 @@ def test_probabilities_carry_over_to_nltks_viterbi_parser():
 def test_the_empty_language_is_refused():
     with pytest.raises(EvogramError, match="accepts no text"):
         Grammar((), True).export("nltk")
+
+
+def test_a_class_of_a_whole_script_is_not_cut(lark_grammar):
+    loaded = CFG.fromstring(lark_grammar('start: /[a-z一-鿿]+/ "。"').export("nltk"))
+    assert any(BottomUpLeftCornerChartParser(loaded).parse("我看见小鸟。"))

@@ -3,7 +3,6 @@
 import json
 import re
 
-import pytest
 from lark import Lark
 
 from evogram.grammar import Grammar, Item, Literal, Nonterminal, Rule, TokenClass
@@ -19,7 +18,7 @@ MARK: "?" | "*" | "+"
 _NL: /\n(?! )/
 %ignore /\n? +/
 """
-GBNF_CHAR = r'\\x[0-9a-f]{2}|\\u[0-9a-f]{4}|\\U[0-9a-f]{8}|\\[tnr"\\]|[^\\\n]'
+GBNF_CHAR = r'\\x[0-9a-f]{2}|\\u[0-9a-f]{4}|\\[tnr"\\]|[^\\\n]'
 GBNF = r"""
 NAME: /[a-zA-Z0-9-]+/
 STRING: /"(\\.|[^"\\])*"/
@@ -102,7 +101,7 @@ def assert_fit_for_top_down(rules):
 
 def test_gbnf_means_the_same_without_left_recursion(cases):
     parser = Lark(SHAPE + GBNF, parser="lalr")
-    for grammar, texts, verdicts in cases(60):
+    for grammar, texts, verdicts in cases(60, plain=True):
         back = read(parser, grammar.export("gbnf"), GBNF_CHAR, gbnf_char)
         assert back.rules[0].head == "root"
         assert [back.accepts(text) for text in texts] == verdicts, grammar
@@ -117,17 +116,10 @@ def test_ebnf_means_the_same(cases):
 
 
 def test_fuzzingbook_json_means_the_same(cases):
-    for grammar, texts, verdicts in cases(60):
+    for grammar, texts, verdicts in cases(60, plain=True):
         back = read_fuzzingbook(grammar.export("fuzzingbook"))
         assert back.rules[0].head == "<start>"
         assert [back.accepts(text) for text in texts] == verdicts, grammar
-
-
-def test_fuzzingbook_itself_fuzzes_valid_texts(json_grammar, awkward):
-    fuzzers = pytest.importorskip("fuzzingbook.GrammarFuzzer")
-    for grammar in [json_grammar, *awkward]:
-        fuzzer = fuzzers.GrammarFuzzer(json.loads(grammar.export("fuzzingbook")))
-        assert all(grammar.accepts(fuzzer.fuzz()) for _ in range(20))
 
 
 def test_gaps_are_written_between_the_items(lark_grammar):

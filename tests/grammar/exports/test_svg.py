@@ -27,3 +27,12 @@ def test_any_grammar_can_be_drawn(random_cases):
 def test_a_long_list_is_cut_short_and_says_so():
     rules = tuple(Rule("start", (Item(Literal(f"w{n}")),)) for n in range(1060))
     assert "1,000 more" in labels(Grammar(rules, True))
+
+
+def test_a_wrapped_row_is_inside_the_picture(lark_grammar):
+    row = " ".join(f'"word{n}"' for n in range(30))
+    for rule in (f'"x" | {row}', f"({row})?", f'"y" ("x" | {row})+ | "z"'):
+        picture = ElementTree.fromstring(lark_grammar(f"start: {rule}").export("svg"))
+        (diagram,) = picture.findall(f"{SVG}svg")
+        bottoms = [float(r.get("y")) + float(r.get("height")) for r in diagram.iter(f"{SVG}rect")]
+        assert len(set(bottoms)) > 2 and max(bottoms) < float(diagram.get("height"))

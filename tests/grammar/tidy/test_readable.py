@@ -7,6 +7,7 @@ import pytest
 
 from evogram.grammar import Grammar, Item, Literal, Nonterminal, Rule, readable
 from evogram.grammar.analysis.pruning import alphabet_of, pruned, replaced
+from evogram.grammar.notation import listing
 from evogram.grammar.rules import TokenClass
 from evogram.grammar.tidy.draft import Draft
 from evogram.grammar.tidy.lengths import mean_length
@@ -68,7 +69,7 @@ def test_the_result_owes_nothing_to_names_or_rule_order(random_cases):
     ],
 )
 def test_rules_are_written_as_a_person_would(lark_grammar, before, after):
-    assert str(readable(lark_grammar(before, words=True))) == after
+    assert listing(readable(lark_grammar(before, words=True)).rules, None) == after
 
 
 def test_literals_are_joined_only_where_nothing_can_come_between(lark_grammar):
@@ -115,12 +116,18 @@ def test_a_common_keyword_stays_beside_a_rare_class(lark_grammar):
 
 def test_names_can_be_kept(lark_grammar):
     grammar = lark_grammar('query: "get" table x\ntable: "t"\nx: "y"', words=True)
-    assert str(readable(grammar, {"query", "table"})) == 'query: "get" table "y"\ntable: "t"'
+    assert (
+        listing(readable(grammar, {"query", "table"}).rules, None)
+        == 'query: "get" table "y"\ntable: "t"'
+    )
 
 
 def test_trees_can_be_kept(lark_grammar):
     grammar = lark_grammar('s: "a" s | "a" | "a" "a"', words=True)
-    assert str(readable(grammar, keep_trees=True)) == 'start: "a" | "a" "a" | "a" start'
+    assert (
+        listing(readable(grammar, keep_trees=True).rules, None)
+        == 'start: "a" | "a" "a" | "a" start'
+    )
 
 
 def test_a_very_deep_grammar_is_tidied_without_recursion():
@@ -149,7 +156,7 @@ def test_equal_rules_are_merged_by_how_often_each_is_used(lark_grammar):
     weighted = zip(grammar.rules, (1, 99, 75, 25, 35, 65), strict=True)
     grammar = replace(grammar, rules=tuple(replace(rule, weight=w) for rule, w in weighted))
     tidy = readable(grammar)
-    assert str(tidy) == 'start: "n" | "(" start ("," start)* ")"'
+    assert listing(tidy.rules, None) == 'start: "n" | "(" start ("," start)* ")"'
     sampled = mean(len(text.split()) for text in tidy.sample(3000, max_length=10_000))
     assert sampled == pytest.approx(length_of(grammar), rel=0.2)
 
