@@ -17,6 +17,9 @@ class Settings(SearchSettings):
     )
     control: bool = Field(True, description="let a decision tree choose among alternatives")
     maxparse: bool = Field(True, description="credit partial parses, not only whole ones")
+    crossover_rate: float | None = Field(
+        None, ge=0, le=1, description="share of the offspring that are made by crossover"
+    )
     population: int | None = Field(None, ge=2, le=100_000, description="grammars kept")
     alternatives: int | None = Field(
         None, ge=1, le=64, description="alternatives that the control module chooses among"
