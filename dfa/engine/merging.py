@@ -333,7 +333,7 @@ def _join_choices(engine: Engine, stays: int, goes: int) -> float:
 @inlined
 def random_below(engine: Engine, bound: int) -> int:
     """The high bits of a linear congruential generator, with Knuth's constants."""
-    state = np.uint64(engine.registers[RANDOM]) * np.uint64(6364136223846793005)
+    state = np.uint64(np.int64(engine.registers[RANDOM])) * np.uint64(6364136223846793005)
     state += np.uint64(1442695040888963407)
     engine.registers[RANDOM] = np.int64(state)
     return (np.int64(state >> np.uint64(33)) * bound) >> 31  # type: ignore[return-value]

@@ -24,7 +24,6 @@ from evogram.experiments.jobs import Job
 from evogram.memory import collect_seldom
 from evogram.terminal import note
 from evogram.tracking.record import Record
-from evogram.tracking.run import COMPILING
 from evogram.tracking.signals import stopping_on_signals
 
 log = logging.getLogger("evogram")
@@ -79,7 +78,7 @@ def _work(connection: Connection) -> None:
     with stopping_on_signals() as stop, suppress(EOFError, OSError, KeyboardInterrupt):
         from evogram.compiled import announcing
 
-        with announcing(lambda: note(COMPILING)):
+        with announcing(note):
             while True:
                 job, checkpoints = connection.recv()
                 connection.send(execute(job, checkpoints, stop))

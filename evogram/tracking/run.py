@@ -30,7 +30,6 @@ Settings = TypeVar("Settings", bound=SearchSettings)
 Outcome_co = TypeVar("Outcome_co", covariant=True)
 
 CHECKPOINT_SECONDS = 5.0
-COMPILING = "Compiling. This is done once, and takes about a minute."
 DEFAULT_EXPERIMENTS = {"cfg": "grammars", "dfa": "automata"}
 
 
@@ -103,7 +102,7 @@ class Run(Generic[Settings]):
         """Run a search to its end. The clock starts once its kernels are ready."""
         from evogram.compiled import announcing
 
-        with announcing(lambda: log.info(COMPILING)):
+        with announcing(log.info):
             search.prepare()
         began, cpu_before = time.monotonic() - self._seconds, time.process_time()
         due = self._seconds + CHECKPOINT_SECONDS
