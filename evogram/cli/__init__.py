@@ -13,7 +13,7 @@ from importlib import import_module
 
 from evogram import __version__
 from evogram.errors import EvogramError
-from evogram.memory import collect_seldom
+from evogram.memory import collect_seldom, is_out_of_memory, out_of_memory, reserve_little
 
 COMMANDS = {
     "learn": "learn a grammar from examples",
@@ -34,6 +34,7 @@ USER_ERROR, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
 
 def main(arguments: Sequence[str] | None = None) -> int:
     collect_seldom()
+    reserve_little()
     _open_closed_streams()
     args = parse_arguments(list(sys.argv[1:] if arguments is None else arguments))
     from evogram.cli.output import note, showing_log
@@ -47,13 +48,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return BROKEN_PIPE
     except KeyboardInterrupt:
         return INTERRUPTED
-    except (EvogramError, MemoryError) as error:
-        note(f"evogram: {str(error) or 'out of memory'}")
-        return USER_ERROR
-    except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        note(f"evogram: {place}{error.strerror or error}")
-        _abandon_output()
+    except Exception as error:
+        if is_out_of_memory(error):
+            note(f"evogram: {out_of_memory()}")
+        elif isinstance(error, EvogramError):
+            note(f"evogram: {error}")
+        elif isinstance(error, OSError):
+            place = f"{error.filename}: " if error.filename else ""
+            note(f"evogram: {place}{error.strerror or error}")
+            _abandon_output()
+        else:
+            raise
         return USER_ERROR
     return status
 

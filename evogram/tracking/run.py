@@ -13,6 +13,7 @@ from typing import Generic, Protocol, Self, TypeVar
 
 from evogram import __version__
 from evogram.errors import EvogramError
+from evogram.memory import require_room
 from evogram.search import Checkpoint, Progress, SearchSettings
 from evogram.terminal import reporting
 from evogram.tracking.checkpoints import Saved, load_checkpoint, owner_of, save_checkpoint
@@ -30,6 +31,7 @@ Settings = TypeVar("Settings", bound=SearchSettings)
 Outcome_co = TypeVar("Outcome_co", covariant=True)
 
 CHECKPOINT_SECONDS = 5.0
+LEAST_ADDRESS_SPACE = {"cfg": 900 * 10**6, "dfa": 600 * 10**6}
 DEFAULT_EXPERIMENTS = {"cfg": "grammars", "dfa": "automata"}
 
 
@@ -71,6 +73,7 @@ class Run(Generic[Settings]):
         return self._given.model_copy(update={"seconds": left})
 
     def __enter__(self) -> Self:
+        require_room(LEAST_ADDRESS_SPACE[self._subject.task])
         if self.recorded and not self._given.noise:  # A mistake in the file is no failed run.
             self._subject.corpus.check_labels()
         if self._out is not None:

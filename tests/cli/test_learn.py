@@ -112,3 +112,13 @@ def test_a_long_grammar_is_saved_whole_but_printed_in_part_on_a_terminal(command
     first, last = ran.out.splitlines()
     assert first.startswith("start: ") and "more lines" in last
     assert command("check", "saved", "robot", "--strict").status == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on the address space")
+@pytest.mark.parametrize("kilobytes", [300_000, 1_000_000])
+def test_with_little_memory_it_works_or_says_so(kilobytes):
+    learn = f"{sys.executable} -m evogram learn in.txt --generations 1 --no-track"
+    line = f"ulimit -v {kilobytes}; exec {learn}"
+    ran = subprocess.run(["sh", "-c", line], capture_output=True, text=True, timeout=280)
+    assert "Traceback" not in ran.stderr
+    assert ran.returncode == 0 or (ran.returncode == 2 and "out of memory" in ran.stderr)
