@@ -1,4 +1,4 @@
-"""Where results are written. No earlier result is replaced unless the user names its folder."""
+"""Where results are written. No earlier result is lost."""
 
 from __future__ import annotations
 
@@ -42,7 +42,18 @@ def new_folder(parent: Path, name: str) -> Path:
         return folder
 
 
+def _keep_earlier(folder: Path, files: Mapping[str, str]) -> None:
+    """Copy what would be replaced. Moving it would leave nothing, should the new files not fit."""
+    earlier = {name: (folder / name).read_bytes() for name in files if (folder / name).is_file()}
+    if any(content != files[name].encode(errors="replace") for name, content in earlier.items()):
+        kept = new_folder(folder, "earlier")
+        for name, content in earlier.items():
+            write_atomically(kept / name, content)
+        log.info("The earlier result is kept in %s", kept)
+
+
 def _write_files(folder: Path, files: Mapping[str, str]) -> Path:
+    _keep_earlier(folder, files)
     for name, text in files.items():
         write_atomically(folder / name, text)
     return folder

@@ -173,3 +173,11 @@ def test_a_new_setting_leaves_old_checkpoints_usable(tmp_path):
     assert Run(SUBJECT, settings, options).resumed == {"count": 2}
     with pytest.raises(EvogramError, match="differs in novelty"):
         Run(SUBJECT, Later(novelty=2), options)
+
+
+def test_a_used_folder_gets_the_new_result_and_keeps_the_earlier_one(tmp_path, caplog):
+    caplog.set_level("INFO", "evogram")
+    count(out=tmp_path), count(out=tmp_path), stopped_at_two(out=tmp_path)
+    files = {str(p.relative_to(tmp_path)): p.read_text() for p in tmp_path.rglob("*.json")}
+    assert files == {"count.json": "2", "earlier-1/count.json": "5"}
+    assert "earlier-1" in caplog.text
