@@ -19,7 +19,7 @@ def main(args: argparse.Namespace) -> int:
     from evogram.errors import EvogramError
     from evogram.tracking.database import prepare_database
     from evogram.tracking.environment import chosen_uri, store_errors, team_server
-    from evogram.tracking.reading import COMPARED, find_experiment, reading_runs
+    from evogram.tracking.reading import find_experiment, reading_runs
     from evogram.tracking.server import HOST, free_port, runs_link, serving
     from evogram.tracking.signals import heeded_signals
 
@@ -27,8 +27,7 @@ def main(args: argparse.Namespace) -> int:
         if args.experiment:
             experiment = find_experiment(reader, args.experiment)
         else:
-            ids = [i for name, i in reader.experiments().items() if not name.endswith(COMPARED)]
-            experiment = ids[-1] if ids else "0"
+            experiment = reader.latest() or "0"
     if server := team_server():
         show(runs_link(server, experiment))
         return 0

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import operator
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
@@ -46,10 +47,11 @@ def submit(client: Any, calls: Sequence[Callable[[], object]]) -> list[Any]:
     return list(client.map(operator.call, calls, pure=False))
 
 
-def wait_briefly(futures: Sequence[Any], until: str) -> None:
+def wait_briefly(client: Any, futures: Sequence[Any], until: str) -> None:
     from distributed import wait
 
-    with suppress(Exception):  # A time-out or a lost task; the futures' status tells which.
+    # A time-out or a lost task; the futures' status tells which.
+    with client.as_current(), suppress(TimeoutError, CancelledError):
         wait(futures, timeout=POLL_SECONDS, return_when=until)
 
 
@@ -77,7 +79,7 @@ class DaskMapper:
             return [call() for call in calls]
         futures = submit(self._client, calls)
         while True:
-            wait_briefly(futures, "ALL_COMPLETED")
+            wait_briefly(self._client, futures, "ALL_COMPLETED")
             if all(future.done() for future in futures) or not self._has_workers():
                 return list(map(self._answer, futures, calls))
 

@@ -21,6 +21,7 @@ from evogram.tracking.options import SettingError, refuse_unknown, validate
 from evogram.tracking.record import Task
 
 MAX_RUNS = 100_000
+PARAMETER_NAME = re.compile(r"\w[\w .:-]{0,249}(?:/\w[\w .:-]*)*(?<!.{251})")
 Values = dict[str, Any]
 
 
@@ -116,6 +117,10 @@ def _config(path: Path, text: str, file: _File, overrides: Values) -> Config:
 
 
 def _axis(key: str, given: Any) -> list[Any]:
+    if not PARAMETER_NAME.fullmatch(key):
+        raise SettingError(
+            f"MLflow would refuse the name {key!r}: use letters, digits, _ and -", key
+        )
     if isinstance(given, dict):
         first, last = given.get("from"), given.get("to")
         if len(given) != 2 or not (isinstance(first, int) and isinstance(last, int)):

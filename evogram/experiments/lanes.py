@@ -129,7 +129,7 @@ def run_on_cluster(address: str, jobs: Sequence[Job], stop: threading.Event) -> 
             while waiting and len(running) < SPARE_JOBS * max(workers, 1):
                 job = waiting.popleft()
                 running[submit(client, [partial(execute, job)])[0]] = job
-            wait_briefly(list(running), "FIRST_COMPLETED")
+            wait_briefly(client, list(running), "FIRST_COMPLETED")
             for future in [future for future in running if future.done()]:
                 job = running.pop(future)
                 try:

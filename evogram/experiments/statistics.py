@@ -9,6 +9,7 @@ import numpy as np
 from scipy import stats
 
 CONFIDENCE = 0.95
+MOST_EXACT = 200
 
 
 class Estimate(NamedTuple):
@@ -41,14 +42,15 @@ def estimate_rate(outcomes: Sequence[float]) -> Estimate:
 
 
 def paired_test(differences: Sequence[float]) -> float | None:
-    """The two-sided p of Wilcoxon's signed-rank test; of the sign test where it is the same."""
+    """The two-sided p of Wilcoxon's signed-rank test, exact also where ranks are tied."""
     if len(differences) < 2:
         return None
-    untied = [difference for difference in differences if difference]
-    if not untied:
-        return 1.0
-    if len(set(map(abs, untied))) == 1:
-        return float(stats.binomtest(sum(d > 0 for d in untied), len(untied)).pvalue)
-    # Left to choose, scipy enumerates every permutation of a small sample that has ties.
-    exact = len(untied) <= 50
-    return float(stats.wilcoxon(untied, method="exact" if exact else "approx").pvalue)
+    untied = np.array([difference for difference in differences if difference])
+    if len(untied) > MOST_EXACT:
+        return float(stats.wilcoxon(untied, method="approx").pvalue)
+    ranks = (2 * stats.rankdata(abs(untied))).astype(int)  # doubled, as tied ranks are halves
+    chances = np.ones(1)  # of each sum of the positive differences' ranks
+    for rank in ranks:
+        chances = (np.pad(chances, (0, rank)) + np.pad(chances, (rank, 0))) / 2
+    smaller = min(ranks[untied > 0].sum(), ranks[untied < 0].sum())
+    return min(1.0, 2 * float(chances[: smaller + 1].sum()))

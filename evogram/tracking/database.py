@@ -36,16 +36,17 @@ def _create(runs: Path) -> None:
 
 
 def _follow_folder(runs: Path) -> None:
-    """MLflow stores absolute paths. The default experiment's tells where the folder last was."""
+    """MLflow stores absolute paths. Those that end in a runs folder's `artifacts` are ours."""
     here = (runs / "artifacts").as_uri()
     with closing(sqlite3.connect(database(runs), timeout=20)) as connection, connection:
-        query = "SELECT artifact_location FROM experiments WHERE experiment_id = 0"
-        before = connection.execute(query).fetchone()[0].removesuffix("/0")
-        if before == here or not before.endswith("/artifacts"):
-            return
-        for table, column in (("experiments", "artifact_location"), ("runs", "artifact_uri")):
-            connection.execute(
-                f"UPDATE {table} SET {column} = :here || substr({column}, length(:before) + 1)"
-                f" WHERE substr({column}, 1, length(:before)) = :before",
-                {"here": here, "before": before},
-            )
+        query = "SELECT experiment_id, artifact_location FROM experiments"
+        homes = {str(at).removesuffix(f"/{number}") for number, at in connection.execute(query)}
+        for before in homes - {here}:
+            if not (before.startswith("file:") and before.endswith("/artifacts")):
+                continue
+            for table, column in (("experiments", "artifact_location"), ("runs", "artifact_uri")):
+                connection.execute(
+                    f"UPDATE {table} SET {column} = :here || substr({column}, length(:before) + 1)"
+                    f" WHERE substr({column} || '/', 1, length(:before) + 1) = :before || '/'",
+                    {"here": here, "before": before},
+                )

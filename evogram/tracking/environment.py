@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -48,7 +49,12 @@ def database(runs: Path) -> Path:
 
 
 def sqlite_uri(path: Path) -> str:
-    return "sqlite:///" + path.as_posix().replace("%", "%25").replace("?", "%3F")
+    """SQLAlchemy 2.0 takes a path as it is and 2.1 unquotes it, so odd ones are left to it."""
+    if not re.search("[%?#]", path.as_posix()):
+        return f"sqlite:///{path.as_posix()}"
+    from sqlalchemy import URL
+
+    return str(URL.create("sqlite", database=path.as_posix()))
 
 
 def tracking_uri(runs: Path) -> str:

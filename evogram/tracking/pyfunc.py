@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import platform
 
 from evogram import __version__
@@ -19,6 +20,15 @@ def describe_model(file_name: str, run_id: str) -> dict[str, str]:
         "python_function",
         loader_module="evogram.models",
         data=file_name,
+        env={"virtualenv": "python_env.yaml", "conda": "conda.yaml"},
         python_version=platform.python_version(),
     )
-    return {"MLmodel": str(model.to_yaml()), "requirements.txt": f"evogram=={__version__}\n"}
+    python, pip = platform.python_version(), ["-r requirements.txt"]
+    virtual = {"python": python, "build_dependencies": ["pip"], "dependencies": pip}
+    conda = {"name": "evogram", "dependencies": [f"python={python}", "pip", {"pip": pip}]}
+    return {
+        "MLmodel": str(model.to_yaml()),
+        "requirements.txt": f"evogram=={__version__}\n",
+        "python_env.yaml": json.dumps(virtual, indent=1),  # JSON is YAML.
+        "conda.yaml": json.dumps(conda | {"channels": ["conda-forge"]}, indent=1),
+    }

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
@@ -17,6 +18,7 @@ from evogram.tracking.options import refuse_unknown
 Curve = list[tuple[int, float]]
 COMPARED = " compared"
 """An experiment's comparisons are logged to another, which has this after its name."""
+MOST_IDS = 500
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,10 @@ class Recorded:
 
 class Reader(Protocol):
     def experiments(self) -> dict[str, str]:
-        """Ids by name, the most recently used last."""
+        """Ids by name."""
+
+    def latest(self) -> str | None:
+        """The id of the experiment with the newest run, comparisons aside."""
 
     def finished(self, experiment_id: str) -> list[Recorded]:
         """Oldest first."""
@@ -73,6 +78,10 @@ class _ThroughSqlite:
         )
         return {name: str(number) for name, number in rows}
 
+    def latest(self) -> str | None:
+        ids = [number for name, number in self.experiments().items() if not name.endswith(COMPARED)]
+        return ids[-1] if ids else None
+
     def finished(self, experiment_id: str) -> list[Recorded]:
         where = "WHERE experiment_id = ? AND status = 'FINISHED' AND lifecycle_stage = 'active'"
         ids = self._execute(
@@ -98,8 +107,17 @@ class _ThroughMlflow:
         self._store = Store(runs)
 
     def experiments(self) -> dict[str, str]:
-        found = self._store.client.search_experiments(order_by=["last_update_time ASC"])
-        return {experiment.name: experiment.experiment_id for experiment in found}
+        return {e.name: e.experiment_id for e in self._store.experiments()}
+
+    def latest(self) -> str | None:
+        """A run does not touch its experiment's `last_update_time`, so the runs are asked."""
+        ids = [number for name, number in self.experiments().items() if not name.endswith(COMPARED)]
+        search = partial(
+            self._store.client.search_runs, max_results=1, order_by=["start_time DESC"]
+        )
+        parts = (ids[at : at + MOST_IDS] for at in range(0, len(ids), MOST_IDS))
+        newest = [run.info for part in parts for run in search(part)]
+        return max(newest, key=lambda run: run.start_time).experiment_id if newest else None
 
     def finished(self, experiment_id: str) -> list[Recorded]:
         return [

@@ -6,8 +6,10 @@ import json
 import math
 import socket
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import psutil
 
@@ -18,8 +20,9 @@ prepare_environment()
 
 # ruff: noqa: E402
 from mlflow import MlflowClient
-from mlflow.entities import Dataset, DatasetInput, InputTag, Metric, Param, Run, RunTag
+from mlflow.entities import Dataset, DatasetInput, Experiment, InputTag, Metric, Param, Run, RunTag
 from mlflow.exceptions import MlflowException
+from mlflow.store.entities import PagedList
 
 from evogram.tracking.database import prepare_database
 from evogram.tracking.pyfunc import describe_model
@@ -28,6 +31,7 @@ from evogram.tracking.record import Closing, Opening, Record, Step
 LONGEST_VALUE = 5000
 LONGEST_DIGEST = 32
 PAGE = 1000
+Entry = TypeVar("Entry")
 
 
 class Store:
@@ -100,15 +104,10 @@ class Store:
             raise
 
     def search(self, experiment_ids: list[str], status: str) -> list[Run]:
-        runs: list[Run] = []
-        token = None
-        while True:
-            page = self.client.search_runs(
-                experiment_ids, f"status = '{status}'", max_results=PAGE, page_token=token
-            )
-            runs += page
-            if not (token := page.token):
-                return runs
+        return _every(partial(self.client.search_runs, experiment_ids, f"status = '{status}'"))
+
+    def experiments(self) -> list[Experiment]:
+        return _every(self.client.search_experiments)
 
     def close_dead_runs(self, experiment_ids: list[str]) -> None:
         """Mark as KILLED the runs of this machine whose process is gone."""
@@ -149,6 +148,15 @@ class Store:
                 Path(staging, name).parent.mkdir(exist_ok=True)
                 Path(staging, name).write_bytes(text.encode(errors="backslashreplace"))
             self.client.log_artifacts(run_id, staging)
+
+
+def _every(search: Callable[..., PagedList[Entry]]) -> list[Entry]:
+    found: list[Entry] = []
+    token = None
+    while True:
+        found += (page := search(max_results=PAGE, page_token=token))
+        if not (token := page.token):
+            return found
 
 
 def _identity(process: psutil.Process) -> str:

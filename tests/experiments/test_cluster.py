@@ -5,12 +5,20 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 
 import pytest
 
 import evogram
 from evogram import dfa
-from evogram.experiments.cluster import DaskMapper, connect, count_workers
+from evogram.experiments.cluster import (
+    POLL_SECONDS,
+    DaskMapper,
+    connect,
+    count_workers,
+    submit,
+    wait_briefly,
+)
 from evogram.experiments.config import read_config
 from evogram.experiments.execution import execute
 from evogram.experiments.jobs import plan
@@ -54,6 +62,13 @@ def test_without_workers_this_machine_does_the_work(cluster, caplog):
     with connect(cluster.address) as client:
         assert DaskMapper(client)(abs, [-1, 2]) == [1, 2]
     assert "no workers" in caplog.text
+
+
+def test_waiting_for_a_task_does_not_spin(cluster):
+    with connect(cluster.address) as client:
+        began = time.monotonic()
+        wait_briefly(client, submit(client, [list]), "ALL_COMPLETED")  # No worker has joined yet.
+        assert time.monotonic() - began >= POLL_SECONDS / 2
 
 
 def test_one_worker_is_killed_another_joins_and_the_results_are_the_same(

@@ -123,3 +123,10 @@ def test_generated_problems_follow_the_seed_and_are_solved_and_replayed(jobs, ru
     assert replay(Store(runs).write(record), runs=runs, track=False).same
     with pytest.raises(EvogramError, match="states with one of"):
         jobs(sweep, "strings=100")
+
+
+@pytest.mark.parametrize("name", ["method (kind)", "../a", "a//b", "a" * 251])
+def test_an_axis_that_mlflow_would_refuse_is_refused_first(tmp_path, name):
+    (tmp_path / "a.toml").write_text(f'[sweep]\n"{name}" = [{{ seed = 1 }}, {{ seed = 2 }}]')
+    with pytest.raises(EvogramError, match="line 2: MLflow would refuse"):
+        read_config(tmp_path / "a.toml")

@@ -76,3 +76,7 @@ def test_solve_rates_are_drawn_for_each_size_and_method():
     ]
     picture = ElementTree.fromstring(plot_density(generated, ("states", "density", "method")))
     assert {"states=32", "states=64", "method=tb", "method=sage"} <= set(picture.itertext())
+
+
+def test_the_paired_test_is_exact_with_tied_ranks():
+    assert paired_test([2, 3, 1, -1, 1, 2, 2]) == pytest.approx(0.0625)

@@ -104,3 +104,34 @@ def test_a_run_that_is_killed_outright_ends_as_killed(runs, eventually):
         eventually(lambda: statuses(runs) == ["RUNNING"])
         process.kill()
     eventually(lambda: statuses(runs) == ["KILLED"])
+
+
+def test_every_page_of_experiments_is_read_and_the_newest_run_names_the_latest(runs, monkeypatch):
+    store = Store(runs)
+    for name in ("a", "b", "c", "a", "b compared"):
+        store.open(record(experiment=name)["opening"])
+    monkeypatch.setattr("evogram.tracking.store.PAGE", 2)
+    for uri in ("", store.uri):
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", uri)
+        with reading_runs(runs) as reader:
+            assert {"a", "b", "c"} < reader.experiments().keys()
+            assert reader.latest() == store.experiment("a")
+
+
+def test_a_store_without_the_default_experiment_works_and_can_be_moved(runs, tmp_path):
+    run_id = Store(runs).write(record())
+    with closing(sqlite3.connect(runs / "mlflow.db")) as connection, connection:
+        connection.execute("DELETE FROM experiments WHERE experiment_id = 0")  # as `mlflow gc` does
+    store = Store(runs.rename(tmp_path / "moved"))
+    assert Path(store.client.download_artifacts(run_id, "grammar.txt", tmp_path)).exists()
+
+
+def test_a_model_describes_the_environment_that_serves_it(runs, tmp_path):
+    from mlflow.models import Model
+    from mlflow.utils.virtualenv import _get_python_env
+
+    store = Store(runs)
+    folder = Path(store.client.download_artifacts(store.write(record()), "model", tmp_path))
+    files = Model.load(folder).flavors["python_function"]["env"].values()
+    assert files and all((folder / name).exists() for name in files)
+    assert _get_python_env(folder).dependencies == ["-r requirements.txt"]
