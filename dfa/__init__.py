@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from evogram.dfa.sage import Sage, Stepwise
     from evogram.dfa.sample import Sample, read_sample, sample_of, traces_of
     from evogram.dfa.settings import Settings
-    from evogram.dfa.verdict import Verdict
+    from evogram.verdict import Verdict
 
 __all__ = [
     "Anomaly",

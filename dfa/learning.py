@@ -12,9 +12,10 @@ from evogram.dfa.exports import svg
 from evogram.dfa.mealy import MealyMachine
 from evogram.dfa.sample import read_sample
 from evogram.dfa.settings import Settings
-from evogram.dfa.verdict import Verdict, by_test, by_test_traces
+from evogram.dfa.verdict import by_test, by_test_traces
 from evogram.files import PathLike
 from evogram.tracking import Receipt, Receipted, Run, Subject, configure
+from evogram.verdict import Verdict
 
 if TYPE_CHECKING:
     from evogram.dfa.methods.custom import Score

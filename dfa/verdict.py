@@ -2,21 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Literal
+from evogram.verdict import Verdict
 
-Word = Literal["generalises", "uncertain", "memorises"]
 GOOD_ACCURACY, POOR_ACCURACY = 0.95, 0.65
 SMALL_SHARE, LARGE_SHARE = 0.55, 0.9
-
-
-@dataclass(frozen=True)
-class Verdict:
-    word: Word
-    reason: str
-
-    def __str__(self) -> str:
-        return f"{self.word}: {self.reason}"
 
 
 def by_accuracy(accuracy: float, reason: str) -> Verdict:

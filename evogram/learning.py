@@ -21,8 +21,11 @@ from evogram.files import PathLike
 from evogram.grammar import Grammar, read_lark
 from evogram.oracle.cache import CachedOracle
 from evogram.oracle.command import CommandOracle, public_name
+from evogram.search import Mapper
 from evogram.tracking import Receipt, Receipted, Run, Subject, configure
+from evogram.tracking.run import Search
 from evogram.tracking.tree_picture import draw_tree
+from evogram.verdict import Verdict
 
 if TYPE_CHECKING:
     from evogram.evolve.search import Outcome
@@ -52,10 +55,13 @@ class LearningSettings(Settings):
 class Result(Receipted):
     grammar: Grammar
     receipt: Receipt
+    verdict: Verdict
     set_aside: tuple[Example, ...] = ()
     """The examples that `noise` allowed to be treated as mistakes."""
     failures: Mapping[str, str] = field(default_factory=dict)
     """The inputs that made the oracle "crash" or "hang"."""
+    pasted: tuple[Example, ...] = ()
+    """The examples that the grammar accepts only because it lists them as they stand."""
 
 
 def learn(
@@ -83,18 +89,7 @@ def learn(
         _opened(oracle, corpus, settings) as cached,
         Run(_subject(corpus, oracle, start), settings, options) as run,
     ):
-        from evogram.evolve.search import Evolution
-
-        search = Evolution(
-            corpus,
-            run.settings,
-            oracle=cached,
-            start=start,
-            stop=run.stop,
-            mapper=options.mapper,
-            checkpoint=run.resumed,
-        )
-        outcome = run.drive(search)
+        outcome = run.drive(_search(corpus, run, cached, start, options.mapper))
         if cached and outcome.ended != "stopped":
             cached.is_sound(run.stop.is_set)
         failures = dict(cached.failures) if cached else {}
@@ -108,7 +103,28 @@ def learn(
         receipt = run.finish(
             outcome.ended, outcome.generations, metrics, lambda: _previews(outcome, start)
         )
-    return Result(outcome.grammar, receipt, outcome.set_aside, failures)
+    return Result(
+        outcome.grammar, receipt, outcome.verdict, outcome.set_aside, failures, outcome.pasted
+    )
+
+
+def _search(
+    corpus: Corpus,
+    run: Run[LearningSettings],
+    oracle: CachedOracle | None,
+    start: Grammar | None,
+    mapper: Mapper | None,
+) -> Search[Outcome]:
+    """Whole files are learned in parts. A run that is resumed stays with the search it began."""
+    from evogram.evolve.parts.learner import FileLearner, suits
+    from evogram.evolve.search import Evolution
+
+    settings, saved = run.settings, run.resumed
+    if saved.get("learner") == "parts" if saved else suits(corpus, settings, start):
+        return FileLearner(corpus, settings, oracle, run.stop, saved)
+    return Evolution(
+        corpus, settings, oracle=oracle, start=start, stop=run.stop, mapper=mapper, checkpoint=saved
+    )
 
 
 def as_grammar(

@@ -30,9 +30,11 @@ from evogram.evolve.paper import PaperPreset
 from evogram.evolve.preparation import Material, prepare_material, warm_up
 from evogram.evolve.preset import Interrupted, Preset
 from evogram.evolve.settings import Settings
+from evogram.evolve.verdict import UNJUDGED
 from evogram.grammar import Grammar
 from evogram.oracle.cache import CachedOracle
 from evogram.search import Checkpoint, Ending, Mapper, Progress
+from evogram.verdict import Verdict
 
 FINISHING_SECONDS, FINISHING_SECONDS_PER_TOKEN = 0.1, 4e-6
 CHAIN_GENERATIONS = 24  # after which, and after each so many more, a chain may take over
@@ -51,6 +53,9 @@ class Outcome:
     metrics: dict[str, float]
     control_tree: Any
     control_features: tuple[str, ...]
+    verdict: Verdict = UNJUDGED
+    pasted: tuple[Example, ...] = ()
+    """The examples that the grammar only lists as they stand."""
 
 
 class Evolution:
@@ -114,7 +119,7 @@ class Evolution:
 
     def _step(self) -> Progress:
         preset, generation = self._preset, self._generation + 1
-        with _seeded(f"{self._settings.seed} {generation}"):
+        with seeded(f"{self._settings.seed} {generation}"):
             offspring = preset.vary(self._population)
             preset.score(offspring)
             self._population = preset.survive(self._population, offspring, generation)
@@ -261,7 +266,7 @@ class Evolution:
 
 
 @contextmanager
-def _seeded(seed: str) -> Iterator[None]:
+def seeded(seed: str) -> Iterator[None]:
     """DEAP draws from the global generator: borrow it, and give it back as it was."""
     with _GLOBAL_RANDOM:
         before = random.getstate()

@@ -25,6 +25,8 @@ class TokenClass:
 
     name: str
     pattern: Pattern
+    usual: Pattern | None = None
+    """The part of it that samples are drawn from, if not all."""
 
 
 Terminal = Literal | TokenClass

@@ -11,6 +11,7 @@ from itertools import accumulate, pairwise
 from evogram.errors import EvogramError
 from evogram.grammar.analysis.graphs import cheapest
 from evogram.grammar.analysis.plain import Plain, Production
+from evogram.grammar.indentation import laid_out
 from evogram.grammar.patterns import (
     PRINTABLE,
     SURROGATES,
@@ -31,6 +32,8 @@ USUAL_LIMIT = 1000
 LONGEST_SAMPLE = 1_000_000
 FREE_ATTEMPTS = 4
 STEPS_PER_TOKEN = 20
+LEEWAY, EFFORT = 1.5, 25
+"""A sample may be off its wanted length by this factor; so many times that length may be tried."""
 ONE_MORE = 0.6
 """The chance that a repeat within a token goes on."""
 UNUSUAL_CHARACTER = 0.03
@@ -98,14 +101,17 @@ def join_tokens(tokens: Sequence[str], words: bool, gaps: Gaps | None) -> str:
     """The text of these tokens, with a gap wherever one is needed or usual."""
     if words or gaps is None or not tokens:
         return (" " if words else "").join(tokens)
-    gap, word_chars, pieces = plainest(gaps.filler), gaps.word_chars, [tokens[0]]
+    gap, pieces = plainest(gaps.filler), [tokens[0]]
     for left, right in pairwise(tokens):
-        if (left[-1] in word_chars and right[0] in word_chars) or (
-            gaps.spaced and joint(left, right) in gaps.spaced
-        ):
-            pieces.append(gap)
-        pieces.append(right)
+        pieces += gap * needs_gap(left[-1], right[0], gaps), right
     return "".join(pieces)
+
+
+def needs_gap(left: str, right: str, gaps: Gaps) -> bool:
+    """Whether a sample has a gap between tokens that end and begin with these characters."""
+    return (left in gaps.word_chars and right in gaps.word_chars) or (
+        bool(gaps.spaced) and joint(left, right) in gaps.spaced
+    )
 
 
 @lru_cache(1024)
@@ -125,8 +131,10 @@ def plainest(pattern: Pattern) -> str:
 
 
 class Sampler:
-    def __init__(self, plain: Plain, words: bool, gaps: Gaps | None) -> None:
-        self.plain, self._words, self._gaps = plain, words, gaps
+    def __init__(
+        self, plain: Plain, words: bool, gaps: Gaps | None, indented: bool = False
+    ) -> None:
+        self.plain, self._words, self._gaps, self._indented = plain, words, gaps, indented
         start = plain.start
         sized = [
             (head, [s for s in body if s >= start], float(sum(s < start for s in body)))
@@ -141,7 +149,8 @@ class Sampler:
             [(p.body[::-1], self.growth(p)) for p in own] for own in plain.alternatives
         ]
         self._spellers = [
-            t.text if isinstance(t, Literal) else _speller(t.pattern) for t in plain.terminals
+            t.text if isinstance(t, Literal) else _speller(t.usual or t.pattern)
+            for t in plain.terminals
         ]
 
     def growth(self, production: Production) -> float:
@@ -161,18 +170,31 @@ class Sampler:
             )
         return limit - least
 
-    def draw(self, rng: random.Random, slack: float) -> str:
+    def draw(self, rng: random.Random, slack: float, length: int = 0) -> str:
         """Draws again when a text outgrows the limit; the last attempt steers clear of it."""
+        if length and (near := self._near(rng, slack, length)) is not None:
+            return self.text(near, rng)
         for attempt in range(FREE_ATTEMPTS + 1):
             terminals = self._derive(rng, slack, steer=attempt == FREE_ATTEMPTS)
             if terminals is not None:
                 break
         return self.text(terminals or (), rng)
 
+    def _near(self, rng: random.Random, slack: float, length: int) -> list[int] | None:
+        """The first derivation of about this length, or the nearest within a bounded effort."""
+        slack, longest, effort = min(slack, LEEWAY * length), None, EFFORT * length
+        while effort > 0 and (longest is None or LEEWAY * len(longest) < length):
+            terminals = self._derive(rng, slack, steer=False)
+            effort -= slack if terminals is None else len(terminals) + 2
+            if terminals is not None and len(terminals) >= len(longest or ()):
+                longest = terminals
+        return longest
+
     def text(self, terminals: Iterable[int], rng: random.Random) -> str:
         spellers = map(self._spellers.__getitem__, terminals)
         tokens = [one if isinstance(one, str) else one(rng) for one in spellers]
-        return join_tokens(tokens, self._words, self._gaps)
+        text = join_tokens(tokens, self._words, self._gaps)
+        return laid_out(text) if self._indented else text
 
     def _derive(self, rng: random.Random, slack: float, steer: bool) -> list[int] | None:
         start, terminals = self.plain.start, []

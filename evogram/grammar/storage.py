@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from evogram.errors import InputError
 from evogram.grammar.analysis.pruning import terminals_of
+from evogram.grammar.indentation import Indentation
 from evogram.grammar.patterns import (
     NOTHING,
     SURROGATES,
@@ -23,13 +24,22 @@ from evogram.grammar.patterns import (
     within,
 )
 from evogram.grammar.rules import Gaps, Item, Literal, Nonterminal, Rule, Symbol, TokenClass
+from evogram.limits import MAX_INPUT_LENGTH
 
 FORMAT = "evogram-grammar"
-VERSION = 1
+VERSION = 2
+"""Version 2 adds `indentation`, `lengths` and a class's `usual`, and is written if any is there."""
+Fields = tuple[tuple[Rule, ...], bool, Gaps | None, Indentation | None, tuple[int, ...]]
 T = TypeVar("T")
 
 
-def dumps(rules: Sequence[Rule], words: bool, gaps: Gaps | None) -> str:
+def dumps(
+    rules: Sequence[Rule],
+    words: bool,
+    gaps: Gaps | None,
+    indentation: Indentation | None = None,
+    lengths: Sequence[int] = (),
+) -> str:
     """One rule a line, so that two files can be compared."""
     classes = [terminal for terminal in terminals_of(rules) if isinstance(terminal, TokenClass)]
     numbers = {token: number for number, token in enumerate(classes)}
@@ -38,12 +48,17 @@ def dumps(rules: Sequence[Rule], words: bool, gaps: Gaps | None) -> str:
         "word_chars": gaps.word_chars.ranges,
         "spaced": sorted(gaps.spaced),
     }
+    added: dict[str, object] = {"lengths": list(lengths)} if lengths else {}
+    if indentation:
+        parts = {"strings": indentation.strings, "comments": indentation.comments}
+        added["indentation"] = {name: _pattern_data(part) for name, part in parts.items()}
     fields = {
         "format": json.dumps(FORMAT),
-        "version": json.dumps(VERSION),
+        "version": json.dumps(VERSION if added or any(c.usual for c in classes) else 1),
         "words": json.dumps(words),
         "gaps": json.dumps(spacing),
-        "classes": _listed({"name": c.name, "pattern": _pattern_data(c.pattern)} for c in classes),
+        **{name: json.dumps(value) for name, value in added.items()},
+        "classes": _listed(map(_class_data, classes)),
         "rules": _listed(
             {"head": r.head, "body": [_item_data(i, numbers) for i in r.body], "weight": r.weight}
             for r in rules
@@ -54,6 +69,11 @@ def dumps(rules: Sequence[Rule], words: bool, gaps: Gaps | None) -> str:
 
 def _listed(rows: Iterable[object]) -> str:
     return "[" + ",".join(f"\n  {json.dumps(row)}" for row in rows) + "\n ]"
+
+
+def _class_data(token: TokenClass) -> dict[str, object]:
+    usual = {"usual": _pattern_data(token.usual)} if token.usual else {}
+    return {"name": token.name, "pattern": _pattern_data(token.pattern), **usual}
 
 
 def _item_data(item: Item, numbers: dict[TokenClass, int]) -> str | dict[str, object]:
@@ -79,7 +99,7 @@ def _pattern_data(pattern: Pattern) -> dict[str, object]:
             return {"repeat": _pattern_data(part), "least": least, "most": most}
 
 
-def loads(text: str, source: str) -> tuple[tuple[Rule, ...], bool, Gaps | None]:
+def loads(text: str, source: str) -> Fields:
     try:
         data = json.loads(text)
         if not isinstance(data, dict) or data.get("format") != FORMAT:
@@ -89,13 +109,13 @@ def loads(text: str, source: str) -> tuple[tuple[Rule, ...], bool, Gaps | None]:
                 f"a grammar in format {data['version']}, from a newer evogram; upgrade to read it"
             )
             raise InputError(source, None, cause)
-        classes = [
-            TokenClass(_of(str, entry["name"]), check_size(_pattern(entry["pattern"])))
-            for entry in _of(list, data["classes"])
-        ]
+        classes = list(map(_class, _of(list, data["classes"])))
         rules = tuple(_rules(_of(list, data["rules"]), classes))
         gaps = None if data["gaps"] is None else _gaps(data["gaps"])
-        return rules, _of(bool, data["words"]), gaps
+        indentation = _indentation(data["indentation"]) if "indentation" in data else None
+        lengths = (_of(int, length) for length in _of(list, data.get("lengths", [])))
+        bounded = tuple(_between(1, length, MAX_INPUT_LENGTH) for length in lengths)
+        return rules, _of(bool, data["words"]), gaps, indentation, bounded
     except InputError:
         raise
     except json.JSONDecodeError as error:
@@ -119,6 +139,17 @@ def _between(low: float, value: T, high: float) -> T:
     if not isinstance(value, (int, float)) or not low <= value <= high:
         raise ValueError(f"expected a number from {low} to {high}, found {json.dumps(value)[:40]}")
     return value
+
+
+def _class(data: Any) -> TokenClass:
+    usual = check_size(_pattern(data["usual"])) if "usual" in data else None
+    if usual is not None and first_chars(within(usual, ~SURROGATES)) == NOTHING:
+        raise ValueError("the usual pattern of a class matches no text")
+    return TokenClass(_of(str, data["name"]), check_size(_pattern(data["pattern"])), usual)
+
+
+def _indentation(data: Any) -> Indentation:
+    return Indentation(*(check_size(_pattern(data[part])) for part in ("strings", "comments")))
 
 
 def _rules(entries: list[Any], classes: list[TokenClass]) -> Iterator[Rule]:

@@ -16,6 +16,8 @@ from evogram.grammar import exports, storage
 from evogram.grammar.analysis.plain import Plain
 from evogram.grammar.analysis.pruning import alphabet_of, pruned
 from evogram.grammar.coverage import cover
+from evogram.grammar.exports import indented
+from evogram.grammar.indentation import MARKS, Indentation, Marked
 from evogram.grammar.matching import bits_of
 from evogram.grammar.notation import printed
 from evogram.grammar.parsing.chart import Chart
@@ -26,8 +28,8 @@ from evogram.grammar.parsing.trie import Trie
 from evogram.grammar.parsing.weights import Weights
 from evogram.grammar.patterns import SURROGATES
 from evogram.grammar.regex import quoted
-from evogram.grammar.rules import Gaps, Literal, Rule
-from evogram.grammar.sampling import Sampler
+from evogram.grammar.rules import Gaps, Literal, Rule, Terminal
+from evogram.grammar.sampling import USUAL_LIMIT, Sampler
 from evogram.grammar.tidy import tidied
 from evogram.limits import MAX_INPUT_LENGTH
 from evogram.memory import collector_paused
@@ -47,19 +49,23 @@ class Grammar:
     rules: tuple[Rule, ...]
     words: bool
     gaps: Gaps | None = None
+    indentation: Indentation | None = None
+    lengths: tuple[int, ...] = ()
+    """Numbers of tokens. If there are any, each sample is about as long as one of them."""
 
     def accepts(self, text: str) -> bool:
-        return self._reader.read(_checked(text)) is None
+        return self._reader.read(self._marked(text).text) is None
 
     def rejection(self, text: str) -> Rejection | None:
         """Where parsing stops and what was expected there; None if the text is accepted."""
-        if (stop := self._reader.read(_checked(text))) is None:
+        marked = self._marked(text)
+        if (stop := self._reader.read(marked.text)) is None:
             return None
         plain = self._trie.plain
         terminals = [plain.terminals[i] for i in bits_of(stop.expected & ~plain.end)]
-        expected = sorted({quoted(t.text) if isinstance(t, Literal) else t.name for t in terminals})
+        expected = sorted({self._shown(terminal) for terminal in terminals})
         ending = ["end of input"] if stop.expected & plain.end else []
-        return Rejection(text, stop.offset, (*ending, *expected))
+        return Rejection(text, min(marked.original(stop.offset), len(text)), (*ending, *expected))
 
     @collector_paused()
     def parse(self, text: str, partial: bool = False) -> Tree[Token]:
@@ -71,12 +77,17 @@ class Grammar:
         from evogram.grammar.parsing.trees import (  # imports Lark, which is slow
             best_tree,
             cover_tree,
+            unmarked,
         )
 
         rejection = self.rejection(text)
         if rejection and not partial:
             raise rejection
-        return (cover_tree if rejection else best_tree)(self._best, self._lexicon.lattice(text))
+        marked = self._marked(text)
+        tree = (cover_tree if rejection else best_tree)(
+            self._best, self._lexicon.lattice(marked.text)
+        )
+        return unmarked(tree, marked, text) if self.indentation else tree
 
     def bits(self, text: str) -> float:
         """Minus log2 of the text's probability, summed over its derivations; inf if rejected.
@@ -85,7 +96,7 @@ class Grammar:
         """
         if not self.accepts(text):
             return inf
-        return Chart(self._total, self._lexicon.lattice(text)).whole()[0]
+        return Chart(self._total, self._lexicon.lattice(self._marked(text).text)).whole()[0]
 
     def sample(self, count: int = 1, seed: int = 0, max_length: int | None = None) -> list[str]:
         """Texts drawn by the rules' probabilities, each of at most `max_length` tokens."""
@@ -93,9 +104,11 @@ class Grammar:
 
     def samples(self, seed: int = 0, max_length: int | None = None) -> Iterator[str]:
         """The same texts, without end."""
+        if max_length is None and self.lengths:
+            max_length = max(2 * max(self.lengths), USUAL_LIMIT)
         rng, slack = random.Random(seed), self._sampler.slack(max_length)
         while True:
-            yield self._sampler.draw(rng, slack)
+            yield self._sampler.draw(rng, slack, rng.choice(self.lengths) if self.lengths else 0)
 
     def cover(self, seed: int = 0, max_length: int | None = None) -> list[str]:
         """A few texts that between them use every rule that fits in `max_length` tokens."""
@@ -104,11 +117,11 @@ class Grammar:
     @collector_paused()
     def export(self, format: str = "lark") -> str:
         """The same language in one of `FORMATS`."""
-        return exports.export(format, self.rules, self.words, self.gaps)
+        return exports.export(format, self.rules, self.words, self.gaps, self.indentation)
 
     @collector_paused()
     def to_json(self) -> str:
-        return storage.dumps(self.rules, self.words, self.gaps)
+        return storage.dumps(*self._fields)
 
     @classmethod
     @collector_paused()
@@ -124,10 +137,25 @@ class Grammar:
 
     @collector_paused()
     def __str__(self) -> str:
+        if self.indentation and self.gaps:
+            return indented.listed(self.rules, self.gaps, self.indentation)
         return printed(self.rules, self.words, self.gaps)
 
     def __reduce__(self) -> tuple[type[Grammar], tuple[object, ...]]:
-        return Grammar, (self.rules, self.words, self.gaps)
+        return Grammar, self._fields
+
+    @property
+    def _fields(self) -> storage.Fields:
+        return self.rules, self.words, self.gaps, self.indentation, self.lengths
+
+    def _marked(self, text: str) -> Marked:
+        text = _checked(text)
+        return self.indentation.marked(text) if self.indentation else Marked(text, [])
+
+    def _shown(self, terminal: Terminal) -> str:
+        if not isinstance(terminal, Literal):
+            return terminal.name
+        return (self.indentation and MARKS.get(terminal.text)) or quoted(terminal.text)
 
     @cached_property
     @collector_paused()
@@ -154,7 +182,7 @@ class Grammar:
     @collector_paused()
     def _sampler(self) -> Sampler:
         rules = pruned(self.rules, alphabet_of(self.words) - SURROGATES)
-        return Sampler(Plain(rules), self.words, self.gaps)
+        return Sampler(Plain(rules), self.words, self.gaps, bool(self.indentation))
 
 
 @collector_paused()

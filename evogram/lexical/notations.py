@@ -56,6 +56,8 @@ IDENTIFIERS = (
     *map(_digest, (32, 40, 64)),  # MD5, SHA-1 and SHA-256
 )
 
+COLOUR = Notation("colour", ("#(?:[0-9A-Fa-f]{3,4}){1,2}",), "#")
+
 
 def fit_notations(text: str) -> tuple[Notation, ...]:
     return (*(one for one in IDENTIFIERS if _is_borne_out(one, text)), *MOMENTS)

@@ -69,7 +69,7 @@ def _narrowed(terminal: Terminal, alphabet: Chars) -> Terminal | None:
     if isinstance(terminal, Literal):
         return terminal if terminal.text and all(c in alphabet for c in terminal.text) else None
     pattern = starting_with(within(terminal.pattern, alphabet), ANY)
-    return None if pattern == NOTHING else TokenClass(terminal.name, pattern)
+    return None if pattern == NOTHING else TokenClass(terminal.name, pattern, terminal.usual)
 
 
 def replaced(rules: Iterable[Rule], table: Mapping[Symbol, Symbol | None]) -> Iterator[Rule]:

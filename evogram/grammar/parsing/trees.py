@@ -9,6 +9,7 @@ from typing import Any
 from lark import Token, Tree
 
 from evogram.grammar.analysis.plain import Plain
+from evogram.grammar.indentation import FAULT, MARKS, Marked
 from evogram.grammar.parsing.chart import Chart, Leaf, Node
 from evogram.grammar.parsing.tokens import Lattice
 from evogram.grammar.parsing.weights import Path, Weights
@@ -62,6 +63,26 @@ def cover_tree(weights: Weights, lattice: Lattice) -> Tree[Token]:
     return _built("fragments", _children(Node(-1, cover), plain), plain, lattice.text)
 
 
+def unmarked(tree: Tree[Token], marked: Marked, text: str) -> Tree[Token]:
+    """The tree of a marked text, without the marks and with the offsets of the text itself."""
+    line_starts = _line_starts(text)
+    for node in tree.iter_subtrees():
+        node.children = [
+            _placed(
+                child.type, text, marked.original(child.start_pos or 0), len(child), line_starts
+            )
+            if isinstance(child, Token)
+            else child
+            for child in node.children
+            if not (isinstance(child, Token) and (child in MARKS or child == FAULT))
+        ]
+    return tree
+
+
+def _line_starts(text: str) -> list[int]:
+    return [0, *(at + 1 for at, char in enumerate(text) if char == "\n")]
+
+
 def _bits(path: Path) -> float:
     return path[0]
 
@@ -79,7 +100,7 @@ def _children(parent: Node | int, plain: Plain) -> list[Any]:
 
 
 def _built(name: str, children: list[Any], plain: Plain, text: str) -> Tree[Token]:
-    line_starts = [0, *(at + 1 for at, char in enumerate(text) if char == "\n")]
+    line_starts = _line_starts(text)
     root: Tree[Token] = Tree(name, [])
     stack = [(root, child) for child in children]
     while stack:
@@ -101,6 +122,9 @@ def _token(leaf: Leaf, plain: Plain, text: str, line_starts: list[int]) -> Token
     if leaf.terminal is not None:
         terminal = plain.terminals[leaf.terminal]
         kind = terminal.name if isinstance(terminal, TokenClass) else "LITERAL"
-    line = bisect_right(line_starts, leaf.start)
-    column = leaf.start - line_starts[line - 1] + 1
-    return Token(kind, text[leaf.start : leaf.end], leaf.start, line, column, end_pos=leaf.end)
+    return _placed(kind, text, leaf.start, leaf.end - leaf.start, line_starts)
+
+
+def _placed(kind: str, text: str, start: int, length: int, line_starts: list[int]) -> Token:
+    line, end = bisect_right(line_starts, start), start + length
+    return Token(kind, text[start:end], start, line, start - line_starts[line - 1] + 1, end_pos=end)

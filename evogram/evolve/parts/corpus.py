@@ -1,0 +1,99 @@
+"""The distinct sentences of each part, as arrays."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from evogram.chart.packed import Array, record
+from evogram.lexical.documents.nesting import Section, Symbol, Unit
+from evogram.lexical.documents.scanner import INDENTED
+
+JOINTS = INDENTED + 1
+"""The first symbols stand for no token: they join two operands across each kind of gap."""
+WHOLE = 0
+"""The part that the files themselves are sentences of."""
+SENTENCE = record("part start end", "weight")
+UNIT = record("symbol gap")
+LONGEST_COUNTED = 400  # units of a sentence that the search sees: the rest is more of the same
+
+Key = tuple[int, tuple[tuple[int, int], ...]]
+"""A part, and the symbol and gap of each unit."""
+
+
+class Sentences(NamedTuple):
+    sentences: Array
+    units: Array
+
+
+class Parts:
+    """Numbers the symbols and the parts of some files."""
+
+    def __init__(self, files: Sequence[Section]) -> None:
+        self.symbols: dict[Symbol, int] = {(str(gap), "joint"): gap for gap in range(JOINTS)}
+        self.parts: dict[tuple[Symbol, int], int] = {((), 0): WHOLE}
+        self.counts: Counter[Key] = Counter()
+        self.add(files)
+
+    def add(self, files: Sequence[Section]) -> None:
+        self.counts.update(self.key(*found) for file in files for found in self.sections(file))
+
+    def sections(self, file: Section) -> Iterator[tuple[int, Section]]:
+        """Each section with its part, the outer ones first."""
+        todo = [(WHOLE, file)]
+        for part, section in todo:
+            yield part, section
+            for unit in section.units:
+                for place, inner in enumerate(unit.sections):
+                    key = unit.symbol, place
+                    todo.append((self.parts.setdefault(key, len(self.parts)), inner))
+
+    def key(self, part: int, section: Section) -> Key:
+        return part, tuple(map(self._unit, section.units))
+
+    def _unit(self, unit: Unit) -> tuple[int, int]:
+        return self.symbols.setdefault(unit.symbol, len(self.symbols)), unit.gap
+
+    def sample(self, size: int) -> Sentences:
+        """Sentences of about so many units, and those beyond that have a new pair of symbols.
+
+        Repeats count for little, so that rare constructs are heard.
+        """
+        chosen: dict[Key, float] = {}
+        pairs: set[tuple[int, int]] = set()
+        for (part, units), count in self.counts.items():
+            symbols = [symbol for symbol, _ in units]
+            own = set(zip([-1 - part, *symbols], [*symbols, -1], strict=True))
+            if units and (size > 0 or own - pairs):
+                is_new = own - pairs and len(units) > LONGEST_COUNTED
+                kept = units if is_new else _cut(units)
+                chosen[part, kept] = 1 + np.log(count)
+                size -= len(kept)
+                pairs |= own
+        return as_arrays(chosen.items())
+
+
+def _cut(units: tuple[tuple[int, int], ...]) -> tuple[tuple[int, int], ...]:
+    """A long sentence up to a place where it could have ended, going by the last symbol."""
+    ends = (at for at in range(LONGEST_COUNTED, len(units)) if units[at][0] == units[-1][0])
+    return units[: next(ends, len(units)) + 1]
+
+
+def restricted(data: Sentences, chosen: Array) -> Sentences:
+    rows = data.sentences[chosen].tolist()
+    units = data.units
+    return as_arrays(
+        ((part, units[start:end].tolist()), weight) for weight, part, start, end in rows
+    )
+
+
+def as_arrays(weighted: Iterable[tuple[Key, float]]) -> Sentences:
+    rows: list[tuple[float, int, int, int]] = []
+    units: list[tuple[int, int]] = []
+    for (part, own), weight in weighted:
+        rows.append((weight, part, len(units), len(units) + len(own)))
+        units += own
+    return Sentences(np.array(rows, SENTENCE), np.array(units, UNIT))

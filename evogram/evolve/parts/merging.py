@@ -1,0 +1,109 @@
+"""Gathers the slots into classes, which become the nonterminals.
+
+A slot shows only some of what it may take. Joining it to others is how the grammar generalises. An
+operand's slot is never asked to take an operator that its own outranks: that text has another tree.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from evogram.evolve.parts.splitting import Slot, Variants
+
+LEAST_OVERLAP = 0.3
+MOST_TRIED = 5  # classes, for one slot
+ROUNDS = 2
+
+
+@dataclass(eq=False)
+class SlotClass:
+    slots: list[Slot]
+    counts: Counter[int]
+    """By variant, its uses in these slots; 0 for one that is only allowed."""
+    files: Counter[int]
+    """By variant, the files that have it there: uses within one file are no new evidence."""
+
+    def share(self, other: SlotClass) -> float:
+        """Of its evidence, what the other allows too."""
+        return sum(n for v, n in self.files.items() if v in other.counts) / (
+            self.files.total() or 1
+        )
+
+    def recount(self, singles: Sequence[SlotClass]) -> None:
+        self.counts, self.files = Counter(dict.fromkeys(self.counts, 0)), Counter()
+        for single in singles:
+            self.counts.update(single.counts)
+            self.files.update(single.files)
+
+
+class Referee(Protocol):
+    def admits(
+        self, variants: Variants, taker: SlotClass, giver: SlotClass, offered: Sequence[int]
+    ) -> bool:
+        """Whether these variants of the giver's may all stand in the taker's slots."""
+
+
+def single_slots(variants: Variants) -> dict[Slot, SlotClass]:
+    singles = {}
+    for variant in range(len(variants.members)):
+        for place in range(variants.arity(variant)):
+            fillers = variants.fillers(variant, place)
+            kinds, files = variants.of[fillers].tolist(), variants.trees.file[fillers].tolist()
+            in_files = Counter(kind for kind, _ in sorted(set(zip(kinds, files, strict=True))))
+            in_files.pop(variants.empty, 0)  # that two slots may be empty does not make them alike
+            singles[variant, place] = SlotClass([(variant, place)], Counter(kinds), in_files)
+    return singles
+
+
+def merge(variants: Variants, classes: list[SlotClass], referee: Referee) -> Iterator[None]:
+    """The classes are changed in place, and only ever come to allow more."""
+
+    def admits(taker: SlotClass, giver: SlotClass, offered: Sequence[int] = ()) -> bool:
+        offered = offered or [v for v, _ in giver.counts.most_common() if v not in taker.counts]
+        return not offered or referee.admits(variants, taker, giver, offered)
+
+    for _ in range(ROUNDS):
+        yield from _join(classes, admits)
+        for giver in classes:  # what is rare has been seen in only one of the classes that take it
+            yield
+            for taker in classes:
+                if len(taker.counts) > 2 and giver.share(taker) > 0.5 < taker.share(giver):
+                    for variant in [v for v in giver.files if v not in taker.counts]:
+                        if admits(taker, giver, [variant]):
+                            taker.counts[variant] = 0
+        yield from _join(classes, admits)
+        for taker in classes:
+            yield
+            for giver in _candidates(taker, classes):
+                if admits(taker, giver):
+                    taker.counts.update(dict.fromkeys(giver.counts, 0))
+    yield from _join(classes, admits)
+
+
+def _join(
+    classes: list[SlotClass], admits: Callable[[SlotClass, SlotClass], bool]
+) -> Iterator[None]:
+    classes.sort(key=lambda one: (-len(one.counts), -one.counts.total()))
+    kept: list[SlotClass] = []
+    for one in list(classes):
+        yield
+        for other in _candidates(one, kept):
+            if admits(one, other) and admits(other, one):
+                other.slots += one.slots
+                other.counts.update(one.counts)
+                other.files.update(one.files)
+                classes.remove(one)
+                break
+        else:
+            kept.append(one)
+
+
+def _candidates(one: SlotClass, classes: Sequence[SlotClass]) -> list[SlotClass]:
+    """The widest of those that have much of what it has, and one that has just the same."""
+    near = [other for other in classes if other is not one and one.share(other) >= LEAST_OVERLAP]
+    near.sort(key=lambda other: -len(other.counts) * one.share(other) * (0.1 + other.share(one)))
+    same = [other for other in near[MOST_TRIED:] if other.counts.keys() == one.counts.keys()]
+    return near[:MOST_TRIED] + same[:1]

@@ -1,0 +1,176 @@
+"""Splits each construct into variants, within which a slot takes the same whatever is around it.
+
+A node's features are the slot that it fills and the variant in each of its own slots. Where two of
+them exclude each other, the nodes are parted: a list of names is not a list of expressions.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator
+from itertools import combinations
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from evogram.chart.packed import NONE, Array
+from evogram.evolve.parts.treebank import EMPTY, ROOT, Span, Treebank
+from evogram.lexical.documents.nesting import SLOT
+
+Slot = tuple[int, int]
+"""A variant, and a place in it."""
+
+
+class Variants:
+    def __init__(self, trees: Treebank) -> None:
+        self.trees = trees
+        constructs, self.of = np.unique(trees.construct, return_inverse=True)
+        self.members = _grouped(self.of)
+        self.constructs = [trees.constructs[number] for number in constructs]
+
+    @property
+    def empty(self) -> int:
+        return self.constructs.index(EMPTY) if EMPTY in self.constructs else NONE
+
+    def arity(self, variant: int) -> int:
+        return self.constructs[variant].body.count(SLOT)
+
+    def may_hold(self, slot: Slot, variant: int) -> bool:
+        return not self.constructs[slot[0]].outranks(slot[1], self.constructs[variant])
+
+    def own_tokens(self, node: int) -> Span:
+        """Where the token is of a node that has one, and no bracket."""
+        trees, has_left = self.trees, self.constructs[self.of[node]].has_left
+        start = trees.end[trees.children[node, 0]] if has_left else trees.start[node]
+        return trees.file[node], start, start + 1
+
+    def fillers(self, variant: int, place: int) -> Array:
+        """The nodes in one of a variant's slots."""
+        return self.trees.children[self.members[variant], place]
+
+    def slots_of(self, nodes: Array) -> Array:
+        trees = self.trees
+        return np.asarray(
+            self.of[trees.parent[nodes]] * trees.children.shape[1] + trees.place[nodes]
+        )
+
+    def adopt(self, trees: Treebank) -> list[list[int]]:
+        """Go on to a treebank that begins with these trees. Returns each construct's variants."""
+        self.trees = trees
+        for number in np.unique(trees.construct[len(self.of) :]):
+            if trees.constructs[number] not in self.constructs:
+                self.constructs.append(trees.constructs[number])
+                self.members.append(np.zeros(0, np.int64))
+        return [[v for v, own in enumerate(self.constructs) if own == c] for c in trees.constructs]
+
+    def assign(self, variants: Array) -> None:
+        """Those of the nodes that have none yet."""
+        self.of = np.concatenate([self.of, variants])
+        self.members = _grouped(self.of)
+
+    def part(self, variant: int, leaving: Array) -> int:
+        nodes = self.members[variant]
+        self.of[nodes[leaving]] = len(self.members)
+        self.members[variant] = nodes[~leaving]
+        self.members.append(nodes[leaving])
+        self.constructs.append(self.constructs[variant])
+        return len(self.members) - 1
+
+
+def _grouped(labels: Array) -> list[Array]:
+    return np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
+
+
+class Crossing(NamedTuple):
+    """Two features of a variant's nodes. The second is always one of their slots."""
+
+    rows: Array
+    columns: Array
+    """By node, the feature's value as an index."""
+    fillers: Array
+    """By node, what is in that slot."""
+    variants: Array
+    """By column."""
+    counts: Array
+
+    @property
+    def expected(self) -> Array:
+        """For each pair of values that never meet, how often they would if they were independent."""
+        chance = np.outer(self.counts.sum(1), self.counts.sum(0)) / self.counts.sum()
+        return np.where(self.counts == 0, chance, 0)
+
+
+class Conflict(NamedTuple):
+    weight: float
+    leaving: Array
+    """By node."""
+
+
+class Referee(Protocol):
+    def conflict(self, variants: Variants, crossing: Crossing) -> Conflict | None:
+        """The rows that exclude a column, if that is worth a variant of its own."""
+
+
+def split(variants: Variants, referee: Referee) -> Iterator[None]:
+    trees = variants.trees
+    waiting = deque(_outermost_first(variants))
+    while waiting:
+        yield
+        variant = waiting.popleft()
+        if variants.constructs[variant] == ROOT or not variants.arity(variant):
+            continue
+        nodes = variants.members[variant]
+        if (leaving := _leaving(variants, variant, referee)) is None:
+            continue
+        new = variants.part(variant, leaving)
+        below = trees.children[nodes, : variants.arity(variant)]
+        affected = [variant, new, *np.unique(variants.of[below]).tolist()]
+        affected += np.unique(variants.of[trees.parent[nodes]]).tolist()
+        waiting.extend(one for one in dict.fromkeys(affected) if one not in waiting)
+
+
+def _outermost_first(variants: Variants) -> list[int]:
+    sizes = variants.trees.end - variants.trees.start
+    return sorted(range(len(variants.members)), key=lambda v: -sizes[variants.members[v]].mean())
+
+
+def _leaving(variants: Variants, variant: int, referee: Referee) -> Array | None:
+    """Context is tried first: it explains much of what the slots have to do with each other."""
+    nodes, places = variants.members[variant], range(variants.arity(variant))
+    fillers = [variants.fillers(variant, place) for place in places]
+    slots = variants.slots_of(nodes)
+    if conflict := _worst(variants, referee, [(slots, one) for one in fillers]):
+        return _inherited(variants, nodes, conflict.leaving)
+    pairs = [
+        (variants.of[a], b) for pair in combinations(fillers, 2) for a, b in (pair, pair[::-1])
+    ]
+    conflict = _worst(variants, referee, pairs)
+    return conflict.leaving if conflict else None
+
+
+def _worst(
+    variants: Variants, referee: Referee, pairs: list[tuple[Array, Array]]
+) -> Conflict | None:
+    found = []
+    for feature, fillers in pairs:
+        rows = np.unique(feature, return_inverse=True)[1]
+        kinds, columns = np.unique(variants.of[fillers], return_inverse=True)
+        counts = np.zeros((rows.max() + 1, len(kinds)))
+        np.add.at(counts, (rows, columns), 1)
+        if not counts.all():
+            found.append(
+                referee.conflict(variants, Crossing(rows, columns, fillers, kinds, counts))
+            )
+    return max(filter(None, found), key=lambda conflict: conflict.weight, default=None)
+
+
+def _inherited(variants: Variants, nodes: Array, leaving: Array) -> Array:
+    """The rest of a list goes with its end, unless it is the two that differ."""
+    parents = variants.trees.parent[nodes]
+    is_inner = variants.of[parents] == variants.of[nodes[0]]
+    if leaving[is_inner].any() or leaving[~is_inner].all():
+        return leaving
+    top = np.where(is_inner, np.searchsorted(nodes, parents), np.arange(len(nodes)))
+    while (top != top[top]).any():
+        top = top[top]
+    return np.asarray(leaving[top])

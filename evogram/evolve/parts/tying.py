@@ -1,0 +1,43 @@
+"""Ties the tokens that stand for each other, such as the binary operators, to one construct.
+
+What is learned of any then holds for all, however rare.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Protocol
+
+import numpy as np
+
+from evogram.evolve.parts.precedence import ATOM
+from evogram.evolve.parts.splitting import Variants
+
+
+class Referee(Protocol):
+    def likeness(self, variants: Variants, common: int, rare: int) -> float:
+        """Above 0 if each one's token may stand in place of the other's."""
+
+
+def tie(variants: Variants, referee: Referee, ties: dict[int, int]) -> Iterator[None]:
+    """Fill in each tied construct's leader, which is the commonest, by the parser's numbers."""
+    single = [v for v, one in enumerate(variants.constructs) if len(one.own) == 1 and one.own[0]]
+    leaders: list[int] = []
+    seen: set[int] = set()
+    for variant in sorted(single, key=lambda v: -len(variants.members[v])):
+        own = variants.constructs[variant]
+        yield
+        if own.number in seen:
+            continue
+        seen.add(own.number)
+        rivals = [v for v in leaders if variants.constructs[v].role == own.role]
+        if own.role == ATOM:  # a lenient parser takes most keywords for names
+            slots = variants.slots_of(variants.members[variant])
+            shared = {v: np.isin(slots, variants.slots_of(variants.members[v])) for v in rivals}
+            rivals = [v for v in rivals if shared[v].mean() > 0.5]
+        likeness = {rival: referee.likeness(variants, rival, variant) for rival in rivals}
+        if max(likeness.values(), default=0) > 0:
+            leader = variants.constructs[max(likeness, key=likeness.__getitem__)].number
+            ties[leader] = ties[own.number] = leader
+        else:
+            leaders.append(variant)

@@ -1,0 +1,178 @@
+"""From the classes of slots to rules. A class that includes another refers to it."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Container, Mapping, Sequence
+from itertools import combinations
+
+from evogram.evolve.parts.merging import SlotClass
+from evogram.evolve.parts.splitting import Slot, Variants
+from evogram.evolve.parts.treebank import ROOT
+from evogram.grammar.analysis.graphs import reachable
+from evogram.grammar.rules import Item, Literal, Nonterminal, Rule, Terminal
+from evogram.lexical.documents.nesting import SLOT
+from evogram.lexical.documents.scanner import LINE_END
+
+Body = tuple[str | int, ...]
+"""Kinds of token, and numbers of nonterminals."""
+Heads = dict[int, Counter[Body]]
+
+UNSEEN = 0.05  # the uses of a rule that no file has
+LEAST_SHARED = 8  # symbols that a new nonterminal must save
+
+
+def write(
+    variants: Variants,
+    classes: Sequence[SlotClass],
+    broken: Container[int],
+    volatile: Container[int],
+    terminals: Mapping[str, Terminal],
+    alike: Mapping[int, Sequence[str]],
+) -> tuple[Rule, ...]:
+    """The variants in `broken` have a line end between their slots. The `volatile` are made rare."""
+    uses: defaultdict[frozenset[int], Counter[int]] = defaultdict(Counter)
+    takes: dict[Slot, frozenset[int]] = {}
+    for one in classes:
+        for slot in one.slots:
+            seen = Counter(variants.of[variants.fillers(*slot)].tolist())
+            takes[slot] = frozenset(
+                v for v in one.counts if v in seen or variants.may_hold(slot, v)
+            )
+            uses[takes[slot]].update(seen)
+    numbers = {taken: number for number, taken in enumerate(uses)}
+
+    def body(variant: int) -> Body:
+        slots = (numbers[takes[variant, place]] for place in range(variants.arity(variant)))
+        kinds = (SLOT, LINE_END, SLOT) if variant in broken else variants.constructs[variant].body
+        return tuple(next(slots) if kind == SLOT else kind for kind in kinds)
+
+    heads: Heads = {number: Counter() for number in numbers.values()}
+    for taken, number in numbers.items():
+        for variant in sorted(taken):
+            heads[number][body(variant)] += 0 if variant in volatile else uses[taken][variant]
+            heads[number].update({(sign,): 0 for sign in alike.get(variant, ())})
+    heads, start = _minimal(heads, numbers[takes[variants.constructs.index(ROOT), 0]])
+    heads, start = _minimal(_without_subsumed(heads, start), start)
+    _share(heads)
+    _list_operators(heads)
+    return tuple(
+        Rule(
+            f"n{head}",
+            tuple(
+                Item(Nonterminal(f"n{s}") if isinstance(s, int) else terminals.get(s) or Literal(s))
+                for s in own
+            ),
+            count or UNSEEN,
+        )
+        for head in sorted(heads, key=lambda head: head != start)
+        for own, count in heads[head].items()
+    )
+
+
+def _renamed(body: Body, names: Mapping[int, int]) -> Body:
+    return tuple(names[s] if isinstance(s, int) else s for s in body)
+
+
+def _minimal(heads: Heads, start: int) -> tuple[Heads, int]:
+    """Nonterminals that no derivation tells apart are one, as in minimising an automaton."""
+    names, count = dict.fromkeys(heads, 0), 0
+    while len(set(names.values())) > count:
+        count, blocks = len(set(names.values())), dict[object, int]()
+        names = {
+            head: blocks.setdefault(
+                (names[head], frozenset(_renamed(body, names) for body in own)), len(blocks)
+            )
+            for head, own in heads.items()
+        }
+    merged: Heads = defaultdict(Counter)
+    for head, own in heads.items():
+        for body, uses in own.items():
+            merged[names[head]][_renamed(body, names)] += uses
+    return dict(merged), names[start]
+
+
+def _without_subsumed(heads: Heads, start: int) -> Heads:
+    """A rule goes if a sibling has the same tokens and, in each slot, derives all that it does."""
+    forms: dict[int, defaultdict[Body, list[Body]]] = {head: defaultdict(list) for head in heads}
+    for head, own in heads.items():
+        for body in own:
+            forms[head][tuple(s if isinstance(s, str) else 0 for s in body)].append(body)
+    within = {(a, b) for a in heads for b in heads if forms[a].keys() <= forms[b].keys()}
+
+    def covers(wide: Body, narrow: Body) -> bool:
+        return all(a == b or (a, b) in within for a, b in zip(narrow, wide, strict=True))
+
+    while failing := {
+        (a, b)
+        for a, b in within
+        if not all(
+            any(covers(wide, body) for wide in forms[b][form])
+            for form, bodies in forms[a].items()
+            for body in bodies
+        )
+    }:
+        within -= failing
+    for head, own in heads.items():
+        for bodies in forms[head].values():
+            for body in sorted(bodies, key=own.__getitem__):
+                wider = [b for b in bodies if b != body and b in own and covers(b, body)]
+                if wider:
+                    own[max(wider, key=own.__getitem__)] += own.pop(body)
+    used = reachable(
+        [start], lambda head: [s for b in heads[head] for s in b if isinstance(s, int)]
+    )
+    return {head: heads[head] for head in used}
+
+
+def _size(bodies: set[Body]) -> int:
+    return sum(len(body) + 1 for body in bodies)
+
+
+def _refer(heads: Heads, head: int, other: int, bodies: set[Body]) -> None:
+    for body in sorted(bodies, key=repr):
+        uses = heads[head].pop(body)
+        heads[other][body] += uses
+        heads[head][other,] += uses
+
+
+def _share(heads: Heads) -> None:
+    """Write once the rules that several nonterminals have, the largest saving first."""
+    while True:
+        sets = {head: set(own) - {()} for head, own in heads.items()}
+        having = defaultdict(list)
+        for head, own in sets.items():
+            for body in own:
+                having[body].append(head)
+        pairs = {pair for users in having.values() for pair in combinations(users, 2)}
+        best: tuple[int, list[int], set[Body]] = 0, [], set()
+        for common in dict.fromkeys(frozenset(sets[a] & sets[b]) for a, b in sorted(pairs)):
+            users = [head for head in having[min(common, key=repr)] if common <= sets[head]]
+            saving = (_size(set(common)) - 2) * (len(users) - 1)
+            if not any(len(heads[head]) == len(common) for head in users):
+                saving -= LEAST_SHARED
+            if saving > best[0]:
+                best = saving, users, set(common)
+        _, users, bodies = best
+        if not users:
+            return
+        owner = next((head for head in users if len(heads[head]) == len(bodies)), max(heads) + 1)
+        heads.setdefault(owner, Counter())
+        for head in users:
+            if head != owner:
+                _refer(heads, head, owner, bodies)
+
+
+def _list_operators(heads: Heads) -> None:
+    """Rules that differ in one token become one rule, with a choice of tokens."""
+    for own in list(heads.values()):
+        groups = defaultdict(list)
+        for body in own:
+            tokens = [at for at, symbol in enumerate(body) if isinstance(symbol, str)]
+            if len(tokens) == 1 and len(body) > 1:
+                groups[body[: tokens[0]], body[tokens[0] + 1 :]].append(body)
+        for (before, after), bodies in groups.items():
+            if len(bodies) > 1:
+                uses = Counter({(body[len(before)],): own.pop(body) for body in bodies})
+                heads[choice := max(heads) + 1] = Counter[Body](dict(uses.items()))
+                own[(*before, choice, *after)] += uses.total()

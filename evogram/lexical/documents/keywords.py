@@ -1,0 +1,185 @@
+"""Tells keywords from names. A word may be the one in some places and the other elsewhere."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from evogram.lexical.documents.fitting import TRIALS, Check, mostly
+from evogram.lexical.documents.scanner import BROKEN, WORD, Token, is_class
+
+Context = tuple[str, str]
+Documents = Sequence[tuple[str, list[Token]]]
+"""Each file's text, which the offsets refer to, and its tokens."""
+
+COMMON_WORDS = 60  # so many are tried as reserved, even if any name could stand in their place
+OPEN_SHARES = 0.02, 0.15
+"""Of a context's words, those that must be names. Among words, rare keywords look like them."""
+CLOSED_SHARE = 0.4  # of a keyword's uses, that are in contexts with no names
+
+
+@dataclass
+class Keywords:
+    folds_case: bool = False
+    words: set[str] = field(default_factory=set)
+    as_names: set[tuple[str, Context]] = field(default_factory=set)
+    """Where one of the words is a name after all."""
+
+    def key(self, word: str) -> str:
+        return word.upper() if self.folds_case else word
+
+    def marked(self, tokens: list[Token]) -> list[Token]:
+        """The tokens, with each keyword as a kind of its own."""
+        marked = list(tokens)
+        for at, word, context in self.uses(tokens, self.words):
+            if (word, context) not in self.as_names:
+                marked[at] = tokens[at]._replace(kind=word)
+        return marked
+
+    def uses(
+        self, tokens: list[Token], words: set[str] | None = None
+    ) -> Iterator[tuple[int, str, Context]]:
+        keys = [self.key(token.text) if token.kind == WORD else "" for token in tokens]
+        kinds = [k if k in self.words else t.kind for k, t in zip(keys, tokens, strict=True)]
+        behind, opened = {}, []
+        for at, kind in enumerate(kinds[:-1]):
+            if kind == "(":
+                opened.append(at)
+            elif kind == ")" and opened:
+                behind[opened.pop()] = kinds[at + 1]
+        for at, key in enumerate(keys):
+            if key and (words is None or key in words):
+                begins = at == 0 or tokens[at].gap >= BROKEN
+                ends = at + 1 == len(tokens) or tokens[at + 1].gap >= BROKEN
+                after = "" if ends else kinds[at + 1]
+                if after == "(":  # `if (a) b` is no call
+                    after = f"{tokens[at + 1].gap}({behind.get(at + 1) in (';', ',', ')', '.')}"
+                yield at, key, ("" if begins else kinds[at - 1], after)
+
+
+def find_keywords(documents: Documents, check: Check | None) -> Keywords:
+    return _asked(documents, check) if check else _guessed(documents)
+
+
+def _guessed(documents: Documents) -> Keywords:
+    """Keywords are the common words that stand where rare words do not."""
+    found = _by_context(documents, Keywords())
+    spellings = {t.text for _, tokens in documents for t in tokens if t.kind == WORD}
+    both = [w for w in found.words if w.isupper() and len(w) > 1 and w.lower() in spellings]
+    if len(both) >= max(4, len(found.words) / 4):
+        return _by_context(documents, Keywords(folds_case=True))
+    return found
+
+
+def _by_context(documents: Documents, found: Keywords) -> Keywords:
+    files = _files_with(documents, found)
+    found.words = {word for word, count in files.items() if count >= 2 + len(documents) // 100}
+    common = found.words
+    while True:
+        uses = Counter(
+            use for _, tokens in documents for use in {one[1:] for one in found.uses(tokens)}
+        )
+        totals, names, kinds = Counter[Context](), Counter[Context](), Counter[Context]()
+        for (word, context), count in uses.items():
+            totals[context] += count
+            names[context] += count * (word not in found.words)
+            kinds[context] += word not in (common if _is_between_words(context) else found.words)
+        open_to_names = {
+            c
+            for c in totals
+            if kinds[c] > 1 and names[c] >= totals[c] * OPEN_SHARES[_is_between_words(c)]
+        }
+        closed, all_uses = Counter[str](), Counter[str]()
+        for (word, context), count in uses.items():
+            closed[word] += count * (context not in open_to_names and totals[context] > 1)
+            all_uses[word] += count
+        kept = {word for word in found.words if closed[word] >= CLOSED_SHARE * all_uses[word]}
+        if kept == found.words:
+            return found
+        found.words = kept
+
+
+def _is_between_words(context: Context) -> bool:
+    return any(kind == WORD or (is_keyword(kind) and "(" not in kind) for kind in context)
+
+
+def _files_with(documents: Documents, found: Keywords) -> Counter[str]:
+    return Counter(
+        word
+        for _, tokens in documents
+        for word in dict.fromkeys(found.key(t.text) for t in tokens if t.kind == WORD)
+    )
+
+
+def _asked(documents: Documents, check: Check) -> Keywords:
+    """Rename all the new words of a file at once, and halve the set where that is refused."""
+    found, names = Keywords(), set[str]()
+    for text, tokens in documents:
+        words = sorted({t.text for t in tokens if t.kind == WORD} - found.words)
+        todo = [words] if set(words) - names else []
+        while todo:
+            some = todo.pop()
+            chosen = {word: k for k, word in enumerate(some)}
+            renamed = [(t, _stranger(t.text, chosen[t.text])) for t in tokens if t.text in chosen]
+            if check(replaced(text, [(t, new) for t, new in renamed if t.kind == WORD])):
+                names.update(some)
+            elif len(some) == 1:
+                found.words.add(some[0])
+            else:
+                todo += some[: len(some) // 2], some[len(some) // 2 :]
+    swapped = (
+        replaced(text, [(t, t.text.swapcase()) for t in tokens if t.text in found.words])
+        for text, tokens in documents
+        if any(t.text in found.words for t in tokens)
+    )
+    if found.words and mostly(check, swapped):
+        found = Keywords(True, {word.upper() for word in found.words})
+    reserved = _reserved(documents, found, check)
+    doubtful, found.words = found.words - reserved, found.words | reserved
+    tried: set[tuple[str, Context]] = set()
+    for text, tokens in documents:
+        for at, word, context in found.uses(tokens, doubtful):
+            if (word, context) not in tried:
+                tried.add((word, context))
+                if check(replaced(text, [(tokens[at], _stranger(word, 0))])):
+                    found.as_names.add((word, context))
+    return found
+
+
+def _reserved(documents: Documents, found: Keywords, check: Check) -> set[str]:
+    """The words that are refused in one of the commonest places for names."""
+    places: defaultdict[Context, list[tuple[str, Token]]] = defaultdict(list)
+    for text, tokens in documents:
+        for at, word, context in found.uses(tokens):
+            if word not in found.words:
+                places[context].append((text, tokens[at]))
+    common = [one[0] for one in sorted(places.values(), key=len, reverse=True)[:TRIALS]]
+    common = [(text, t) for text, t in common if check(replaced(text, [(t, "qzq")]))]
+    if not common:
+        return set(found.words)
+    words = [word for word, _ in _files_with(documents, found).most_common(COMMON_WORDS)]
+    return {
+        word
+        for word in sorted({*words, *found.words})
+        if not all(check(replaced(text, [(token, word)])) for text, token in common)
+    }
+
+
+def _stranger(word: str, number: int) -> str:
+    """A name that begins as the word does, in upper case, lower case or with a sign."""
+    lead = "Q" if word[0].isupper() else "q" if word[0].isalpha() else word[0] * 2 + "q"
+    name = lead + "z" + "".join(chr(ord("a") + int(digit)) for digit in str(number))
+    return name.upper() if word.isupper() else name
+
+
+def replaced(text: str, changes: Iterable[tuple[Token, str]]) -> str:
+    pieces, done = [], 0
+    for token, new in changes:
+        pieces += text[done : token.start], new
+        done = token.start + len(token.text)
+    return "".join([*pieces, text[done:]])
+
+
+def is_keyword(kind: str) -> bool:
+    return not is_class(kind) and kind[-1:].isalnum()

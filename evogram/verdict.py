@@ -1,0 +1,17 @@
+"""Whether a learned model generalises, or only memorises its examples."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+Word = Literal["generalises", "uncertain", "memorises"]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    word: Word
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.word}: {self.reason}"
