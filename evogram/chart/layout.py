@@ -60,11 +60,11 @@ WAIT = record("symbol slot item origin link", "cost")
 # predicted, wanted: nonterminals that may begin here, with and without the help of holes.
 COLUMN = record("arrivals pending listed below begin end open", wide="predicted wanted")
 # work: steps so far. stamp: numbers the columns. classes: those in the grammar.
-# spare: further classes that a hole may use. *_toll: what a terminal in a hole costs extra.
+# spare: further classes that a hole may use. *_penalty: what a terminal in a hole costs extra.
 # reached: the last live column. widest: the most tokens under one nonterminal.
 INFO = record(
     "states nodes waits narrowest begin full reached widest top",
-    "symbol_bits spelled class_toll literal_toll",
+    "symbol_bits spelled class_penalty literal_penalty",
     wide="work stamp classes spare",
 )
 

@@ -227,7 +227,7 @@ def _extend_holes(chart: Chart, lattice: Lattice, j: int, k: int, mode: int, wid
         info.widest = max(info.widest, j - node.origin)
     else:
         cost += lattice.terminals[symbol].hint if chart.symbols[symbol].first == 0 else 0.0
-        cost += info.class_toll if symbol < FIRST_LITERAL else info.literal_toll
+        cost += info.class_penalty if symbol < FIRST_LITERAL else info.literal_penalty
     if node.origin == 0 if mode == COVER else column.open and j - node.origin <= width:
         _offer(chart, HOLE, node.origin, cost, NONE, k)
     w = chart.buckets[node.origin, HOLE]

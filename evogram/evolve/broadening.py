@@ -9,7 +9,7 @@ from evogram.chart.scoring import parses
 from evogram.evolve.climber import Climber
 from evogram.evolve.dataset import TrainingSet
 
-BROADENING_WORK, BOLD_THRIFT = 8_000_000, 2.0
+BROADENING_WORK, BOLD_PRIOR_WEIGHT = 8_000_000, 2.0
 # The bits of data that one step of broadening may cost. On more tokens, chance finds more quirks.
 LOSS, LOSS_TOKENS, MOST_LOSS = 6.0, 300, 13.0
 GUARDS = 20  # invalid examples, with which broadening is at its boldest
@@ -21,13 +21,11 @@ def broaden(rules: Rules, training: TrainingSet, halt: Array) -> Rules:
     Few examples seldom show every construct in every place, and the shortest description follows
     those gaps. So here a rule is dear, but no one step may cost the data much.
     """
-    lesson = training.lesson()
-    valid = lesson.valid[parses(pack(rules), lesson.lattice, lesson.valid)]
-    climber = Climber(replace(lesson, allowance=0), rules, 0, halt)
-    climber.show(valid, BOLD_THRIFT)
-    loss = (
-        LOSS * (lesson.tokens / LOSS_TOKENS) ** 0.4 if len(lesson.invalid) < GUARDS else MOST_LOSS
-    )
+    batch = training.batch()
+    valid = batch.valid[parses(pack(rules), batch.lattice, batch.valid)]
+    climber = Climber(replace(batch, allowance=0), rules, 0, halt)
+    climber.show(valid, BOLD_PRIOR_WEIGHT)
+    loss = LOSS * (batch.tokens / LOSS_TOKENS) ** 0.4 if len(batch.invalid) < GUARDS else MOST_LOSS
     climber.climb(
         BROADENING_WORK, temperature=0.3, patience=40, most_loss=min(max(loss, LOSS), MOST_LOSS)
     )

@@ -21,11 +21,11 @@ from evogram.evolve.annealing.workspace import (
     MEMO,
     MEMO_SIZE,
     ORDERS,
-    Batch,
+    Evidence,
     new_bench,
 )
 from evogram.evolve.control import NO_TREE
-from evogram.evolve.dataset import Lesson
+from evogram.evolve.dataset import Batch
 
 HEAD_BITS = 4.0
 USUAL_SIZE, MOST_BULK = 100, 3.0
@@ -36,20 +36,20 @@ MOST_REPAIRED_TOKENS = 100_000
 class Climber:
     """Holds one grammar, as `rules`, and its `bits` on the sentences that it was last shown."""
 
-    def __init__(self, lesson: Lesson, rules: Rules, seed: int, halt: Array) -> None:
-        self.lesson, self.rules, self.bits = lesson, rules, inf
+    def __init__(self, batch: Batch, rules: Rules, seed: int, halt: Array) -> None:
+        self.batch, self.rules, self.bits = batch, rules, inf
         self.rng = np.random.default_rng(seed)
-        room = 4 * size_of(rules) + 3 * min(lesson.tokens, MOST_REPAIRED_TOKENS) + 8000
-        self._marks = np.zeros(len(lesson.lattice.sentences), MARKS)
+        room = 4 * size_of(rules) + 3 * min(batch.tokens, MOST_REPAIRED_TOKENS) + 8000
+        self._marks = np.zeros(len(batch.lattice.sentences), MARKS)
         orders, ledger = unshared(1, ORDERS), unshared(1, LEDGER)
         self._orders, self._ledger = orders[0], ledger[0]
-        batch = Batch(lesson.valid, lesson.invalid.copy(), self._marks, orders, ledger, halt)
-        self._bench = new_bench(lesson.lattice, batch, room, seed)
-        memo, census = np.zeros(MEMO_SIZE, MEMO), np.zeros(len(lesson.lattice.terminals), CENSUS)
+        evidence = Evidence(batch.valid, batch.invalid.copy(), self._marks, orders, ledger, halt)
+        self._bench = new_bench(batch.lattice, evidence, room, seed)
+        memo, census = np.zeros(MEMO_SIZE, MEMO), np.zeros(len(batch.lattice.terminals), CENSUS)
         self._trail = Trail(empty(room), empty(room), empty(room), memo, census)
         history = np.zeros((HISTORY_ROWS, WIDTH + 2), np.float32)
         self._control = Control(NO_TREE, np.zeros((3, WIDTH), np.float32), history)
-        self.show(lesson.valid, lesson.prior_weight, excuse=False)
+        self.show(batch.valid, batch.prior_weight, excuse=False)
         self.favour(WEIGHTS)
 
     @property
@@ -75,7 +75,7 @@ class Climber:
 
     def favour(self, weights: Array, lexical: bool = True) -> None:
         """Make the kinds of mutation so likely."""
-        lexical = lexical and bool(self.lesson.lattice.terminals["classes"].any())
+        lexical = lexical and bool(self.batch.lattice.terminals["classes"].any())
         weights = weights * (lexical | (np.arange(KINDS) < KINDS - LEXICAL_KINDS))
         self._bench.draft.odds[:KINDS] = np.cumsum(weights) / weights.sum()
 
@@ -89,16 +89,16 @@ class Climber:
     ) -> None:
         """Let these sentences count. With `excuse`, setting one aside comes before repairing."""
         self._bench = self._bench._replace(batch=self._bench.batch._replace(valid=valid.copy()))
-        share = min(1.0, 2 * len(valid) / max(len(self.lesson.valid), 1))
-        self._orders["allowance"] = int(self.lesson.allowance * share)
+        share = min(1.0, 2 * len(valid) / max(len(self.batch.valid), 1))
+        self._orders["allowance"] = int(self.batch.allowance * share)
         self._orders["prior_weight"], self._orders["penalty"] = prior_weight, penalty
         self._marks["was_aside"] |= excuse
-        self._marks["was_aside"][self.lesson.fresh] = False
+        self._marks["was_aside"][self.batch.fresh] = False
         self._bench.draft.notes["head_bits"] = head_bits
         self._trail.memo.fill(0)
 
     def price_by(self, lattice: Lattice) -> None:
-        """Take the prices of terminals from another lattice of the lesson's sentences."""
+        """Take the prices of terminals from another lattice of the batch's sentences."""
         self._bench = self._bench._replace(lattice=lattice)
 
     def disturb(self, action: int, steps: int = 0) -> None:
@@ -133,7 +133,7 @@ class Climber:
             self.bits, self.rules = bits, unpack(self._trail.best)
 
     def _run(self, action: int, argument: int) -> float:
-        named = max([self.lesson.named, *(rule.head + 1 for rule in self.rules if rule.pinned)])
+        named = max([self.batch.named, *(rule.head + 1 for rule in self.rules if rule.pinned)])
         for source, target in zip(pack(self.rules, named), self._trail.current, strict=True):
             target[: len(source)] = source
         return run(self._bench, self._trail, self._control, action, argument)

@@ -1,4 +1,4 @@
-"""A newcomer's way to adulthood: the shortest sentences first, and more whenever it stalls."""
+"""A restart's curriculum: the shortest sentences first, and more whenever it stalls."""
 
 from __future__ import annotations
 
@@ -14,34 +14,34 @@ from evogram.evolve.restarts import Strategy
 from evogram.lexical.lattice import blurred
 from evogram.lexical.word_classes import word_classes
 
-JITTER = 0.3  # of each length, so that newcomers meet the sentences in different orders
+JITTER = 0.3  # of each length, so that restarts meet the sentences in different orders
 OVERTIME = 1.25  # of its budget, lest the other islands wait for it
 CHEAP_TOKENS = 300  # on more, a stage's patience shrinks
 STILL_GAINING = 0.01  # of its bits, gained in a climb that ran out of budget: it stays in its stage
 
 
-def attend(
+def follow_curriculum(
     climber: Climber, strategy: Strategy, birth: int, seen: int, budget: int, most_size: float
 ) -> int | None:
     """Go through stages until the budget is spent; return the tokens to go on with.
 
-    None means that school is over. A newcomer that outgrows `most_size` ends at infinite bits.
+    None means that it has seen all. A restart that outgrows `most_size` ends at infinite bits.
     """
-    lesson = climber.lesson
-    pool = np.concatenate([lesson.valid, lesson.fragments[: None if strategy.fragments else 0]])
-    lengths = lesson.lattice.sentences["length"][pool]
+    batch = climber.batch
+    pool = np.concatenate([batch.valid, batch.fragments[: None if strategy.fragments else 0]])
+    lengths = batch.lattice.sentences["length"][pool]
     jitter = np.random.default_rng(birth).uniform(1 - JITTER, 1 + JITTER, len(pool))
     order = np.argsort(lengths * jitter, kind="stable")
     reach = np.cumsum(lengths[order])
-    early = blurred(lesson.lattice) if strategy.blurs else lesson.lattice
+    early = blurred(batch.lattice) if strategy.blurs else batch.lattice
     while climber.work < budget:
         count = min(int(np.searchsorted(reach, seen or strategy.first_tokens)) + 1, len(pool))
         tokens = int(reach[count - 1])
-        # A lenient newcomer gets one stage with all sentences before it must be stern.
-        lenient = strategy.penalty < 1 and len(lesson.invalid) > 0
+        # A lenient restart gets one stage with all sentences before the full penalty.
+        lenient = strategy.penalty < 1 and len(batch.invalid) > 0
         last = count == len(pool) and (not lenient or seen >= 2 * tokens)
         if last:
-            climber.show(lesson.valid, lesson.prior_weight, strategy.excuses)
+            climber.show(batch.valid, batch.prior_weight, strategy.excuses)
         else:
             climber.show(
                 pool[order[:count]],
@@ -50,13 +50,13 @@ def attend(
                 strategy.penalty,
                 strategy.head_bits,
             )
-        climber.price_by(lesson.lattice if last else early)
+        climber.price_by(batch.lattice if last else early)
         climber.favour(strategy.weights, lexical=last or not strategy.keeps_token_classes)
         if not seen:
             _begin(climber, strategy)
         if last or tokens > strategy.classes_kept:
             climber.rules = tuple(
-                rule._replace(pinned=rule.pinned and lesson.named > 0) for rule in climber.rules
+                rule._replace(pinned=rule.pinned and batch.named > 0) for rule in climber.rules
             )
         climber.admit(strategy.styles)
         if climber.bits == inf:
@@ -83,8 +83,8 @@ def _begin(climber: Climber, strategy: Strategy) -> None:
     """Start from the first sentences themselves, unless the user gave rules."""
     if climber.rules:
         return
-    if strategy.class_toll and not strategy.blurs:
-        found = word_classes(climber.lesson.words, strategy.class_toll, climber.rng)
+    if strategy.class_penalty and not strategy.blurs:
+        found = word_classes(climber.batch.words, strategy.class_penalty, climber.rng)
         climber.rules = tuple(
             PlainRule(head, ((word, 0.0, 0.0),), pinned=True)
             for head, words in enumerate(found, START + 1)

@@ -31,7 +31,7 @@ BATCH = 5000  # at first; it may grow to three times that
 MOST_EVIDENCE = 4000  # past this, more data only teaches the quirks of how it was sampled
 LONG, ENOUGH_SHORT = 120, 1200  # long sentences wait until the grammar fails on them, if others do
 VERY_LONG = 2000  # these wait in any case
-SHORT, ENOUGH_TO_BEGIN = 12, 250  # with fewer short sentences, newcomers begin on fragments
+SHORT, ENOUGH_TO_BEGIN = 12, 250  # with fewer short sentences, restarts begin on fragments
 LONGEST_FRAGMENT, ALL_FRAGMENTS = 60, 1200
 # In sentences.
 REVIEWED = 2000  # outside the batch, tried in one generation
@@ -40,7 +40,7 @@ MOST_INVALID = 400  # in the first batch
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Batch:
     """The examples that count in a generation, by their numbers in the lattice."""
 
     lattice: Lattice
@@ -51,9 +51,9 @@ class Lesson:
     named: int
     """The nonterminals below this one are the user's."""
     fragments: Array
-    """Parts of the valid examples, which only newcomers see."""
+    """Parts of the valid examples, which only restarts see."""
     paired: Lattice
-    """For newcomers: the lattice in which keywords that pair up count as brackets."""
+    """For restarts: the lattice in which keywords that pair up count as brackets."""
     fresh: Array
     """The valid examples that have just joined."""
     prior_weight: float
@@ -78,7 +78,7 @@ class TrainingSet:
         names: int,
         prior_weight: float = PRIOR_WEIGHT,
     ) -> None:
-        self._thrift = prior_weight
+        self._prior_weight = prior_weight
         self.lexicon, self._named, self._noise = lexicon, START + names if names else 0, noise
         self.allowance = int(noise * sum(e.valid is not None for e in corpus.examples) + 1e-9)
         lines = Counter(e.text for e in corpus.examples if e.valid)
@@ -132,7 +132,7 @@ class TrainingSet:
             for key in ordered
         ]
 
-    def lesson(self, whole: bool = False, known: int | None = None) -> Lesson:
+    def batch(self, whole: bool = False, known: int | None = None) -> Batch:
         """The batch or, if `whole`, every example. Valid ones past the first `known` are fresh."""
         valid, invalid = np.array(self.valid, np.int64), np.array(self.invalid, np.int64)
         if whole:
@@ -156,7 +156,7 @@ class TrainingSet:
         lines = lattice.sentences["lines"][np.concatenate([valid, invalid])]
         lexer = self.lexicon.lexer
         allowance = min(self.allowance, int(1.2 * self._noise * lines.sum()))
-        return Lesson(
+        return Batch(
             lattice,
             valid,
             invalid,
@@ -165,7 +165,7 @@ class TrainingSet:
             self._fragments,
             paired,
             valid[len(valid) if known is None else known :],
-            self._thrift,
+            self._prior_weight,
             words,
             bool(lexer and not lexer.single and not self.lexicon.findings.asked),
         )
@@ -190,16 +190,16 @@ class TrainingSet:
         """Let a few examples that the rules get wrong join the batch. Says whether any did."""
         lattice, grammar, grew = self.builder.lattice(), pack(rules), False
         full = lattice.sentences["length"][self.valid].sum() > 3 * BATCH
-        for batch, everyone, wanted in (
+        for members, everyone, wanted in (
             (self.valid, self.all_valid[: 0 if full else None], True),
             (self.invalid, self.all_invalid, False),
         ):
             parts = len(everyone) // REVIEWED + 1
-            waiting = np.setdiff1d(everyone[generation % parts :: parts], batch)
+            waiting = np.setdiff1d(everyone[generation % parts :: parts], members)
             wrong = waiting[parses(grammar, lattice, waiting) != wanted]
             if len(wrong) > self._noise * len(waiting):
                 room = np.cumsum(lattice.sentences["length"][wrong[:CALLED_UP]]) <= 2 * LONG
-                batch += wrong[: max(room.sum(), 1)].tolist()
+                members += wrong[: max(room.sum(), 1)].tolist()
                 grew = True
         return grew
 

@@ -33,22 +33,22 @@ def complete(
     Repair gets an amount of work, not of time, so that a replay ends alike. A sentence that it does
     not reach becomes a rule as it stands.
     """
-    lesson = training.lesson(whole=True)
-    lattice, lines = lesson.lattice, lesson.lattice.sentences["lines"]
+    batch = training.batch(whole=True)
+    lattice, lines = batch.lattice, batch.lattice.sentences["lines"]
 
     def unparsed(sentences: Array) -> Array:
         return np.asarray(sentences[~parses(pack(rules), lattice, sentences)])
 
-    failing = unparsed(lesson.valid)
+    failing = unparsed(batch.valid)
     own = np.intersect1d(failing, training.all_valid)
-    covered = np.setdiff1d(lesson.valid, failing)
+    covered = np.setdiff1d(batch.valid, failing)
     mistakes = own if lines[own].sum() <= training.allowance else own[:0]
     failing = np.setdiff1d(own, mistakes)
     styles = [IN_PLACE | NEW_CLASSES, IN_PLACE | LITERALS, 0][: 3 if len(failing) <= FEW else 1]
     work, count = REPAIR_WORK + generations * REPAIR_WORK_A_GENERATION, FEW
     while work > 0:
         valid = np.union1d(covered, failing[:count])
-        climber = Climber(replace(lesson, valid=valid, allowance=0), rules, 0, halt)
+        climber = Climber(replace(batch, valid=valid, allowance=0), rules, 0, halt)
         climber.admit(styles)
         if climber.bits == inf:
             break

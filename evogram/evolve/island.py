@@ -10,8 +10,8 @@ from evogram.chart.packed import Array, Rules
 from evogram.evolve.annealing.climb import KICK
 from evogram.evolve.annealing.repair import ABSTRACT, IN_PLACE, LITERALS, NEW_CLASSES, WIDE
 from evogram.evolve.climber import Climber, bulk
-from evogram.evolve.curriculum import attend
-from evogram.evolve.dataset import Lesson
+from evogram.evolve.curriculum import follow_curriculum
+from evogram.evolve.dataset import Batch
 from evogram.evolve.restarts import Strategy
 
 COLDEST, HOTTEST = 1.7, 13.0  # in bits of grammar
@@ -22,27 +22,27 @@ class Lineage(NamedTuple):
 
     rules: Rules
     birth: int = 0
-    """Seeds a newcomer's strategy."""
+    """Seeds a restart's strategy."""
     seen: int | None = None
-    """The tokens that a newcomer is to see next; None for an adult."""
+    """The tokens that a restart is to see next; None once it has seen all."""
     returning: bool = False
-    """A newcomer that began as an adult."""
+    """A restart that began from a member of the population."""
 
 
 @dataclass(frozen=True)
 class Task:
-    lesson: Lesson
+    batch: Batch
     lineage: Lineage
     seed: int
     budget: int
-    """Steps of work. With none, an adult is only repaired and measured."""
+    """Steps of work. With none, the grammar is only repaired and measured."""
     halt: Array
     tree: Array
     alternatives: int = 1
     kick: int = 0
-    """Blind mutations before an adult's climb."""
+    """Blind mutations before the climb."""
     most_size: float = inf
-    """A newcomer whose grammar outgrows this has lost its way."""
+    """A restart whose grammar outgrows this has lost its way."""
 
 
 class Report(NamedTuple):
@@ -54,27 +54,29 @@ class Report(NamedTuple):
 
 
 def develop(task: Task) -> Report:
-    """Climb until the task's budget is spent, or a newcomer has lost its way."""
-    lesson, lineage, seen = task.lesson, task.lineage, task.lineage.seen
+    """Climb until the task's budget is spent, or a restart has lost its way."""
+    batch, lineage, seen = task.batch, task.lineage, task.lineage.seen
     strategy, is_new = Strategy.of(lineage.birth), seen is not None and not lineage.returning
-    strategy = replace(strategy, blurs=strategy.blurs and is_new and lesson.guesses_keywords)
+    strategy = replace(strategy, blurs=strategy.blurs and is_new and batch.guesses_keywords)
     if is_new and strategy.paired:
-        lesson = replace(lesson, lattice=lesson.paired)
-    climber = Climber(lesson, lineage.rules, task.seed, task.halt)
+        batch = replace(batch, lattice=batch.paired)
+    climber = Climber(batch, lineage.rules, task.seed, task.halt)
     climber.heed(task.tree, task.alternatives)
     if seen is None:
-        _admit_as_adult(climber, task.kick)
+        _admit_whole(climber, task.kick)
     else:
-        seen = attend(climber, strategy, lineage.birth, seen, task.budget, task.most_size)
+        seen = follow_curriculum(
+            climber, strategy, lineage.birth, seen, task.budget, task.most_size
+        )
     if seen is None and climber.bits < inf:
-        # A graduate spends what is left, or its core would idle until the others are done.
+        # A finished restart spends what is left, or its core would idle until the others are done.
         _anneal(climber, task.budget - (0 if lineage.seen is None else climber.work))
     lineage = lineage._replace(rules=climber.rules, seen=seen)
     return Report(lineage, climber.bits, climber.evaluations, climber.overrides, climber.history)
 
 
-def _admit_as_adult(climber: Climber, kick: int) -> None:
-    climber.show(climber.lesson.valid, climber.lesson.prior_weight, excuse=True)
+def _admit_whole(climber: Climber, kick: int) -> None:
+    climber.show(climber.batch.valid, climber.batch.prior_weight, excuse=True)
     if kick:
         climber.disturb(KICK, kick)
     climber.admit([IN_PLACE | NEW_CLASSES, IN_PLACE | WIDE | ABSTRACT, IN_PLACE | LITERALS])
@@ -84,4 +86,4 @@ def _anneal(climber: Climber, budget: int) -> None:
     if budget > 0:
         # Heat disturbs all parts at once, so a large grammar would never be at its best in all.
         heat = COLDEST * (HOTTEST / COLDEST) ** (climber.rng.random() / bulk(climber.rules))
-        climber.climb(budget, heat * climber.lesson.prior_weight)
+        climber.climb(budget, heat * climber.batch.prior_weight)

@@ -26,16 +26,16 @@ WORK = 10_000_000
 
 
 def reconsider(rules: Rules, training: TrainingSet, halt: Array) -> Rules:
-    lesson, lexicon = training.lesson(), training.lexicon
+    batch, lexicon = training.batch(), training.lexicon
     if lexicon.stood_for:  # edits are made on texts, and a stand-in is none
         return rules
     grammar, common = (
         pack(rules),
         [token for token, _ in lexicon.frequency.most_common(COMMON_TOKENS)],
     )
-    parsed = parses(grammar, lesson.lattice, lesson.valid)
+    parsed = parses(grammar, batch.lattice, batch.valid)
     far, room = [], MOST_TOKENS // (10 if lexicon.lexer else 1)
-    for s in np.intersect1d(lesson.valid[~parsed], training.all_valid):
+    for s in np.intersect1d(batch.valid[~parsed], training.all_valid):
         tokens, builder = training.builder.tokens[s], LatticeBuilder(lexicon)
         room -= 2 * len(common) * len(tokens) ** 2
         if room < 0 or halt[0]:
@@ -48,14 +48,14 @@ def reconsider(rules: Rules, training: TrainingSet, halt: Array) -> Rules:
             far.append(s)
     if not far:
         return rules
-    valid = np.concatenate([lesson.valid[parsed], far])
-    allowance = int(lesson.lattice.sentences["lines"][far].sum())
-    lattice = lesson.lattice._replace(sentences=lesson.lattice.sentences.copy())
+    valid = np.concatenate([batch.valid[parsed], far])
+    allowance = int(batch.lattice.sentences["lines"][far].sum())
+    lattice = batch.lattice._replace(sentences=batch.lattice.sentences.copy())
     lattice.sentences["doubt"][far] = FAR_BITS
     climber = Climber(
-        replace(lesson, lattice=lattice, valid=valid, allowance=allowance), rules, 0, halt
+        replace(batch, lattice=lattice, valid=valid, allowance=allowance), rules, 0, halt
     )
-    climber.show(valid, lesson.prior_weight, excuse=False)
+    climber.show(valid, batch.prior_weight, excuse=False)
     climber.admit([IN_PLACE | NEW_CLASSES, IN_PLACE | WIDE | ABSTRACT])
     climber.climb(WORK, temperature=2)
     return climber.rules

@@ -16,8 +16,8 @@ Fits = Callable[[Rules], bool]
 
 
 def narrow(rules: Rules, training: TrainingSet) -> Rules:
-    lesson = training.lesson()
-    lattice, valid = lesson.lattice, lesson.valid
+    batch = training.batch()
+    lattice, valid = batch.lattice, batch.valid
     valid = valid[parses(pack(rules), lattice, valid)]
 
     def fits(trial: Rules) -> bool:

@@ -9,14 +9,14 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from deap import gp, tools
+from deap import base, gp, tools
 
 from evogram.chart.layout import new_chart
 from evogram.chart.packed import START, Rules, pack
 from evogram.chart.scoring import score
 from evogram.evolve.dataset import TrainingSet
 from evogram.evolve.genome import Genome, Node
-from evogram.evolve.preset import Chooser, Interrupted
+from evogram.evolve.preset import Chooser, Draw, Interrupted, toolbox_of
 from evogram.evolve.settings import Settings
 
 POPULATION = 100
@@ -33,28 +33,45 @@ class PaperPreset:
     def __init__(
         self, training: TrainingSet, settings: Settings, is_over: Callable[[], bool]
     ) -> None:
-        self._lesson, self._settings, self._is_over = training.lesson(), settings, is_over
+        self._batch, self._settings, self._is_over = training.batch(), settings, is_over
         words = sorted(training.lexicon.frequency)
         self._terminals = [training.lexicon.literal(word) for word in words]
         self._chooser = Chooser(training.lexicon, extended=False)
-        self._chart = new_chart(self._lesson.lattice, MOST_NODES)
+        self._chart = new_chart(self._batch.lattice, MOST_NODES)
         self._size = settings.population or POPULATION
         self._alternatives = (settings.alternatives or ALTERNATIVES) if settings.control else 1
-        self._scored: list[Genome] = []
+        self.offspring: list[Genome] = []
         self._best, self._improved = float("inf"), 0
         self.control, self.evaluations, self.overrides = self._chooser.control, 0, 0
 
-    def vary(self, population: list[Genome]) -> list[Genome]:
+    def toolbox(self, generation: int) -> base.Toolbox:
+        """A child comes from one operator alone, so mutation is among those that `mate` draws."""
         self.overrides = 0
-        if not population:  # ramped half-and-half
-            shapes = [(1 + k % NEW_DEPTH, k // NEW_DEPTH % 2 == 0) for k in range(self._size)]
-            return [Genome(self._tree(depth, full, START)) for depth, full in shapes]
-        offspring: list[Genome] = []
+        return toolbox_of(
+            restart=self._restart,
+            select=lambda population: partial(
+                tools.selTournament, population, tournsize=TOURNAMENT
+            ),
+            mate=self._breed,
+            mutate=lambda parents: [],
+            evaluate=self._evaluate,
+            improve=lambda population, offspring: offspring,
+            survive=partial(self._survive, generation),
+        )
+
+    def _restart(self, population: list[Genome]) -> list[Genome]:
+        """Only the first generation is made anew: ramped half-and-half."""
+        count = 0 if population else self._size
+        shapes = [(1 + k % NEW_DEPTH, k // NEW_DEPTH % 2 == 0) for k in range(count)]
+        return [Genome(self._tree(depth, full, START)) for depth, full in shapes]
+
+    def _breed(self, draw: Draw, restarts: list[Genome]) -> list[Genome]:
+        offspring = list(restarts)
         operators = [_cross_at_functions, gp.cxOnePoint, None, self._mutate]
         weights = [AT_FUNCTION_POINT, AT_ANY_POINT, REPRODUCTION, MUTATION]
         while len(offspring) < self._size:
             (operator,) = random.choices(operators, weights)
-            parents = tools.selTournament(population, 1 + (operator in operators[:2]), TOURNAMENT)
+            parents = draw(1 + (operator in operators[:2]))
             if operator is None:
                 offspring.append(deepcopy(parents[0]))
                 continue
@@ -80,26 +97,20 @@ class PaperPreset:
 
         return (gp.mutUniform(genome, graft, None)[0],)
 
-    def score(self, offspring: list[Genome]) -> None:
-        lesson = self._lesson
-        self._scored = [genome for genome in offspring if not genome.fitness.valid]
-        for genome in self._scored:
-            if self._is_over():
-                raise Interrupted
-            scores = score(
-                pack(genome.rules),
-                lesson.lattice,
-                lesson.valid,
-                self._settings.maxparse,
-                self._chart,
-            )
-            genome.maxparse = scores.fitness
-            genome.fitness.values = (scores.fitness,)
+    def _evaluate(self, genome: Genome) -> None:
+        if genome.fitness.valid:
+            return
+        if self._is_over():
+            raise Interrupted
+        batch, is_partial = self._batch, self._settings.maxparse
+        scores = score(pack(genome.rules), batch.lattice, batch.valid, is_partial, self._chart)
+        genome.maxparse, genome.fitness.values = scores.fitness, (scores.fitness,)
+        self.evaluations += 1
 
-    def survive(
-        self, population: list[Genome], offspring: list[Genome], generation: int
+    def _survive(
+        self, generation: int, population: list[Genome], offspring: list[Genome]
     ) -> list[Genome]:
-        self.evaluations += len(self._scored)
+        self.offspring = offspring
         if (best := min(genome.cost for genome in offspring)) < self._best:
             self._best, self._improved = best, generation
         if self._settings.control:

@@ -50,11 +50,11 @@ class Material:
     is_plain: bool
     """The default preset has sentences of words, and nothing else to go by."""
     read: Corpus
-    """The examples that the training has."""
+    """The examples in the training set."""
     unread: tuple[Example, ...]
 
     def with_rejected(self, rules: Rules, noise: float) -> TrainingSet | None:
-        """If the rules reject some unread examples, a training that has those too."""
+        """If the rules reject some unread examples, a training set that has those too."""
         lexicon, read = self.training.lexicon, self.read.examples
         missed = rejected(to_grammar(rules, lexicon), self.unread) if self.unread else ()
         if not missed:
@@ -149,7 +149,7 @@ def warm_up(settings: Settings) -> None:
 
 @cache
 def _load_kernels(climb: bool) -> None:
-    lesson = TrainingSet(Corpus("", "words", (Example("a"),)), Lexicon(["a"], None), 0, 0).lesson()
-    parses(pack(()), lesson.lattice, lesson.valid)
+    batch = TrainingSet(Corpus("", "words", (Example("a"),)), Lexicon(["a"], None), 0, 0).batch()
+    parses(pack(()), batch.lattice, batch.valid)
     if climb:
-        Climber(lesson, (), 0, np.zeros(1, np.int64)).admit([0])
+        Climber(batch, (), 0, np.zeros(1, np.int64)).admit([0])

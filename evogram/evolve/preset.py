@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 import numpy as np
+from deap import base
 
 from evogram.chart.packed import FIRST_CLASS, Array, Rules
 from evogram.evolve.control import ControlModule
@@ -14,6 +15,8 @@ from evogram.lexical.lexicon import Lexicon
 
 MOST_DIMENSIONS = 32  # of a terminal-count vector; further terminals share them
 
+Draw = Callable[[int], list[Genome]]
+"""The parents of a generation: each call selects so many from the population."""
 Operation = Callable[[], list[Genome]]
 """Each call gives the offspring of another alternative: other points in the same parents."""
 
@@ -27,17 +30,11 @@ class Preset(Protocol):
     overrides: int
     """In the last generation, the operations where the tree chose another than the first."""
     control: ControlModule
+    offspring: list[Genome]
+    """Of the last generation, each with its MAXPARSE fitness before any repair."""
 
-    def vary(self, population: list[Genome]) -> list[Genome]:
-        """Select parents and breed; with no population yet, make the first offspring."""
-
-    def score(self, offspring: list[Genome]) -> None:
-        """Give each its fitness and its MAXPARSE fitness, before any repair."""
-
-    def survive(
-        self, population: list[Genome], offspring: list[Genome], generation: int
-    ) -> list[Genome]:
-        """The next population."""
+    def toolbox(self, generation: int) -> base.Toolbox:
+        """The steps of `next_generation`."""
 
     def champion(self, best: Genome | None) -> Rules:
         """The rules to hand out if the search were to end now."""
@@ -47,6 +44,13 @@ class Preset(Protocol):
     def state(self) -> dict[str, Any]: ...
 
     def restore(self, state: dict[str, Any]) -> None: ...
+
+
+def toolbox_of(**steps: Callable[..., Any]) -> base.Toolbox:
+    toolbox = base.Toolbox()
+    for name, step in steps.items():
+        toolbox.register(name, step)
+    return toolbox
 
 
 class Chooser:

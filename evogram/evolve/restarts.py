@@ -1,4 +1,4 @@
-"""How one newcomer goes about learning. No one way suits every language, so each draws its own."""
+"""How one restart goes about learning. No one way suits every language, so each draws its own."""
 
 from __future__ import annotations
 
@@ -26,8 +26,8 @@ class Strategy:
     """Keywords that pair up count as brackets."""
     lifts: bool
     """It begins by naming what stands in brackets."""
-    class_toll: float
-    """It begins with the word classes found at this toll; with none if 0."""
+    class_penalty: float
+    """It begins with the word classes found at this penalty; with none if 0."""
     classes_kept: float
     """The tokens that it sees before those word classes may change."""
     styles: tuple[int, ...]
@@ -48,8 +48,8 @@ class Strategy:
     @classmethod
     def of(cls, birth: int) -> Strategy:
         choice = random.Random(birth).choice
-        lexical, toll = choice([0, LITERALS, *[NEW_CLASSES] * 3]), choice([0, 0, 0.7, 2])
-        manner = lexical | (ABSTRACT if toll else choice([0, ABSTRACT]))
+        lexical, class_penalty = choice([0, LITERALS, *[NEW_CLASSES] * 3]), choice([0, 0, 0.7, 2])
+        manner = lexical | (ABSTRACT if class_penalty else choice([0, ABSTRACT]))
         places = choice(
             [[IN_PLACE], [IN_PLACE], [IN_PLACE | WIDE], [0], [IN_PLACE | WIDE, IN_PLACE, 0]]
         )
@@ -62,7 +62,7 @@ class Strategy:
             fragments=choice([True, True, True, False]),
             paired=choice([True, True, False]),
             lifts=choice([True, False, False]),
-            class_toll=toll,
+            class_penalty=class_penalty,
             classes_kept=choice([150, 1000]),
             styles=tuple(manner | place for place in places),
             keeps_token_classes=lexical == NEW_CLASSES and choice([True, True, False]),

@@ -24,6 +24,7 @@ from evogram.evolve.extrapolating import extrapolate
 from evogram.evolve.finishing import as_chain, complete, presentable
 from evogram.evolve.genome import Genome, genome_from_json, genome_to_json
 from evogram.evolve.island import Report, Task, develop
+from evogram.evolve.loop import next_generation
 from evogram.evolve.mistakes import reconsider
 from evogram.evolve.narrowing import narrow
 from evogram.evolve.paper import PaperPreset
@@ -120,9 +121,7 @@ class Evolution:
     def _step(self) -> Progress:
         preset, generation = self._preset, self._generation + 1
         with seeded(f"{self._settings.seed} {generation}"):
-            offspring = preset.vary(self._population)
-            preset.score(offspring)
-            self._population = preset.survive(self._population, offspring, generation)
+            self._population = next_generation(preset.toolbox(generation), self._population)
         if self._oracle and not self._oracle.is_sound(self._clock.is_over):
             raise Interrupted
         if self._settings.preset == "default":
@@ -130,7 +129,7 @@ class Evolution:
         self._hall.update(self._population)
         self._generation = generation
         self._save()
-        return self._progress(offspring)
+        return self._progress(preset.offspring)
 
     def _progress(self, offspring: list[Genome]) -> Progress:
         preset, best = self._preset, self._best

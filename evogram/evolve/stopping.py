@@ -14,7 +14,7 @@ from evogram.lexical.numbering import to_grammar
 SAME = 0.5  # bits within which two grammars count as one
 NEAR = 0.04  # of the bits, within which two grammars may well have one language
 LEAST_PATIENCE, PATIENCE = 10, 16  # generations
-# Newcomers go astray together among mistakes, and most of all to a grammar that accepts anything.
+# Restarts go astray together among mistakes, and most of all to a grammar that accepts anything.
 WARY_OF_NOISE, WARY_OF_CATCH_ALL = 2, 4
 CONFIRMATIONS, AGREEMENTS, GRADUATES = 4, 6, 30
 SAMPLES, LONGEST_SAMPLE = 100, 60
@@ -26,18 +26,19 @@ class Stall:
 
     since: int = 0
     graduates: int = 0
+    """Restarts that have finished."""
     agreements: int = 0
-    """Graduates that came to the best grammar's language."""
+    """Finished restarts that came to the best grammar's language."""
     confirmations: int = 0
     """Those that came to its very bits, starting from nothing."""
     gaining: bool = False
     """The last generation gained so much that it is too early to question the oracle."""
 
-    def count(self, graduate: Report, best: Genome, lexicon: Lexicon) -> None:
+    def count(self, restart: Report, best: Genome, lexicon: Lexicon) -> None:
         self.graduates += 1
-        self.confirmations += graduate.bits < best.cost + SAME and not graduate.lineage.returning
-        if graduate.bits < (1 + NEAR) * best.cost:
-            self.agreements += _agree(graduate.lineage.rules, best.rules, lexicon)
+        self.confirmations += restart.bits < best.cost + SAME and not restart.lineage.returning
+        if restart.bits < (1 + NEAR) * best.cost:
+            self.agreements += _agree(restart.lineage.rules, best.rules, lexicon)
 
     def is_final(self, generation: int, wariness: int) -> bool:
         """`wariness` multiplies the patience."""

@@ -19,16 +19,16 @@ from evogram.lexical.numbering import to_grammar
 
 
 def climber_for(training, rules=(), seed=0):
-    return Climber(training.lesson(), rules, seed, np.zeros(1, np.int64))
+    return Climber(training.batch(), rules, seed, np.zeros(1, np.int64))
 
 
 @pytest.fixture(scope="module")
 def halfway():
-    """A training in raw text, and a grammar on its way there."""
+    """A training set in raw text, and a grammar on its way there."""
     corpus = read_corpus("requirements")
     training = prepare_material(corpus, Settings(), None, None, lambda: False, {}).training
     climber = climber_for(training)
-    climber.show(climber.lesson.valid[:12], 1.0)
+    climber.show(climber.batch.valid[:12], 1.0)
     climber.admit([NEW_CLASSES])
     climber.climb(500_000, 2)
     return training, climber.rules
@@ -38,7 +38,7 @@ def halfway():
 def test_after_any_mutation_repair_restores_every_sentence(halfway, kind):
     training, rules = halfway
     climber = climber_for(training, rules, seed=kind)
-    shown = climber.lesson.valid[:20]
+    shown = climber.batch.valid[:20]
     climber.show(shown, 1.0)
     climber.favour(np.eye(KINDS)[kind])
     climber.disturb(KICK, 3)
@@ -58,7 +58,7 @@ def test_a_climb_shortens_the_description(halfway):
 
 
 def test_equal_rules_pool_their_skips_and_repeats():
-    """Else one rule's strategy pass for both's, and the corpus seems cheaper than it is."""
+    """Else one rule's rates pass for both's, and the corpus seems cheaper than it is."""
     training = TrainingSet(Corpus("", "words", (Example("a b"),)), Lexicon(["a b"], None), 0, 0)
     a, b = map(training.lexicon.literal, "ab")
     twins = (

@@ -15,7 +15,7 @@ from evogram.chart.scoring import effort
 from evogram.chart.table import build_table
 from evogram.compiled import inlined, inner
 from evogram.evolve.annealing.tidying import digest_of
-from evogram.evolve.annealing.workspace import DRAFTED, KEPT, Batch, Bench, Memory
+from evogram.evolve.annealing.workspace import DRAFTED, KEPT, Bench, Evidence, Memory
 
 # Whether a sentence may use a new rule: no; one that needs no literal; one whose literals it has.
 UNTOUCHED, EXPOSED, INVITED = 0, 1, 2
@@ -23,7 +23,7 @@ LARGE = 60  # slots, from which it pays to remember parses
 
 
 @inlined
-def _example(batch: Batch, k: int) -> int:
+def _example(batch: Evidence, k: int) -> int:
     """The sentence in a place, counting the valid ones and then the invalid ones."""
     return int(batch.valid[k] if k < len(batch.valid) else batch.invalid[k - len(batch.valid)])
 

@@ -32,8 +32,8 @@ def repair(
     """Call it right after the sentence's parse has failed. False if there is no room."""
     info, length, root = chart.info[0], lattice.sentences[s].length, -1
     info.spare = (1 << MOST_CLASSES) - 1 if style & NEW_CLASSES else 0
-    info.literal_toll = ABSTRACTION_BITS if style & ABSTRACT else 0.0
-    info.class_toll = 100.0 if style & LITERALS else info.literal_toll
+    info.literal_penalty = ABSTRACTION_BITS if style & ABSTRACT else 0.0
+    info.class_penalty = 100.0 if style & LITERALS else info.literal_penalty
     failure, steps = info.reached, 5 * effort(length) if patient else effort(length) // 2
     if style & IN_PLACE and style & WIDE:
         root = _patch(chart, lattice, s, failure, WIDE_TOKENS, steps)

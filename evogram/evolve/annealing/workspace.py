@@ -70,7 +70,7 @@ MEMO = record("", "bits", wide="digest")
 MEMO_SIZE = 1 << 14
 
 
-class Batch(NamedTuple):
+class Evidence(NamedTuple):
     """The sentences that count, and the terms on which they do."""
 
     valid: Array
@@ -107,14 +107,14 @@ class Bench(NamedTuple):
 
     chart: Chart
     lattice: Lattice
-    batch: Batch
+    batch: Evidence
     draft: Draft
     probe: Packed
     """Room to settle a copy of the draft."""
     memory: Memory
 
 
-def new_bench(lattice: Lattice, batch: Batch, room: int, seed: int) -> Bench:
+def new_bench(lattice: Lattice, batch: Evidence, room: int, seed: int) -> Bench:
     notes = unshared(1, NOTES)
     notes["random"] = np.random.default_rng(seed).integers(1, 1 << 62)
     draft = Draft(
