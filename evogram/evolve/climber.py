@@ -11,7 +11,7 @@ from evogram.chart.layout import Lattice
 from evogram.chart.packed import Array, Rules, empty, pack, unpack
 from evogram.compiled import unshared
 from evogram.evolve.annealing.climb import ADMIT, CLIMB, Trail, run
-from evogram.evolve.annealing.features import WIDTH, Control
+from evogram.evolve.annealing.features import WIDTH, YIELD, Control
 from evogram.evolve.annealing.mutation import KINDS, LEXICAL_KINDS, WEIGHTS
 from evogram.evolve.annealing.repair import IN_PLACE, VERBATIM
 from evogram.evolve.annealing.workspace import (
@@ -48,7 +48,8 @@ class Climber:
         memo, census = np.zeros(MEMO_SIZE, MEMO), np.zeros(len(batch.lattice.terminals), CENSUS)
         self._trail = Trail(empty(room), empty(room), empty(room), memo, census)
         history = np.zeros((HISTORY_ROWS, WIDTH + 2), np.float32)
-        self._control = Control(NO_TREE, np.zeros((3, WIDTH), np.float32), history)
+        self.yields = np.zeros(KINDS, YIELD)
+        self._control = Control(NO_TREE, np.zeros((3, WIDTH), np.float32), history, self.yields)
         self.show(batch.valid, batch.prior_weight, excuse=False)
         self.favour(WEIGHTS)
 

@@ -12,6 +12,7 @@ from evogram.evolve.annealing.evaluation import evaluate
 from evogram.evolve.annealing.features import (
     CANDIDATE,
     CHOSEN,
+    FIRST_KIND,
     IMPROVED,
     PARENT,
     WIDTH,
@@ -113,7 +114,7 @@ def _climb(bench: Bench, trail: Trail, control: Control) -> None:
         memo = trail.memo[digest >> 8 & MEMO_SIZE - 1]
         memo.digest, memo.bits = digest, inf if abs(bits - ledger.current) < 1e-6 else bits
         ledger.evaluations += 1
-        _record(control, ledger.recorded, bits < ledger.current - PROGRESS, info.work - before)
+        _record(control, ledger.recorded, ledger.current - bits, info.work - before)
         ledger.recorded += 1
         if bits <= limit and abs(bits - ledger.current) > 1e-6 and draft.grammar.size[0].slots:
             if bits < ledger.best:
@@ -212,8 +213,14 @@ def _pinned_digest(grammar: Packed) -> int:
 
 
 @inlined
-def _record(control: Control, recorded: int, improved: bool, work: int) -> None:
+def _record(control: Control, recorded: int, gain: float, work: int) -> None:
     row = control.history[recorded % len(control.history)]
     for k in range(WIDTH):
         row[k] = control.vectors[CHOSEN, k]
-    row[IMPROVED], row[WORK] = improved, work
+    row[IMPROVED], row[WORK] = gain > PROGRESS, work
+    for kind in range(len(control.yields)):
+        if row[FIRST_KIND + kind]:
+            account = control.yields[kind]
+            account.tries += 1
+            if gain > PROGRESS:
+                account.successes, account.gain = account.successes + 1, account.gain + gain

@@ -27,6 +27,8 @@ WIDTH = FIRST_KIND + KINDS
 
 # A node of the decision tree. A leaf has left < 0, and its share of positive examples in `promise`.
 BRANCH = record("feature left right", "threshold promise")
+# Of an operator: its evaluated offspring, those that beat their parent, and by how much in all.
+YIELD = record("", "tries successes gain")
 
 
 class Control(NamedTuple):
@@ -36,6 +38,8 @@ class Control(NamedTuple):
     """Scratch rows: the parent, a candidate, and the chosen candidate."""
     history: Array
     """A row for each evaluation: the features, whether it improved, and the work it took."""
+    yields: Array
+    """By kind of mutation, a YIELD."""
 
 
 PARENT, CANDIDATE, CHOSEN = 0, 1, 2
