@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from evogram.models import load
     from evogram.oracle.cache import OracleFailure
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Corpus",

@@ -6,7 +6,7 @@ import hashlib
 import logging
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,10 +15,11 @@ from pydantic import Field, field_validator
 
 from evogram.corpus import Corpus, Example, bundled_corpora, read_corpus
 from evogram.errors import EvogramError
-from evogram.evaluation import score
+from evogram.evaluation import score, score_language_model
 from evogram.evolve.settings import Settings
 from evogram.files import PathLike
 from evogram.grammar import Grammar, read_lark
+from evogram.grammar.spacing import spaced_also_as
 from evogram.oracle.cache import CachedOracle
 from evogram.oracle.command import CommandOracle, public_name
 from evogram.search import Mapper
@@ -62,6 +63,8 @@ class Result(Receipted):
     """The inputs that made the oracle "crash" or "hang"."""
     pasted: tuple[Example, ...] = ()
     """The examples that the grammar accepts only because it lists them as they stand."""
+    method: str = "evolution"
+    """Or "chain", if the grammar was counted from the corpus because evolution found none."""
 
 
 def learn(
@@ -84,12 +87,16 @@ def learn(
     if not settings.noise:
         corpus.check_labels()
     start = as_grammar(start_from, corpus)
+    if start and not start.words and corpus.tokens == "words":
+        raise EvogramError("the grammar to start from is for raw text; add --tokens text")
     right = as_grammar(reference or bundled_reference(corpus), corpus, complete=True)
     with (
         _opened(oracle, corpus, settings) as cached,
         Run(_subject(corpus, oracle, start), settings, options) as run,
     ):
         outcome = run.drive(_search(corpus, run, cached, start, options.mapper))
+        if start:
+            outcome = replace(outcome, grammar=spaced_also_as(outcome.grammar, start))
         if cached and outcome.ended != "stopped":
             cached.is_sound(run.stop.is_set)
         failures = dict(cached.failures) if cached else {}
@@ -101,10 +108,20 @@ def learn(
             raise cached.fault
         metrics = _metrics(outcome, corpus, right)
         receipt = run.finish(
-            outcome.ended, outcome.generations, metrics, lambda: _previews(outcome, start)
+            outcome.ended,
+            outcome.generations,
+            metrics,
+            lambda: _previews(outcome, start),
+            {"method": outcome.method},
         )
     return Result(
-        outcome.grammar, receipt, outcome.verdict, outcome.set_aside, failures, outcome.pasted
+        outcome.grammar,
+        receipt,
+        outcome.verdict,
+        outcome.set_aside,
+        failures,
+        outcome.pasted,
+        outcome.method,
     )
 
 
@@ -190,6 +207,8 @@ def _metrics(outcome: Outcome, corpus: Corpus, reference: Grammar | None) -> dic
     with _dispensable("held-out scores"):
         if outcome.ended != "stopped":
             scores = score(grammar, corpus.test, reference, corpus.examples).metrics
+            if grammar.words and any(example.valid and example.text for example in corpus.test):
+                scores |= score_language_model(grammar, corpus.test, corpus.examples).metrics
     return {
         **outcome.metrics,
         "evaluations": outcome.evaluations,

@@ -87,6 +87,8 @@ def _print(result: Result) -> None:
 
 def _report(result: Result) -> None:
     metrics = result.metrics
+    if result.method == "chain":
+        note("Evolution found no small, exact grammar. This is a chain, counted from the examples.")
     note_set_aside(result.set_aside)
     scores = [f"{k[5:]} {value:.3f}" for k, value in metrics.items() if k.startswith("test_")]
     if scores:

@@ -58,16 +58,23 @@ class ControlModule:
             return np.zeros(len(vectors))
         return np.asarray(self.classifier.predict_proba(vectors, check_input=False)[:, 1])
 
-    def state(self) -> list[str]:
-        return [
-            base64.b64encode(rows.tobytes()).decode() for rows in (self._trained_on, self.history)
-        ]
+    def state(self) -> dict[str, Any]:
+        rows = [base64.b64encode(r.tobytes()).decode() for r in (self._trained_on, self.history)]
+        return {"features": self.features, "rows": rows}
 
-    def restore(self, state: list[str]) -> None:
-        trained_on, history = (
-            np.frombuffer(base64.b64decode(text), np.float32).reshape(-1, len(self.features) + 2)
-            for text in state
-        )
+    def restore(self, state: dict[str, Any]) -> None:
+        """Columns go by name. A feature that is new was 0 in every row."""
+        then = list(state.get("features", self.features))
+        trained_on, history = (self._rearranged(text, then) for text in state["rows"])
         self.history = trained_on
         self.retrain()
         self.history = history
+
+    def _rearranged(self, text: str, then: list[str]) -> Array:
+        values, width = np.frombuffer(base64.b64decode(text), np.float32), len(then) + 2
+        stored = values.reshape(-1, width) if len(values) % width == 0 else np.zeros((0, width))
+        rows = np.zeros((len(stored), len(self.features) + 2), np.float32)
+        for column, name in enumerate(self.features):
+            rows[:, column] = stored[:, then.index(name)] if name in then else 0
+        rows[:, -2:] = stored[:, -2:]
+        return rows

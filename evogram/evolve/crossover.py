@@ -7,7 +7,7 @@ from itertools import count
 
 from deap import gp
 
-from evogram.chart.packed import FIRST_CLASS, START, Rules
+from evogram.chart.packed import FIRST_CLASS, START, PlainRule, Rules
 from evogram.evolve.genome import DONOR_LEAF, Genome, from_rules
 
 LEAST_LIKENESS = 0.3
@@ -43,9 +43,22 @@ def cross(recipient: Genome, donor: Genome) -> list[Genome]:
     """One child: the recipient, with a rule or a whole nonterminal from the aligned donor."""
     for _ in range(4):
         child, _ = gp.cxOnePoint(Genome(recipient), Genome(donor))
-        if [node[:2] for node in child] != [node[:2] for node in recipient]:
+        if lost_rules(recipient.rules, child.rules):
+            child = Genome(recipient)
+        elif [node[:2] for node in child] != [node[:2] for node in recipient]:
             break
     return [child]
+
+
+def lost_rules(before: Rules, after: Rules) -> Rules:
+    """The user's own rules that are gone, or changed."""
+
+    def shape(rule: PlainRule) -> tuple[object, ...]:
+        return rule.head, *((symbol, skip > 0, again > 0) for symbol, skip, again in rule.body)
+
+    given = [rule for rule in before if rule.pinned]
+    kept = set(map(shape, after)) if given else set()
+    return tuple(rule for rule in given if shape(rule) not in kept)
 
 
 def _edges(rules: Rules) -> dict[int, set[int]]:

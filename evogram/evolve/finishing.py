@@ -14,7 +14,9 @@ from evogram.chart.scoring import parses
 from evogram.evolve.annealing.repair import IN_PLACE, LITERALS, NEW_CLASSES
 from evogram.evolve.chain.fitting import fit_chain
 from evogram.evolve.chain.rules import chain_rules
+from evogram.evolve.chain.states import description_length
 from evogram.evolve.climber import Climber
+from evogram.evolve.crossover import lost_rules
 from evogram.evolve.dataset import TrainingSet
 from evogram.grammar import Grammar, readable
 from evogram.grammar.rules import Item, Nonterminal, Rule
@@ -74,17 +76,23 @@ def complete(
     return rules, aside
 
 
-def as_chain(training: TrainingSet, is_over: Callable[[], bool]) -> Grammar:
+def as_chain(
+    training: TrainingSet, is_over: Callable[[], bool]
+) -> tuple[Grammar, dict[str, float]]:
+    """The counted chain, and its own figures."""
     literal, tokens = training.lexicon.literal, training.builder.tokens
     lines = training.builder.lattice().sentences["lines"][training.all_valid].tolist()
     sentences = [tuple(map(literal, tokens[s])) for s in training.all_valid]
     repeated = [one for one, times in zip(sentences, lines, strict=True) for _ in range(times)]
-    rules, names = chain_rules(fit_chain(repeated, is_over))
-    return presentable(rules, training, Beginning(names=names))
+    rules, names = chain_rules(chain := fit_chain(repeated, is_over))
+    bits, states = description_length(chain.counts), len(chain.table)
+    figures = {"best_fitness": bits, "rules": len(rules), "chain_states": states}
+    return presentable(rules, training, Beginning(names=names)), figures
 
 
 def presentable(rules: Rules, training: TrainingSet, beginning: Beginning) -> Grammar:
     """The rules as a readable grammar, which also accepts the empty text if it should."""
+    rules += lost_rules(beginning.numbered(training.lexicon), rules)
     grammar = to_grammar(rules, training.lexicon, beginning.names)
     if training.accepts_empty or beginning.accepts_empty:
         skip = 1 / (sum(rule.uses for rule in rules if rule.head == START) + 2)

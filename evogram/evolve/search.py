@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import random
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Any
+from typing import Any, Literal
 
 from deap import tools
 
@@ -19,6 +18,7 @@ from evogram.corpus.examples import Corpus, Example
 from evogram.errors import EvogramError
 from evogram.evolve.broadening import broaden
 from evogram.evolve.chain.need import needs_chain
+from evogram.evolve.checkpoints import described, restored
 from evogram.evolve.default import Chore, DefaultPreset
 from evogram.evolve.extrapolating import extrapolate
 from evogram.evolve.finishing import as_chain, complete, presentable
@@ -30,6 +30,7 @@ from evogram.evolve.narrowing import narrow
 from evogram.evolve.paper import PaperPreset
 from evogram.evolve.preparation import Material, prepare_material, warm_up
 from evogram.evolve.preset import Interrupted, Preset
+from evogram.evolve.seeding import seeded
 from evogram.evolve.settings import Settings
 from evogram.evolve.verdict import UNJUDGED
 from evogram.grammar import Grammar
@@ -41,7 +42,6 @@ FINISHING_SECONDS, FINISHING_SECONDS_PER_TOKEN = 0.1, 4e-6
 CHAIN_GENERATIONS = 24  # after which, and after each so many more, a chain may take over
 MOST_LISTED = 10_000  # rules: a grammar with more only lists its sentences
 GRACE = 0.8  # seconds that finishing may run over
-_GLOBAL_RANDOM = threading.RLock()
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,7 @@ class Outcome:
     verdict: Verdict = UNJUDGED
     pasted: tuple[Example, ...] = ()
     """The examples that the grammar only lists as they stand."""
+    method: Literal["evolution", "chain"] = "evolution"
 
 
 class Evolution:
@@ -91,6 +92,8 @@ class Evolution:
         self._generation = 0
         self._ended: Ending = "time"
         self._is_for_chain = False
+        self._chain: dict[str, float] = {}
+        """The figures of the counted chain, if it took the evolved grammar's place."""
 
     def prepare(self) -> None:
         """Compile or load the kernels, and import what the search needs."""
@@ -201,6 +204,7 @@ class Evolution:
 
     def _resume(self) -> None:
         if self._saved:
+            self._saved = restored(self._saved, self._material.training.lexicon)
             self._generation = self._saved["generation"]
             self._population = [genome_from_json(stored) for stored in self._saved["population"]]
             self._hall.update([genome_from_json(stored) for stored in self._saved["hall"]])
@@ -216,7 +220,7 @@ class Evolution:
 
     def checkpoint(self) -> Checkpoint:
         """The state after the last whole generation."""
-        return self._saved
+        return described(self._saved, self._material.training.lexicon)
 
     def outcome(self) -> Outcome:
         training, teacher = self._material.training, self._material.teacher
@@ -234,9 +238,10 @@ class Evolution:
             self._evaluations,
             self._ended,
             tuple(e for e in self._corpus.examples if (e.text, e.valid) in mistakes),
-            metrics | ({"best_fitness": self._best.cost} if self._best else {}),
-            self._preset.control.classifier,
+            metrics | (self._chain or ({"best_fitness": self._best.cost} if self._best else {})),
+            None if self._chain else self._preset.control.classifier,
             self._preset.control.features,
+            method="chain" if self._chain else "evolution",
         )
 
     def _finished(self) -> tuple[Grammar, set[tuple[str, bool]]]:
@@ -245,7 +250,8 @@ class Evolution:
         training, aside = material.training, set[int]()
         is_hopeless = not self._best and len(training.all_valid) > MOST_LISTED
         if self._needs_chain() or (material.is_plain and is_hopeless):
-            return as_chain(training, self._clock.is_over), set()
+            grammar, self._chain = as_chain(training, self._clock.is_over)
+            return grammar, set()
         if self._settings.preset == "default":
             if self._best and training.allowance:
                 rules = reconsider(rules, training, halt)
@@ -259,18 +265,7 @@ class Evolution:
             if self._best and not (material.teacher or aside or len(training.all_invalid)):
                 rules = extrapolate(rules, training)
         if material.is_plain and len(rules) > MOST_LISTED:
-            return as_chain(training, self._clock.is_over), set()
+            grammar, self._chain = as_chain(training, self._clock.is_over)
+            return grammar, set()
         mistakes = {(training.texts[s], s < len(training.all_valid)) for s in aside}
         return presentable(rules, training, material.beginning), mistakes
-
-
-@contextmanager
-def seeded(seed: str) -> Iterator[None]:
-    """DEAP draws from the global generator: borrow it, and give it back as it was."""
-    with _GLOBAL_RANDOM:
-        before = random.getstate()
-        random.seed(seed)
-        try:
-            yield
-        finally:
-            random.setstate(before)

@@ -139,6 +139,7 @@ class Run(Generic[Settings]):
         generations: int,
         metrics: Mapping[str, float],
         previews: Callable[[], Mapping[str, str]] = dict,
+        tags: Mapping[str, str] = {},
     ) -> Receipt:
         """Record the end. `previews` draws further artifacts, if the run is recorded."""
         final = _floats(
@@ -148,7 +149,7 @@ class Run(Generic[Settings]):
         last = Step(step=step, time=time.time(), metrics=final)
         run_id = None
         if self.recorded:
-            run_id = self._close(None, last, {"ended": ended}, previews())
+            run_id = self._close(None, last, {**tags, "ended": ended}, previews())
         wanted = self._out is not None or self._options.keep
         misplaced = wanted and (self._folder is None or self._out not in (None, self._folder))
         if self._checkpoint and ended != "stopped" and not misplaced:

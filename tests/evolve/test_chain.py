@@ -3,12 +3,14 @@ from math import fsum
 
 import pytest
 
+from evogram import Corpus, Example, learn
 from evogram.evolve.chain.fitting import fit_chain
 from evogram.evolve.chain.phrases import find_phrases
 from evogram.evolve.chain.rules import chain_rules
 from evogram.evolve.chain.states import END, PrefixTree, find_states
 from evogram.lexical.lexicon import Lexicon
 from evogram.lexical.numbering import to_grammar
+from evogram.tracking.record import MemoryRecorder
 
 TAGS = ["det", "adj", "noun", "name", "verb", "with"]
 
@@ -58,8 +60,15 @@ def test_a_chain_gives_its_sentences_nearly_all_the_probability():
     assert 0.99 < fsum(2 ** -chained(texts).bits(text) for text in set(texts)) <= 1
 
 
-def test_a_corpus_without_an_exact_grammar_gets_a_chain(evolve):
-    grammar = evolve(tagged(1500), generations=8).grammar
+def test_a_corpus_without_an_exact_grammar_gets_a_chain_with_its_own_figures():
+    texts, recorder = [Example(text) for text in tagged(1530)], MemoryRecorder()
+    corpus = Corpus("tags", "words", tuple(texts[:1500]), tuple(texts[1500:]))
+    result = learn(corpus, generations=8, recorder=recorder)
+    grammar, metrics, closing = result.grammar, result.metrics, recorder.record["closing"]
+    assert result.method == closing["tags"]["method"] == "chain"
+    assert metrics["rules"] == pytest.approx(metrics["size"], rel=0.2) and metrics["chain_states"]
+    assert metrics["test_bits_per_token"] < 1.2 * metrics["test_trigram_bits_per_token"]
+    assert "control_tree.svg" not in closing["previews"]
     assert any(rule.head.startswith("state_") for rule in grammar.rules)
     assert grammar.bits("det noun verb name") + 4 < grammar.bits("verb det name noun")
 
