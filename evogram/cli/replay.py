@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 
+from evogram import __version__
 from evogram.cli.options import add_run_options, natural, run_options
 from evogram.cli.output import conclude, note, show
 
@@ -26,4 +27,6 @@ def main(args: argparse.Namespace) -> int:
         note(
             f"The result {'is the same as' if repeated.same else 'DIFFERS from'} the recorded one."
         )
+    if repeated.same is False and repeated.version != __version__:
+        note(f"That is because evogram {repeated.version} made it, and this is {__version__}.")
     return status or int(repeated.same is False)

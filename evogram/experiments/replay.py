@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import logging
 import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from evogram import __version__
 from evogram.corpus import Corpus
 from evogram.errors import EvogramError
 from evogram.experiments.execution import learn_from
@@ -23,8 +21,6 @@ from evogram.tracking.record import Task
 if TYPE_CHECKING:
     from evogram.dfa.automaton import Automaton
 
-log = logging.getLogger("evogram")
-
 UNHURRIED_SECONDS = 10**6
 WANTED_FILES = ("grammar.json", "automaton.json", "start.json")
 
@@ -34,6 +30,8 @@ class Replay(NamedTuple):
     receipt: Receipt
     same: bool | None
     """Whether the model is the recorded one; None if there is nothing to compare."""
+    version: str
+    """That of the evogram that made the run. Another version's search may find another model."""
 
 
 def replay(
@@ -51,8 +49,6 @@ def replay(
         raise EvogramError("this run had its own merge score; replay it in Python, with `score=`")
     if "start_from" in run.params and "start.json" not in files:
         raise EvogramError("this run ended before the grammar that it started from was recorded")
-    if run.tags.get("version") != __version__:
-        log.warning("this run was made by evogram %s, and may differ", run.tags.get("version"))
     keywords = {**_settings(run, task), **keywords, "runs": runs, "tags": {"replay_of": run_id}}
     keywords["experiment"] = keywords.get("experiment") or "replays"
     if "oracle" in run.params:
@@ -61,7 +57,8 @@ def replay(
         keywords["start_from"] = Grammar.from_json(files.pop("start.json"))
     model, receipt = learn_from(task, _source(run, runs), keywords)
     comparable = files and receipt.ended != "stopped"
-    return Replay(model, receipt, _is_among(model, files) if comparable else None)
+    same = _is_among(model, files) if comparable else None
+    return Replay(model, receipt, same, run.tags.get("version", "an unknown version"))
 
 
 def _is_among(model: Grammar | Automaton, files: dict[str, str]) -> bool:

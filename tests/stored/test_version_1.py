@@ -98,3 +98,11 @@ def test_a_run_store_is_read_compared_replayed_and_added_to(command, tmp_path):
     saved = store.client.download_artifacts(grammar.run_id, "grammar.json", str(tmp_path))
     assert evogram.load(saved) == evogram.load(STORED / "words.json")
     assert store.experiment("new") not in (None, "0")
+
+
+def test_a_replay_that_differs_blames_the_version(command, tmp_path, monkeypatch):
+    unpack("runs", tmp_path)
+    with reading_runs(tmp_path / "runs") as reader:
+        (run,) = reader.finished(reader.experiments()["automata"])
+    monkeypatch.setattr("evogram.experiments.replay._is_among", lambda *_: False)
+    assert "because evogram 0.1.0 made it" in command("replay", run.run_id, "--no-track").err
