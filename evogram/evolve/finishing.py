@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from math import inf
 
 import numpy as np
@@ -80,9 +81,9 @@ def as_chain(
     training: TrainingSet, is_over: Callable[[], bool]
 ) -> tuple[Grammar, dict[str, float]]:
     """The counted chain, and its own figures."""
-    literal, tokens = training.lexicon.literal, training.builder.tokens
+    symbol, tokens = cache(training.lexicon.symbol), training.builder.tokens
     lines = training.builder.lattice().sentences["lines"][training.all_valid].tolist()
-    sentences = [tuple(map(literal, tokens[s])) for s in training.all_valid]
+    sentences = [tuple(map(symbol, tokens[s])) for s in training.all_valid]
     repeated = [one for one, times in zip(sentences, lines, strict=True) for _ in range(times)]
     rules, names = chain_rules(chain := fit_chain(repeated, is_over))
     bits, states = description_length(chain.counts), len(chain.table)

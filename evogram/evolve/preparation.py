@@ -21,16 +21,18 @@ from evogram.evolve.settings import Settings
 from evogram.evolve.unread import rejected, split_off_unread
 from evogram.grammar import Grammar
 from evogram.grammar.patterns import first_chars
-from evogram.lexical.lexer import Lexer, fit_lexer, without_templates
+from evogram.lexical.lexer import EDITION, Lexer, fit_lexer, without_templates
 from evogram.lexical.lexicon import Findings, Lexicon
 from evogram.lexical.numbering import Beginning, to_grammar
 from evogram.lexical.spacing import free_whitespace, with_free
+from evogram.lexical.values import Values, values_among_words, values_in_text, with_customs
 from evogram.lexical.vocabulary import stand_ins
 from evogram.limits import MAX_LEARNED_TOKENS
 from evogram.oracle.cache import CachedOracle
 from evogram.oracle.probing import (
     Ask,
     check_oracle,
+    probe_free_text,
     probe_operators,
     probe_quotes,
     probe_tokens,
@@ -67,6 +69,7 @@ class Material:
 
     def state(self) -> dict[str, Any]:
         return {
+            "edition": self.training.lexicon.edition,
             "course": self.training.state(),
             "literals": list(self.training.lexicon.literals) if self.teacher else [],
             "teacher": self.teacher and self.teacher.state(),
@@ -90,14 +93,22 @@ def prepare_material(
         check_oracle(corpus, oracle, ask, settings.noise)
     read, unread = split_off_unread(corpus)
     texts = sorted({e.text for e in read.examples if e.valid}, key=by_length)
-    lexer = _lexer(corpus, texts, start, ask if oracle else None)
-    findings = probe_tokens(lexer, texts, ask) if oracle and lexer else Findings()
+    edition = saved.get("edition", 1) if saved else EDITION
+    lexer = _lexer(corpus, texts, start, ask if oracle else None, edition)
+    findings = probe_tokens(lexer, texts, ask, edition) if oracle and lexer else Findings()
+    values: Values = {}
+    if edition > 1 and settings.preset == "default":
+        lines = sorted(e.text for e in read.examples if e.valid)
+        values = values_in_text(lexer, lines, not oracle) if lexer else values_among_words(lines)
+        lexer = lexer and replace(
+            lexer, fused=tuple(t for t in lexer.fused if t.strip() not in values)
+        )
     beginning = Beginning.of(start)
     plain = not (lexer or oracle or start) and settings.preset == "default"
     # An invalid example may hinge on one word, which a stand-in would hide.
     plain &= all(e.valid is not False for e in corpus.examples)
-    groups = stand_ins(texts) if plain else None
-    lexicon = Lexicon(texts, lexer, findings, beginning.terminals, groups)
+    groups = stand_ins(texts, values) if plain else None
+    lexicon = Lexicon(texts, lexer, findings, beginning.terminals, groups, values, edition)
     _check_lengths(corpus, lexicon)
     prior_weight = PRIOR_WEIGHT_WITH_ORACLE if oracle else PRIOR_WEIGHT
     training = TrainingSet(read, lexicon, settings.noise, len(beginning.names), prior_weight)
@@ -127,13 +138,16 @@ def _lexer(
     texts: list[str],
     start: Grammar | None,
     ask: Ask | None,
+    edition: int,
 ) -> Lexer | None:
     if corpus.tokens != "text":
         return Lexer(single=True) if corpus.tokens == "chars" else None
     share = STUDIED_CHARACTERS / max(sum(map(len, texts)), 1)
     studied = texts if share >= 1 else random.Random(0).sample(texts, int(share * len(texts)) + 1)
-    lexer = fit_lexer(studied)
+    lexer = fit_lexer(studied, edition)
     lexer = probe_quotes(lexer, studied, ask) if ask else without_templates(lexer, studied)
+    if edition > 1:
+        lexer = probe_free_text(lexer, studied, ask) if ask else with_customs(lexer, studied)
     free = probe_whitespace(lexer, studied, ask) if ask else free_whitespace(lexer, studied)
     if start is not None and start.gaps is not None:
         free = "".join(c for c in " \t\r\n" if c in first_chars(start.gaps.filler))

@@ -264,6 +264,8 @@ class Evolution:
                 rules, aside = complete(rules, training, Clock().halt, self._generation)
             if self._best and not (material.teacher or aside or len(training.all_invalid)):
                 rules = extrapolate(rules, training)
+            if material.teacher:
+                rules = material.teacher.with_blanks(rules)
         if material.is_plain and len(rules) > MOST_LISTED:
             grammar, self._chain = as_chain(training, self._clock.is_over)
             return grammar, set()

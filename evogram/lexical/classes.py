@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from math import fsum
 
+from evogram.grammar.matching import Matcher, bits_of
 from evogram.grammar.patterns import (
     ANY,
     EMPTY,
@@ -78,12 +80,19 @@ def _line_comment(lexer: Lexer) -> Pattern:
 
 
 def candidate_classes(
-    lexer: Lexer, tokens: Collection[str], text: str, escapes: Mapping[str, str]
+    lexer: Lexer, tokens: Collection[str], text: str, escapes: Mapping[str, str], edition: int
 ) -> Iterator[TokenClass]:
     """Classes that might fit, the most needed first. `escapes` are known to work, by quote."""
     for quote in lexer.quotes:
         strings = [token for token in tokens if token.startswith(quote.mark) and len(token) > 1]
+        if edition > 1:
+            strings = [string for string in strings if lexer.quote_of(string) == quote]
         yield from _strings(quote, strings, text, escapes.get(quote.mark, ""))
+    for opener, closer in lexer.free_texts:
+        seen = chars_of(c for token in tokens if token[0] == opener for c in token)
+        inside = (VISIBLE | seen) - chars_of(closer)
+        for count in (_some, _any):
+            yield TokenClass("text", concat([exactly(opener), count(inside)]))
     line, block = comment_patterns(lexer)
     if line:
         yield TokenClass("comment", _line_comment(lexer))
@@ -98,6 +107,31 @@ def candidate_classes(
     yield from _words(word_letters(tokens), text)
     yield from _small_alphabets(tokens)
     yield from _numbers(tokens, text, bool(lexer.free))
+
+
+def most_useful(
+    classes: Sequence[TokenClass], room: int, texts: Iterable[str], lexer: Lexer
+) -> list[TokenClass]:
+    """Each is chosen for the texts that it matches, less so if others do. They keep their order."""
+    matcher = Matcher([one.pattern for one in classes])
+    matched: list[set[str]] = [set() for _ in classes]
+    for text in texts:
+        ends = {end: start for start, end in lexer.spans(text)}
+        for start in ends.values():
+            for end, mask in matcher.matches(text, start):
+                for index in bits_of(mask if end in ends else 0):
+                    matched[index].add(text[start:end])
+    chosen: list[int] = []
+    cover: Counter[str] = Counter()
+
+    def worth(index: int) -> tuple[bool, float]:
+        is_new = all(matched[index] != matched[other] for other in chosen)
+        return is_new, fsum(0.5 ** cover[piece] for piece in matched[index])
+
+    for _ in range(min(room, len(classes))):
+        chosen.append(max((k for k in range(len(classes)) if k not in chosen), key=worth))
+        cover.update(matched[chosen[-1]])
+    return [classes[index] for index in sorted(chosen)]
 
 
 def _strings(quote: Quote, strings: list[str], text: str, known: str) -> Iterator[TokenClass]:

@@ -112,6 +112,8 @@ class LatticeBuilder:
             lexicon, bits = self._lexicon, self._lexicon.speller.in_classes(text)
             if text in lexicon.findings.keywords:
                 bits += SHUNNED_BITS
+            elif text in lexicon.values:
+                bits[lexicon.values[text]] = 0
             elif lexicon.findings.asked and (usual := lexicon.usual_class(text)) is not None:
                 bits = np.maximum(bits, bits[usual])  # only the oracle's refusals narrow a class
             self._spelling.append(bits)
@@ -150,9 +152,10 @@ class LatticeBuilder:
         self._terminals += map(self._literal_row, lexicon.literals[len(self._terminals) :])
         table = np.zeros(FIRST_LITERAL + len(self._terminals), TERMINAL)
         table[FIRST_LITERAL:] = self._terminals
+        obvious = {*lexicon.obvious_classes.values(), *lexicon.values.values()}
         for index, related in enumerate(lexicon.overlaps):
             bits = CLASS_BITS + 0.02 * index  # of two that fit alike, the one listed first
-            hint = 0 if index in lexicon.obvious_classes.values() else 24
+            hint = 0 if index in obvious else 24
             table[FIRST_CLASS + index] = related, 0, bits, hint, 0, 0
         return table
 
@@ -160,17 +163,11 @@ class LatticeBuilder:
         lexicon = self._lexicon
         if text.startswith(FRAGMENT_MARK):
             return 0, 0, 0.0, 0.0, 0, 0
-        if lexicon.lexer is None:
-            return (
-                lexicon.matcher.whole(text),
-                1 << lexicon.literal(text) % 63,
-                log2(len(lexicon.frequency) + 1),
-                0.0,
-                0,
-                0,
-            )
-        bits = lexicon.speller.as_literal(text.strip() or text)
-        hint = bits / max(lexicon.frequency[text], 1 if text[0].isalnum() else 3)
-        hint += SHUNNED_BITS if lexicon.kind(text) != text else 0
-        bits += 3 * SHUNNED_BITS if lexicon.findings.asked and lexicon.kind(text) != text else 0
+        bits, hint = log2(len(lexicon.frequency) + 1), 0.0
+        if lexicon.lexer:
+            bits = lexicon.speller.as_literal(text.strip() or text)
+            hint = bits / max(lexicon.frequency[text], 1 if text[0].isalnum() else 3)
+        if lexicon.kind(text) != text:
+            hint += SHUNNED_BITS
+            bits += 3 * SHUNNED_BITS if lexicon.findings.asked or text in lexicon.values else 0
         return lexicon.matcher.whole(text), 1 << lexicon.literal(text) % 63, bits, hint, 0, 0

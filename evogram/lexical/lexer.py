@@ -7,10 +7,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 from evogram.lexical.notations import MOMENTS, Notation, fit_notations
 
+EDITION = 2
+"""Of the tokens and classes that a corpus gets. A checkpoint numbers them, so it names its own."""
 QUOTES = "\"'`"
 LINE_COMMENTS = ("#", "//", "--", ";", "%")
 BLOCK_COMMENTS = (("/*", "*/"), ("<!--", "-->"), ("(*", "*)"))
@@ -25,6 +28,18 @@ class Quote(NamedTuple):
     mark: str
     """One character, or three."""
     escapes: bool
+
+
+class FreeText(NamedTuple):
+    """A mark and all that follows it on its line, up to the closer if there is one."""
+
+    opener: str
+    closer: str = ""
+
+    @property
+    def token(self) -> str:
+        opener, closer = map(re.escape, self)
+        return rf"{opener}[^{closer}\r\n]*" + f"(?={closer})" * bool(closer)
 
 
 @dataclass(frozen=True)
@@ -43,6 +58,7 @@ class Lexer:
     notations: tuple[Notation, ...] = MOMENTS
     fused: tuple[str, ...] = ()
     """Tokens that are never cut: operators, and keywords with a space that they always have."""
+    free_texts: tuple[FreeText, ...] = ()
 
     def spans(self, text: str) -> list[tuple[int, int]]:
         """Where each token starts and ends. What is free lies between them."""
@@ -52,7 +68,12 @@ class Lexer:
         return [text[start:end] for start, end in self.spans(text)]
 
     def notation_of(self, token: str) -> str | None:
-        return next((n.name for n in self.notations if re.fullmatch(n.forms[-1], token)), None)
+        return next((n.name for n in self.notations if n.fits(token)), None)
+
+    def quote_of(self, token: str) -> Quote | None:
+        """Three marks are listed before one."""
+        own = (q for q in self.quotes if token.startswith(q.mark) and len(token) > len(q.mark))
+        return next(own, None)
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
@@ -69,6 +90,7 @@ class Lexer:
             comment = rf"{re.escape(self.line_comment)}[^\r\n]*"
             (gaps if "\n" in self.free else tokens).append(rf"{comment}\r?\n")
             tokens.append(comment)
+        tokens += [text.token for text in self.free_texts]
         tokens += map(_standing_alone, sorted(self.fused, key=len, reverse=True))
         tokens.append(r"\\[^\s\d]" if self.short_escapes else r"\\[^\s\w]")
         tokens += [notation.token for notation in self.notations]
@@ -93,14 +115,17 @@ def _quoted(quote: Quote) -> str:
     return rf"{mark}(?:[^{mark}\\\n]|\\.)*{mark}" if quote.escapes else rf"{mark}[^{mark}\n]*{mark}"
 
 
-def fit_lexer(texts: Sequence[str]) -> Lexer:
+def fit_lexer(texts: Sequence[str], edition: int = EDITION) -> Lexer:
     """The quotes, comments and notations that the texts have. All whitespace is still a token."""
     joined = "\n".join(texts)
     marks = [mark * times for times in (3, 1) for mark in QUOTES if mark * times in joined]
     lexer = Lexer(quotes=tuple(Quote(mark, True) for mark in marks))
     lexer = replace(lexer, block_comment=next(_block_comments(lexer, texts), None))
-    comments = (marker for marker in LINE_COMMENTS if _begins_comments(lexer, marker, texts))
-    lexer = replace(lexer, line_comment=next(comments, ""))
+    evidence = {marker: _comment_evidence(lexer, marker, texts) for marker in LINE_COMMENTS}
+    best = max(
+        evidence, key=lambda marker: evidence[marker] if edition > 1 else evidence[marker] > 0
+    )
+    lexer = replace(lexer, line_comment=best if evidence[best] else "")
     for mark in marks:
         lexer = _fit_quote(lexer, mark, texts)
     escaped = re.findall(r"\\([A-Za-z]+)", joined)
@@ -151,8 +176,8 @@ def _all_closed(texts: Sequence[str], opener: str, closer: str) -> bool:
     return sum(text.count(opener) - text.count(closer) for text in texts) == 0
 
 
-def _begins_comments(lexer: Lexer, marker: str, texts: Sequence[str]) -> bool:
-    """Whether what follows a marker is mostly prose, and the marker at times begins a line."""
+def _comment_evidence(lexer: Lexer, marker: str, texts: Sequence[str]) -> int:
+    """The words of prose behind a marker; none, unless that is the rule. Leading a line doubles."""
     trial, found = replace(lexer, line_comment=marker), []
     for text in texts:
         for start, end in trial.spans(text) if marker in text else ():
@@ -166,6 +191,8 @@ def _begins_comments(lexer: Lexer, marker: str, texts: Sequence[str]) -> bool:
         for before, rest in found
     ]
     leads = any(not before.strip() and PROSE.search(rest) for before, rest in found)
-    return sum(like_prose) >= (0.5 if leads else 0.8) * len(found) and (
+    fits = sum(like_prose) >= (0.5 if leads else 0.8) * len(found) and (
         leads or (sum(bool(PROSE.search(rest)) for _, rest in found) >= 2 and marker != ";")
     )
+    prose = compress(found, like_prose)
+    return fits * sum(len(rest.split()) * (1 if before.strip() else 2) for before, rest in prose)

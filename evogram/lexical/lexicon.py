@@ -15,10 +15,11 @@ import numpy as np
 from evogram.chart.packed import FIRST_CLASS, FIRST_LITERAL, MOST_CLASSES, NONE
 from evogram.corpus.examples import by_length
 from evogram.grammar.matching import Matcher, bits_of
+from evogram.grammar.patterns import Pattern
 from evogram.grammar.rules import Literal, Terminal, TokenClass
 from evogram.grammar.sampling import spell
-from evogram.lexical.classes import candidate_classes
-from evogram.lexical.lexer import Lexer
+from evogram.lexical.classes import candidate_classes, most_useful
+from evogram.lexical.lexer import EDITION, Lexer
 from evogram.lexical.spacing import fit_gaps
 from evogram.lexical.spelling import Speller
 
@@ -46,6 +47,8 @@ class Findings:
     """By quote, the characters that may follow a backslash."""
     reserved: frozenset[str] = frozenset()
     """Keywords that will not do as names. No class leaves them out, and no rule should try to."""
+    takes_blanks: bool = False
+    """Whitespace is not free, but may be added in some places."""
 
 
 class Lexicon:
@@ -58,8 +61,10 @@ class Lexicon:
         findings: Findings | None = None,
         given: Sequence[Terminal] = (),
         stand_ins: Mapping[str, str] | None = None,
+        values: Mapping[str, TokenClass] | None = None,
+        edition: int = EDITION,
     ) -> None:
-        self.lexer, self.findings = lexer, findings or Findings()
+        self.lexer, self.findings, self.edition = lexer, findings or Findings(), edition
         self._stand_ins = stand_ins or {}
         self.stood_for: defaultdict[str, Counter[str]] = defaultdict(Counter)
         """For each stand-in, its words with their counts."""
@@ -72,6 +77,8 @@ class Lexicon:
         self._few_letters = sum(len(t) == 1 and t.isalpha() for t in self.frequency) < MANY_LETTERS
         self.gaps = fit_gaps(lexer, texts) if lexer else None
         self.classes = [terminal for terminal in given if isinstance(terminal, TokenClass)]
+        self.values = self._add_value_classes(values or {})
+        """For each token that is data, the number of its class."""
         if lexer:
             self._add_fitting_classes(lexer, texts)
         self.matcher = Matcher([one.pattern for one in self.classes])
@@ -83,13 +90,25 @@ class Lexicon:
         for text in sorted(self._joined | set(self.frequency)):
             self.literal(text)
 
+    def _add_value_classes(self, values: Mapping[str, TokenClass]) -> dict[str, int]:
+        numbers = {one.pattern: k for k, one in enumerate(self.classes)}
+        for one in dict.fromkeys(values.values()):
+            if one.pattern not in numbers and len(self.classes) < MOST_CLASSES:
+                numbers[one.pattern] = len(self.classes)
+                self.classes.append(one)
+        return {t: numbers[one.pattern] for t, one in values.items() if one.pattern in numbers}
+
     def _add_fitting_classes(self, lexer: Lexer, texts: Sequence[str]) -> None:
         text = "\n".join(texts)[:200_000]
-        named = {one.pattern: one for one in self.classes}
-        for one in candidate_classes(lexer, self.frequency, text, self.findings.escapes):
-            if len(named) < MOST_CLASSES:
+        escapes, known = self.findings.escapes, {one.pattern for one in self.classes}
+        named: dict[Pattern, TokenClass] = {}
+        for one in candidate_classes(lexer, self.frequency, text, escapes, self.edition):
+            if one.pattern not in known:
                 named.setdefault(one.pattern, one)
-        self.classes = list(named.values())
+        candidates, room = list(named.values()), max(MOST_CLASSES - len(self.classes), 0)
+        if len(candidates) > room and self.edition > 1:
+            candidates = most_useful(candidates, room, text[:20_000].splitlines(True), lexer)
+        self.classes += candidates[:room]
 
     def tokens(self, text: str) -> list[str]:
         if self.lexer:
@@ -99,8 +118,12 @@ class Lexicon:
 
     def kind(self, token: str) -> str:
         """What a token is like: itself if it seems to have a role of its own, else its sort."""
+        if token in self.values:
+            return f"a {self.classes[self.values[token]].name}"
         if self.lexer is None or self.lexer.single or token in self.findings.keywords:
             return token
+        if any(token[0] == text.opener for text in self.lexer.free_texts):
+            return token[0] * 2
         if len(token) >= SHORTEST_NOTATION and (notation := self.lexer.notation_of(token)):
             return f"a {notation}"
         if token[0].isdigit():
@@ -124,7 +147,8 @@ class Lexicon:
         for token in self.frequency:
             if (kind := self.kind(token)) != token:
                 sorts[kind].append(token)
-        return {kind: self._cheapest_class(tokens[:500]) for kind, tokens in sorts.items()}
+        found = {kind: self._cheapest_class(tokens[:500]) for kind, tokens in sorts.items()}
+        return found | {self.kind(token): index for token, index in self.values.items()}
 
     def _cheapest_class(self, tokens: Sequence[str]) -> int:
         bits = np.zeros(MOST_CLASSES)
@@ -135,7 +159,7 @@ class Lexicon:
 
     def usual_class(self, token: str) -> int | None:
         """The obvious class of a token's sort, if it fits."""
-        index = self.obvious_classes.get(self.kind(token), MOST_CLASSES)
+        index = self.values.get(token, self.obvious_classes.get(self.kind(token), MOST_CLASSES))
         return index if self.matcher.whole(token) >> index & 1 else None
 
     def symbol(self, token: str) -> int:

@@ -15,6 +15,9 @@ class Notation(NamedTuple):
     lookalike: str = ""
     """If given, the notation counts only where nearly all that looks like this has its form."""
 
+    def fits(self, text: str) -> bool:
+        return bool(re.fullmatch(self.forms[-1], text))
+
     @property
     def token(self) -> str:
         """The widest form, where it is no part of something longer."""
@@ -48,6 +51,34 @@ MOMENTS = (
     Notation("time", (_TIME, _TIME + _FRACTION)),
 )
 """As ISO 8601 writes them."""
+NUMBERS = Notation("number", ("0|[1-9][0-9]*", "[0-9]+", "-?[0-9]+", r"-?[0-9]+(?:\.[0-9]+)?"))
+
+_DAY, _YEAR = "(?:0?[1-9]|[12][0-9]|3[01])", "[12][0-9]{3}"
+_MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
+_WEEKDAY = "(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)"
+_OTHER_DATES = (
+    f"{_WEEKDAY}, {_DAY} {_MONTH} {_YEAR}",
+    f"{_WEEKDAY} {_MONTH}  ?{_DAY}",
+    *(f"{_DAY}{mark}{_MONTH}{mark}{_YEAR}" for mark in "/ -"),
+    f"{_MONTH}  ?{_DAY}",
+    f"{_YEAR}/(?:0[1-9]|1[0-2])/{_DAY}",
+    *(f"{_DAY}{mark}{_DAY}{mark}{_YEAR}" for mark in ("/", r"\.")),
+)
+_MAILBOX = r"[0-9A-Za-z][+\-.0-9A-Z_a-z]{0,63}@[\-0-9A-Za-z]+(?:\.[\-0-9A-Za-z]+)*\.[A-Za-z]{2,}"
+CUSTOMS = (
+    *(Notation("date", (form,), form) for form in _OTHER_DATES),
+    Notation("email_address", (_MAILBOX.replace("{0,63}", "*"),), _MAILBOX),
+    Notation("ip_address", (rf"{_OCTET}(?:\.{_OCTET}){{3}}",), r"[0-9]{2,3}(?:\.[0-9]+){3,}"),
+    Notation("version", (r"[0-9]+(?:\.[0-9]+){2,}",), r"[0-9]+(?:\.[0-9]+){2,}"),
+    Notation("id", _in_hex("x{7,}"), r"(?=[^\W_]{7})[^\W_]*[0-9][^\W\d_]+[0-9][^\W_]*"),
+)
+"""Common in records, but no standard says where they end. An oracle can do better."""
+
+
+def fit_customs(text: str) -> tuple[Notation, ...]:
+    return tuple(one for one in CUSTOMS if _is_borne_out(one, text))
+
+
 IDENTIFIERS = (
     Notation("uuid", _in_hex("x{8}(?:-x{4}){3}-x{12}"), r"\w{8}(?:-\w{4}){3}-\w+"),
     Notation("mac_address", _in_hex("x{2}(?::x{2}){5}"), r"\w{2}(?::\w{2}){5,}"),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import numpy as np
 
@@ -12,12 +12,13 @@ KEPT, GROUPS = 60, 24
 ROUNDS = 3
 
 
-def stand_ins(texts: Sequence[str]) -> dict[str, str]:
+def stand_ins(texts: Sequence[str], values: Container[str] = ()) -> dict[str, str]:
     """For each word but the commonest, its group's name, which no word can be: it has a space.
 
     Words are grouped by k-means on their neighbours, which in later rounds are groups themselves.
+    `values` have their classes, and are passed over.
     """
-    words = [word for text in texts for word in ("", *text.split())]
+    words = [word for text in texts for word in ("", *text.split()) if word not in values]
     counts = Counter(words)
     if len(counts) <= LARGE:
         return {}

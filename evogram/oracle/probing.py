@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import string
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, pairwise
@@ -12,7 +12,7 @@ from itertools import islice, pairwise
 from evogram.corpus.examples import Corpus, by_length, excerpt
 from evogram.errors import EvogramError, InputError
 from evogram.grammar.rules import joint
-from evogram.lexical.lexer import Lexer
+from evogram.lexical.lexer import EDITION, FreeText, Lexer
 from evogram.lexical.lexicon import OPERATOR, Findings
 from evogram.lexical.spacing import BLANKS, LINE_ENDS
 from evogram.oracle.cache import CachedOracle
@@ -23,6 +23,8 @@ MOST_SEEDS_CHECKED = 200
 JOINTS = 16  # kinds of joint at which whitespace is tried
 QUOTED_TRIED = 6
 MOST_WORDS = 400
+OPENERS, CLOSERS = 10, 2  # marks behind which free text is tried, and marks that may end it
+JUMBLE = "q) z!, \"(;'"  # only free text takes this
 COMMON_ESCAPES = "\\\"'/bfnrtv0"
 
 
@@ -83,9 +85,41 @@ def probe_quotes(lexer: Lexer, texts: Sequence[str], ask: Ask) -> Lexer:
     return replace(lexer, quotes=tuple(quote for quote in lexer.quotes if holds_text(quote.mark)))
 
 
-def probe_whitespace(lexer: Lexer, texts: Sequence[str], ask: Ask) -> str:
-    """The whitespace that may be put between most tokens, and is not itself content."""
-    lexer = replace(lexer, free=BLANKS + LINE_ENDS, whole_words=True)
+def probe_free_text(lexer: Lexer, texts: Sequence[str], ask: Ask) -> Lexer:
+    """Finds the marks behind which anything may stand, up to the line's end or another mark."""
+    places = _marks(lexer, texts)
+    for opener in sorted(places, key=lambda mark: -len(places[mark]))[:OPENERS]:
+        own = _marks(lexer, texts)[opener]
+        rests = [re.split("[\r\n]", text[at + 1 :], maxsplit=1)[0] for text, at in own]
+        closers = [c for c in dict.fromkeys("".join(rests[:1])) if c in string.punctuation]
+        closers = [c for c in closers if all(c in rest for rest in rests)][:CLOSERS]
+        for closer in ("", *closers) if any(map(str.strip, rests)) else ():
+            free = FreeText(opener, closer)
+            filled = opener + JUMBLE.replace(closer or opener, "")
+            trials = (
+                text[:at] + filled + re.sub(free.token, "", text[at:], count=1)
+                for text, at in own[:: len(own) // QUOTED_TRIED + 1]
+            )
+            if all(ask([trial])[0] for trial in trials):
+                lexer = replace(lexer, free_texts=(*lexer.free_texts, free))
+                break
+    # A mark that was only found within another's text opens none.
+    firsts = {token[0] for text in texts if lexer.free_texts for token in lexer.tokens(text)}
+    return replace(lexer, free_texts=tuple(t for t in lexer.free_texts if t.opener in firsts))
+
+
+def _marks(lexer: Lexer, texts: Sequence[str]) -> defaultdict[str, list[tuple[str, int]]]:
+    places = defaultdict(list)
+    for text in texts:
+        for start, end in lexer.spans(text):
+            if end == start + 1 and text[start] in string.punctuation:
+                places[text[start]].append((text, start))
+    return places
+
+
+def _joints(lexer: Lexer, texts: Sequence[str]) -> tuple[list[tuple[str, int]], list[str]]:
+    """A place for each of the commonest kinds of joint, and texts with a blank inside a word."""
+    lexer = replace(lexer, free=BLANKS + LINE_ENDS, whole_words=True, fused=())
     places: dict[str, tuple[str, int]] = {}
     words: dict[str, str] = {}
     counts: Counter[str] = Counter()
@@ -96,7 +130,12 @@ def probe_whitespace(lexer: Lexer, texts: Sequence[str], ask: Ask) -> str:
             counts[kind] += 1
             if end - start > 1 and text[start:end].isalpha():
                 words.setdefault(kind, f"{text[: start + 1]} {text[start + 1 :]}")
-    common = [places[kind] for kind, _ in counts.most_common(JOINTS)]
+    return [places[kind] for kind, _ in counts.most_common(JOINTS)], list(words.values())[:6]
+
+
+def probe_whitespace(lexer: Lexer, texts: Sequence[str], ask: Ask) -> str:
+    """The whitespace that may be put between most tokens, and is not itself content."""
+    common, parted_words = _joints(lexer, texts)
 
     def fits(gap: str, tried: int, share: float) -> bool:
         return _mostly(ask([text[:at] + gap + text[at:] for text, at in common[:tried]]), share)
@@ -104,7 +143,7 @@ def probe_whitespace(lexer: Lexer, texts: Sequence[str], ask: Ask) -> str:
     if not fits(" ", JOINTS, 0.65):
         return ""
     seldom_spaced = 2 * sum(" " in text for text in texts) < len(texts)
-    if seldom_spaced and _mostly(ask(list(words.values())[:6]), 0.8):
+    if seldom_spaced and _mostly(ask(parted_words), 0.8):
         return ""
     tab = "\t" if fits("\t", 3, 0.6) or any("\t" in text for text in texts) else ""
     if not fits("\n", JOINTS, 0.8):
@@ -125,7 +164,7 @@ def probe_operators(lexer: Lexer, texts: Sequence[str], ask: Ask) -> Lexer:
     )
 
 
-def probe_tokens(lexer: Lexer, texts: Sequence[str], ask: Ask) -> Findings:
+def probe_tokens(lexer: Lexer, texts: Sequence[str], ask: Ask, edition: int = EDITION) -> Findings:
     """A word is a keyword if another of its shape will not do in its place."""
     questions: dict[str, dict[tuple[str, str], str]] = {}
     quoted: dict[str, tuple[str, str]] = {}
@@ -140,8 +179,9 @@ def probe_tokens(lexer: Lexer, texts: Sequence[str], ask: Ask) -> Findings:
                     contexts.setdefault(
                         (context[0], context[1]), before + _stranger(word, known) + after
                     )
-            elif len(word) > 1 and any(q.escapes and word[0] == q.mark for q in lexer.quotes):
-                quoted.setdefault(word[0], (before + word[0], text[start + 1 :]))
+            elif (quote := lexer.quote_of(word if edition > 1 else word[:2])) and quote.escapes:
+                inside = start + len(quote.mark)
+                quoted.setdefault(quote.mark, (text[:inside], text[inside:]))
     keywords, names, mixed = set(), set(), set()
     for word, contexts in islice(questions.items(), MOST_WORDS):
         answers = ask(list(contexts.values()))
@@ -153,8 +193,10 @@ def probe_tokens(lexer: Lexer, texts: Sequence[str], ask: Ask) -> Findings:
             mixed.add(word)
     escapes = {mark: _escapes(before, after, ask) for mark, (before, after) in quoted.items()}
     reserved = _reserved(lexer, texts, sorted(keywords), names, ask)
+    joints = [] if lexer.free or lexer.single else _joints(lexer, texts)[0]
+    blanks = any(ask([f"{text[:at]} {text[at:]}"])[0] for text, at in joints)
     return Findings(
-        True, frozenset(keywords), frozenset(names), frozenset(mixed), escapes, reserved
+        True, frozenset(keywords), frozenset(names), frozenset(mixed), escapes, reserved, blanks
     )
 
 

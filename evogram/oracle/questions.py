@@ -156,7 +156,11 @@ def fillings(grammar: Derivations, writer: Writer, nesting: Nesting) -> Iterator
 
 
 def signs(grammar: Derivations, writer: Writer) -> Iterator[Tokens]:
-    """Where several signs may stand, those that the examples happen to lack."""
+    """A sign before each number and, where several signs may stand, those that no example has."""
+    for rule, at, symbol in grammar.slots() if writer.lexicon.lexer else ():
+        if FIRST_CLASS <= symbol < FIRST_LITERAL and writer.words((symbol,))[0].isdecimal():
+            before, after = grammar.around(rule, at, at + 1)
+            yield from ((*before, sign, symbol, *after) for sign in "-+")
     families = [OPERATORS] if writer.lexicon.gaps else [CHARACTERS, ESCAPES]
     for family in families if writer.lexicon.lexer else ():
         places: dict[Context, set[str]] = defaultdict(set)

@@ -14,6 +14,7 @@ from evogram.grammar import Grammar
 from evogram.lexical.brackets import real_brackets, with_keywords
 from evogram.lexical.lexicon import Lexicon
 from evogram.oracle.accidents import Accidents
+from evogram.oracle.blanks import with_blanks
 from evogram.oracle.cache import CachedOracle
 from evogram.oracle.derivations import Derivations
 from evogram.oracle.inquiry import Inquiry
@@ -155,6 +156,10 @@ class Teacher:
             so_far.extended_in = so_far.rounds
             finished &= self._inquiry.extend(rules, wanted)
         return finished
+
+    def with_blanks(self, rules: Rules) -> Rules:
+        takes_blanks = self._writer.lexicon.findings.takes_blanks
+        return with_blanks(rules, self._writer, self._ask) if takes_blanks else rules
 
     def examine(self, grammar: Grammar) -> dict[str, float]:
         """Precision on samples that played no part in the search."""

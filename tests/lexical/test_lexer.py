@@ -2,6 +2,9 @@ from itertools import product
 
 import pytest
 
+from evogram.chart.packed import MOST_CLASSES
+from evogram.grammar.patterns import exactly
+from evogram.grammar.rules import TokenClass
 from evogram.lexical.brackets import real_brackets, with_keywords
 from evogram.lexical.lexer import fit_lexer, without_templates
 from evogram.lexical.lexicon import Lexicon
@@ -92,3 +95,23 @@ def test_runs_of_a_few_letters_have_a_class_of_those():
     texts = ["".join(letters) for letters in product("ACGT", repeat=3)]
     lexicon = Lexicon(texts, fit_lexer(texts))
     assert lexicon.matcher.whole("GATTACA") & ~lexicon.matcher.whole("GATTAXA")
+
+
+def test_the_marker_with_the_most_prose_behind_it_begins_comments():
+    texts = [f"-- add them up\nfor i = 1, #{name} do\n f(i)\nend\n" for name in ("list", "args")]
+    assert fit_lexer(texts).line_comment == "--"
+
+
+def test_a_short_string_does_not_take_the_line_ends_of_a_long_one():
+    texts = ['a = """one\ntwo"""', 'b = "x y"']
+    matcher = Lexicon(texts, fit_lexer(texts)).matcher
+    assert matcher.whole('"""x\ny"""')
+    assert not matcher.whole('"x\ny"')
+
+
+def test_where_classes_are_too_many_those_that_match_most_are_kept():
+    texts = ["{\n  a: -1.5e3;\n  b: 12px;\n  c: 3px\n}"]
+    given = [TokenClass("own", exactly(f"@{k}")) for k in range(MOST_CLASSES - 4)]
+    lexicon = Lexicon(texts, lexer_for(texts), given=given)
+    assert len(lexicon.classes) == MOST_CLASSES
+    assert all(map(lexicon.matcher.whole, ["a", "-1.5e3", "12px"]))
