@@ -21,6 +21,7 @@ COMMANDS = {
     "check": "say which inputs a grammar or automaton accepts",
     "parse": "show the parse trees of inputs",
     "generate": "make new inputs from a grammar or automaton",
+    "mutate": "make variants of your own inputs, for fuzzing",
     "export": "write a grammar or automaton in another tool's format",
     "evaluate": "score a model against test examples or a reference grammar",
     "corpora": "list the bundled corpora, or print one",

@@ -6,7 +6,7 @@ import argparse
 import hashlib
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -23,14 +23,23 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_model(parser)
     add = parser.add_argument
     amount = parser.add_mutually_exclusive_group().add_argument
-    amount("-n", "--count", type=natural, default=10, help="how many (default: 10)")
+    add_count(amount)
     amount("--cover", action="store_true", help="a few inputs that between them use every rule")
-    add("--seed", type=natural, default=0, help="seed of the random choices (default: 0)")
     add("--max-length", type=natural, metavar="N", help="most tokens in one input")
+    add_delivery(parser, "the files' ending, such as .json")
+
+
+def add_count(add: Callable[..., object]) -> None:
+    add("-n", "--count", type=natural, default=10, help="how many (default: 10)")
+
+
+def add_delivery(parser: argparse.ArgumentParser, suffix_help: str) -> None:
+    add = parser.add_argument
+    add("--seed", type=natural, default=0, help="seed of the random choices (default: 0)")
     form = parser.add_mutually_exclusive_group().add_argument
     form("--jsonl", action="store_true", help="print each input as a JSON string")
     form("--out", type=Path, metavar="DIR", help="write each input to a file of its own")
-    add("--suffix", default="", help="the files' ending, such as .json")
+    add("--suffix", help=suffix_help)
 
 
 def main(args: argparse.Namespace) -> int:
@@ -41,11 +50,15 @@ def main(args: argparse.Namespace) -> int:
         texts = iter(grammar.cover(args.seed, args.max_length))
     else:
         texts = islice(grammar.samples(args.seed, args.max_length), min(args.count, sys.maxsize))
+    deliver(texts, args)
+    return 0
+
+
+def deliver(texts: Iterator[str], args: argparse.Namespace) -> None:
     if args.out:
-        _write(texts, args.out, args.suffix)
+        _write(texts, args.out, args.suffix or "")
     else:
         _print(map(json.dumps, texts) if args.jsonl else texts)
-    return 0
 
 
 def _print(texts: Iterator[str]) -> None:

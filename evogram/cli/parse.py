@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from evogram.cli.inputs import as_read, read_for
 from evogram.cli.options import add_examples, add_model, add_reading
 from evogram.cli.output import note, show
+from evogram.cli.records import Recorder
 from evogram.corpus import Example
 from evogram.errors import EvogramError
 from evogram.grammar import Grammar
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from lark import Token, Tree
 
 DEEPEST_INDENT = 40
+BATCH = 200
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -28,6 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_examples(parser, "text", "the inputs themselves, each in quotes", "*", file=more)
     add("--whole", action="store_true", help="each whole file is one input")
     add("--partial", action="store_true", help="show the fragments of a rejected input")
+    add("--json", action="store_true", help="print a line of JSON for each input")
     add_reading(parser)
 
 
@@ -38,6 +41,13 @@ def main(args: argparse.Namespace) -> int:
     grammar = model if isinstance(model, Grammar) else model.to_grammar()
     examples = [Example(as_read(model, text)) for text in args.text]
     examples = examples or list(read_for(model, args.file, args).examples)
+    if args.json:
+        recorder = Recorder(grammar, args.partial)
+        for first in range(0, len(examples), BATCH):
+            show("\n".join(map(recorder.record, examples[first : first + BATCH])))
+        if recorder.failures:
+            note(f"{recorder.failures:,} of {len(examples):,} could not be parsed")
+        return int(bool(recorder.failures))
     status = 0
     for example in examples:
         if rejection := grammar.rejection(example.text):

@@ -19,6 +19,7 @@ from evogram.grammar.coverage import cover
 from evogram.grammar.exports import indented
 from evogram.grammar.indentation import MARKS, Indentation, Marked
 from evogram.grammar.matching import bits_of
+from evogram.grammar.mutation import Mutator, Texts
 from evogram.grammar.notation import printed
 from evogram.grammar.parsing.chart import Chart
 from evogram.grammar.parsing.reading import Reader, TextReader, WordReader
@@ -110,6 +111,19 @@ class Grammar:
         while True:
             yield self._sampler.draw(rng, slack, rng.choice(self.lengths) if self.lengths else 0)
 
+    def mutate(
+        self, texts: Texts, count: int = 1, seed: int = 0, near_valid: bool = False
+    ) -> list[str]:
+        """Valid variants of the texts or, with `near_valid`, ones that are broken in one place.
+
+        A text that does not parse is logged and skipped; if none does, that is an error.
+        """
+        return list(islice(self.mutants(texts, seed, near_valid), count))
+
+    def mutants(self, texts: Texts, seed: int = 0, near_valid: bool = False) -> Iterator[str]:
+        """The same variants, without end."""
+        return self._mutator.mutants(texts, seed, near_valid)
+
     def cover(self, seed: int = 0, max_length: int | None = None) -> list[str]:
         """A few texts that between them use every rule that fits in `max_length` tokens."""
         return cover(self._sampler, random.Random(seed), max_length)
@@ -169,6 +183,10 @@ class Grammar:
     @cached_property
     def _lexicon(self) -> Lexicon:
         return Lexicon(self._trie.plain.terminals, self.words, self.gaps)
+
+    @cached_property
+    def _mutator(self) -> Mutator:
+        return Mutator(self._sampler, self.words, self.gaps, self.indentation, self.rejection)
 
     @cached_property
     def _best(self) -> Weights:

@@ -10,10 +10,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from heapq import heapify, heappop, heappush
 from math import inf, log2
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from evogram.errors import EvogramError
-from evogram.grammar.analysis.plain import MOST_ROUNDS
+from evogram.grammar.analysis.plain import MOST_ROUNDS, Plain
 from evogram.grammar.parsing.tokens import Lattice
 from evogram.grammar.parsing.weights import Path, Weights
 from evogram.limits import MAX_PARSE_STEPS
@@ -203,6 +203,18 @@ class Chart:
             expected |= weights.fragment_starts
         self._follow[position] = weights.wanted(goals)
         return expected
+
+
+def children_of(parent: Node | int, plain: Plain) -> list[Any]:
+    """Last child first."""
+    if not isinstance(parent, Node):
+        return list(reversed(plain.vanishing[parent][1]))
+    children = []
+    path: Path | None = parent.path
+    while path is not None and path[2] is not None:
+        children.append(path[2])
+        path = path[1]
+    return children
 
 
 def _either(bits: float, other: float) -> float:

@@ -10,7 +10,7 @@ from lark import Token, Tree
 
 from evogram.grammar.analysis.plain import Plain
 from evogram.grammar.indentation import FAULT, MARKS, Marked
-from evogram.grammar.parsing.chart import Chart, Leaf, Node
+from evogram.grammar.parsing.chart import Chart, Leaf, Node, children_of
 from evogram.grammar.parsing.tokens import Lattice
 from evogram.grammar.parsing.weights import Path, Weights
 from evogram.grammar.rules import TokenClass, is_group
@@ -28,7 +28,7 @@ def best_tree(weights: Weights, lattice: Lattice) -> Tree[Token]:
     """The most probable derivation of a text that the grammar accepts."""
     plain = weights.plain
     whole = Chart(weights, lattice).whole()[2]
-    return _built(plain.names[plain.start], _children(whole, plain), plain, lattice.text)
+    return _built(plain.names[plain.start], children_of(whole, plain), plain, lattice.text)
 
 
 def cover_tree(weights: Weights, lattice: Lattice) -> Tree[Token]:
@@ -60,7 +60,7 @@ def cover_tree(weights: Weights, lattice: Lattice) -> Tree[Token]:
             chart.visit(leaf.end)
             covers.setdefault(leaf.end, []).append((here[0] + FRAGMENT_BITS + bits, here, leaf))
     cover = min((path for at, path in best.items() if lattice.ahead(at) & plain.end), key=_bits)
-    return _built("fragments", _children(Node(-1, cover), plain), plain, lattice.text)
+    return _built("fragments", children_of(Node(-1, cover), plain), plain, lattice.text)
 
 
 def unmarked(tree: Tree[Token], marked: Marked, text: str) -> Tree[Token]:
@@ -87,18 +87,6 @@ def _bits(path: Path) -> float:
     return path[0]
 
 
-def _children(parent: Node | int, plain: Plain) -> list[Any]:
-    """Last child first."""
-    if not isinstance(parent, Node):
-        return list(reversed(plain.vanishing[parent][1]))
-    children = []
-    path: Path | None = parent.path
-    while path is not None and path[2] is not None:
-        children.append(path[2])
-        path = path[1]
-    return children
-
-
 def _built(name: str, children: list[Any], plain: Plain, text: str) -> Tree[Token]:
     line_starts = _line_starts(text)
     root: Tree[Token] = Tree(name, [])
@@ -113,7 +101,7 @@ def _built(name: str, children: list[Any], plain: Plain, text: str) -> Tree[Toke
             tree: Tree[Token] = Tree(label, [])
             parent.children.append(tree)
             parent = tree
-        stack += [(parent, grandchild) for grandchild in _children(child, plain)]
+        stack += [(parent, grandchild) for grandchild in children_of(child, plain)]
     return root
 
 

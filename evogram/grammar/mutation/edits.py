@@ -1,0 +1,131 @@
+"""Edits that keep a text in the language: each puts one derivation of a symbol for another."""
+
+from __future__ import annotations
+
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from evogram.grammar.mutation.oddities import odd_member
+from evogram.grammar.mutation.seeds import Part, Seed
+from evogram.grammar.patterns import SURROGATES, Pattern, within
+from evogram.grammar.rules import Literal, TokenClass
+from evogram.grammar.sampling import Sampler
+
+ODD_TOKENS, FRESH_TOKENS = 0.2, 0.1  # the other tokens are the texts' own
+REUSED, ANY_RULE = 0.6, 0.5  # in regrowth: subtrees from the texts; rules drawn all alike
+REGROWN_RULES = 20  # then the shortest are taken
+SAME_PLACE = 0.75  # of the swaps, between subtrees whose parents are alike too
+REPEATS = (2, 2, 2, 3, 3, 10)
+LONGEST_REPEATED = 2000  # characters
+
+
+class Edit(NamedTuple):
+    start: int
+    end: int
+    pieces: Sequence[str]
+
+
+class Editor:
+    def __init__(self, sampler: Sampler, seeds: list[Seed], rng: random.Random) -> None:
+        self.seeds, self.rng, self.plain, self._sampler = seeds, rng, sampler.plain, sampler
+        self._lists = {n for item, n in self.plain.helpers.items() if not item.skip}
+        self._donors: defaultdict[object, list[tuple[str, Part]]] = defaultdict(list)
+        self._places: dict[str, list[list[Part]]] = {}
+        for seed in seeds:
+            places = defaultdict(list)
+            for part in seed.parts:
+                if part.symbol >= self.plain.start or not self._is_literal(part.symbol):
+                    places[_place(part)].append(part)
+                    for key in (part.symbol, _place(part)):
+                        self._donors[key].append((seed.text, part))
+            self._places[seed.text] = list(places.values())
+
+    def edit(self, seed: Seed) -> Edit:
+        """Each kind of place is as likely as any other, so that rare constructs get their turn."""
+        part = self.rng.choice(self.rng.choice(self._places[seed.text]))
+        if part.symbol < self.plain.start:
+            return Edit(part.start, part.end, [self.token(part.symbol)])
+        operator = self.rng.choice((self._swap, self._regrow, self._repeat, self._drop))
+        return operator(seed.text, part) or self._regrow(seed.text, part)
+
+    def token(self, symbol: int) -> str:
+        terminal, chance = self.plain.terminals[symbol], self.rng.random()
+        if isinstance(terminal, Literal):
+            return terminal.text
+        if chance < ODD_TOKENS and (odd := odd_member(_writable(terminal), self.rng)):
+            return odd
+        if chance < 1 - FRESH_TOKENS and symbol in self._donors:
+            return self._donated(symbol)
+        return self._sampler.text([symbol], self.rng)
+
+    def _swap(self, text: str, part: Part) -> Edit | None:
+        other = self._donated(_place(part) if self.rng.random() < SAME_PLACE else part.symbol)
+        return None if other == text[part.start : part.end] else Edit(part.start, part.end, [other])
+
+    def _regrow(self, _: str, part: Part) -> Edit:
+        rng, pieces, stack, grown = self.rng, [], [part.symbol], 0
+        while stack:
+            symbol = stack.pop()
+            if symbol < self.plain.start:
+                pieces.append(self.token(symbol))
+            elif grown and symbol in self._donors and rng.random() < REUSED:
+                pieces.append(self._donated(symbol))
+            else:
+                own, grown = self.plain.alternatives[symbol], grown + 1
+                odds = None if rng.random() < ANY_RULE else [one.probability for one in own]
+                is_due = grown > REGROWN_RULES
+                rule = self._sampler.shortest[symbol] if is_due else rng.choices(own, odds)[0]
+                stack += reversed(rule.body)
+        return Edit(part.start, part.end, pieces)
+
+    def _repeat(self, text: str, part: Part) -> Edit | None:
+        """A list's item several times, or what a recursion puts around this part."""
+        times = self.rng.choice(REPEATS)
+        if part.parent and part.parent.symbol in self._lists:
+            outer, pieces = part, [text[part.start : part.end]] * times
+        elif (found := _enclosing(part)) and part.start < part.end:
+            before, after = text[found.start : part.start], text[part.end : found.end]
+            outer, pieces = (
+                found,
+                [*[before] * times, text[part.start : part.end], *[after] * times],
+            )
+        else:
+            return None
+        is_short = outer.end - outer.start <= LONGEST_REPEATED
+        return Edit(outer.start, outer.end, pieces) if is_short else None
+
+    def _drop(self, text: str, part: Part) -> Edit | None:
+        """What may be missing, one of a list's several items, or what a recursion added."""
+        above = part.parent
+        is_spare = above and above.symbol in self._lists and above.start < part.start
+        if part.start < part.end and (is_spare or part.symbol in self.plain.vanishing):
+            return Edit(part.start, part.end, [])
+        outer = _enclosing(part)
+        return outer and Edit(outer.start, outer.end, [text[part.start : part.end]])
+
+    def _donated(self, key: object) -> str:
+        text, part = self.rng.choice(self._donors[key])
+        return text[part.start : part.end]
+
+    def _is_literal(self, symbol: int) -> bool:
+        return isinstance(self.plain.terminals[symbol], Literal)
+
+
+def _place(part: Part) -> tuple[int, int]:
+    return part.symbol, part.parent.symbol if part.parent else -1
+
+
+def _enclosing(part: Part) -> Part | None:
+    """The nearest subtree around a part that derives the same symbol."""
+    above = part.parent
+    while above and above.symbol != part.symbol:
+        above = above.parent
+    return above
+
+
+@lru_cache(1024)
+def _writable(terminal: TokenClass) -> Pattern:
+    return within(terminal.pattern, ~SURROGATES)
