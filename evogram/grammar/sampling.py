@@ -172,15 +172,15 @@ class Sampler:
 
     def draw(self, rng: random.Random, slack: float, length: int = 0) -> str:
         """Draws again when a text outgrows the limit; the last attempt steers clear of it."""
-        if length and (near := self._near(rng, slack, length)) is not None:
-            return self.text(near, rng)
+        if length:
+            return self.text(self._near(rng, slack, length), rng)
         for attempt in range(FREE_ATTEMPTS + 1):
             terminals = self._derive(rng, slack, steer=attempt == FREE_ATTEMPTS)
             if terminals is not None:
                 break
         return self.text(terminals or (), rng)
 
-    def _near(self, rng: random.Random, slack: float, length: int) -> list[int] | None:
+    def _near(self, rng: random.Random, slack: float, length: int) -> list[int]:
         """The first derivation of about this length, or the nearest within a bounded effort."""
         slack, longest, effort = min(slack, LEEWAY * length), None, EFFORT * length
         while effort > 0 and (longest is None or LEEWAY * len(longest) < length):
@@ -188,7 +188,7 @@ class Sampler:
             effort -= slack if terminals is None else len(terminals) + 2
             if terminals is not None and len(terminals) >= len(longest or ()):
                 longest = terminals
-        return longest
+        return (self._derive(rng, slack, steer=True) or []) if longest is None else longest
 
     def text(self, terminals: Iterable[int], rng: random.Random) -> str:
         spellers = map(self._spellers.__getitem__, terminals)

@@ -41,8 +41,8 @@ class Chance:
             empty = counts[alike].sum(0) == 0
             weight = expected[alike][:, empty].sum()
             if weight >= SURPRISING and (not best or weight > best.weight):
-                best = Conflict(weight, alike)
-        return best and Conflict(best.weight, best.leaving[crossing.rows])
+                best = Conflict(weight, alike, empty)
+        return best
 
     def admits(
         self, variants: Variants, taker: SlotClass, giver: SlotClass, offered: Sequence[int]

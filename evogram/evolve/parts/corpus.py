@@ -17,10 +17,11 @@ JOINTS = INDENTED + 1
 WHOLE = 0
 """The part that the files themselves are sentences of."""
 SENTENCE = record("part start end", "weight")
-UNIT = record("symbol gap")
+UNIT = record("symbol gap encloses")
 LONGEST_COUNTED = 400  # units of a sentence that the search sees: the rest is more of the same
 
-Key = tuple[int, tuple[tuple[int, int], ...]]
+Entry = tuple[int, int, bool]
+Key = tuple[int, tuple[Entry, ...]]
 """A part, and the symbol and gap of each unit."""
 
 
@@ -54,8 +55,8 @@ class Parts:
     def key(self, part: int, section: Section) -> Key:
         return part, tuple(map(self._unit, section.units))
 
-    def _unit(self, unit: Unit) -> tuple[int, int]:
-        return self.symbols.setdefault(unit.symbol, len(self.symbols)), unit.gap
+    def _unit(self, unit: Unit) -> Entry:
+        return self.symbols.setdefault(unit.symbol, len(self.symbols)), unit.gap, bool(unit.sections)
 
     def sample(self, size: int) -> Sentences:
         """Sentences of about so many units, and those beyond that have a new pair of symbols.
@@ -65,7 +66,7 @@ class Parts:
         chosen: dict[Key, float] = {}
         pairs: set[tuple[int, int]] = set()
         for (part, units), count in self.counts.items():
-            symbols = [symbol for symbol, _ in units]
+            symbols = [symbol for symbol, _, _ in units]
             own = set(zip([-1 - part, *symbols], [*symbols, -1], strict=True))
             if units and (size > 0 or own - pairs):
                 is_new = own - pairs and len(units) > LONGEST_COUNTED
@@ -76,7 +77,7 @@ class Parts:
         return as_arrays(chosen.items())
 
 
-def _cut(units: tuple[tuple[int, int], ...]) -> tuple[tuple[int, int], ...]:
+def _cut(units: tuple[Entry, ...]) -> tuple[Entry, ...]:
     """A long sentence up to a place where it could have ended, going by the last symbol."""
     ends = (at for at in range(LONGEST_COUNTED, len(units)) if units[at][0] == units[-1][0])
     return units[: next(ends, len(units)) + 1]
@@ -92,7 +93,7 @@ def restricted(data: Sentences, chosen: Array) -> Sentences:
 
 def as_arrays(weighted: Iterable[tuple[Key, float]]) -> Sentences:
     rows: list[tuple[float, int, int, int]] = []
-    units: list[tuple[int, int]] = []
+    units: list[Entry] = []
     for (part, own), weight in weighted:
         rows.append((weight, part, len(units), len(units) + len(own)))
         units += own

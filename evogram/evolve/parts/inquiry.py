@@ -8,7 +8,7 @@ from math import log2
 
 import numpy as np
 
-from evogram.chart.packed import Array
+from evogram.chart.packed import NONE, Array
 from evogram.evolve.parts.merging import SlotClass
 from evogram.evolve.parts.splitting import Conflict, Crossing, Slot, Variants
 from evogram.evolve.parts.treebank import Construct, Span
@@ -32,6 +32,7 @@ class Inquiry:
         self._known: dict[tuple[int, ...], tuple[bool, int]] = {}
         self._refused: dict[Slot, set[int]] = {}
         self._volatile: dict[Construct, bool] = {}
+        self._taint = np.zeros(0, bool)
         self._donors: dict[tuple[int, int], Array] = {}
 
     def conflict(self, variants: Variants, crossing: Crossing) -> Conflict | None:
@@ -41,7 +42,8 @@ class Inquiry:
 
         def is_refused(row: int, column: int) -> bool:
             variant = crossing.variants[column]
-            fits = self._fits(variants, hosts[row], variant, faults[row, column])
+            donors = crossing.fillers[crossing.columns == column]
+            fits = self._fits(variants, hosts[row], donors, faults[row, column])
             return not fits and not self.is_volatile(variants, variant)
 
         refused = np.zeros(faults.shape, bool)
@@ -52,11 +54,11 @@ class Inquiry:
             refused[row, column] = is_refused(row, column)
             if faults[refused].sum() >= WORTH_A_VARIANT:
                 column = int((faults * refused).sum(0).argmax())
-                leaving = np.array(
-                    [n > 0 and is_refused(r, column) for r, n in enumerate(faults[:, column])]
-                )
-                empty = crossing.counts[leaving].sum(0) == 0
-                return Conflict(faults[leaving][:, empty].sum(), leaving[crossing.rows])
+                row = int((faults * refused)[:, column].argmax())
+                rows = np.array([n > 0 and is_refused(r, column) for r, n in enumerate(faults[:, column])])
+                unseen = crossing.counts[rows].sum(0) == 0
+                columns = np.array([n and is_refused(row, c) for c, n in enumerate(unseen)])
+                return Conflict(faults[rows][:, columns].sum(), rows, columns)
         return None
 
     def admits(
@@ -74,7 +76,7 @@ class Inquiry:
             for slot in sorted(
                 {able[0], able[variant % len(able)], able[-1 - variant % len(able)]}
             ):
-                if not self._fits(variants, variants.fillers(*slot), variant, faults):
+                if not self._fits(variants, variants.usual_fillers(*slot), variants.members[variant], faults):
                     self._refused.setdefault(slot, set()).add(variant)
                     return False
         return True
@@ -99,12 +101,12 @@ class Inquiry:
             self._volatile[construct] = answers.count(False) > 0.7 * MOST_TRIALS
         return self._volatile[construct]
 
-    def _fits(self, variants: Variants, hosts: Array, variant: int, faults: float) -> bool:
+    def _fits(self, variants: Variants, hosts: Array, donors: Array, faults: float) -> bool:
         """The more a wrong yes would cost, the more trials it takes.
 
-        A large donor may be refused for something deep in it, so one such refusal is forgiven.
+        A host or a donor may have something odd deep in it, so one refusal is forgiven.
         """
-        donors = self._smallest_first(variants, variant)
+        donors = self._smallest_first(variants, donors)
         wanted = min(1 + int(log2(1 + faults / WORTH_A_VARIANT) / 1.5), MOST_TRIALS)
         key = int(hosts[0]), len(hosts), int(donors[0]), len(donors)
         fits, made = self._known.get(key, (True, 0))
@@ -115,13 +117,28 @@ class Inquiry:
                 donor = donors[int(len(donors) * rng.random() ** 2) if trial else 0]
                 refusals += not self._swap(variants.trees.span(host), variants.trees.span(donor))
                 trial += 1
-                fits = refusals < (2 if trial > 1 else 1)
+                fits = refusals < (2 if len(hosts) * len(donors) > 1 else 1)
             self._known[key] = fits, wanted
         return fits
 
-    def _smallest_first(self, variants: Variants, variant: int) -> Array:
-        nodes, trees = variants.members[variant], variants.trees
-        if (key := (variant, len(nodes))) not in self._donors:
+    def _tainted(self, variants: Variants) -> Array:
+        """By node, whether it holds a volatile token, and so may be refused wherever it goes."""
+        if len(self._taint) != len(variants.of):
+            volatile = [v for v in range(len(variants.members)) if self.is_volatile(variants, v)]
+            taint = np.zeros(len(variants.of), bool)
+            nodes = np.flatnonzero(np.isin(variants.of, volatile))
+            while len(nodes):
+                taint[nodes] = True
+                nodes = np.unique(variants.trees.parent[nodes])
+                nodes = nodes[(nodes != NONE) & ~taint[nodes]]
+            self._taint = taint
+        return self._taint
+
+    def _smallest_first(self, variants: Variants, nodes: Array) -> Array:
+        trees = variants.trees
+        if (key := (int(nodes[0]), len(nodes))) not in self._donors:
+            plain = nodes[~self._tainted(variants)[nodes]]
+            nodes = plain if len(plain) else nodes
             self._donors[key] = nodes[np.argsort((trees.end - trees.start)[nodes], kind="stable")]
         return self._donors[key]
 

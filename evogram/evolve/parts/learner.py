@@ -9,7 +9,7 @@ from __future__ import annotations
 import random
 import threading
 import time
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -29,6 +29,8 @@ from evogram.evolve.parts.splicing import Splicer
 from evogram.evolve.parts.splitting import Variants
 from evogram.evolve.parts.treebank import Treebank, parse_files
 from evogram.evolve.parts.tying import tie
+from evogram.evolve.parts.pruning import prune
+from evogram.evolve.parts.writing import rules_of
 from evogram.evolve.search import Outcome
 from evogram.evolve.seeding import seeded
 from evogram.evolve.settings import Settings
@@ -161,8 +163,10 @@ class FileLearner:
     def _read(self) -> None:
         if oracle := self._oracle:
             check_oracle(self._corpus, oracle, lambda texts: oracle.ask(texts, self._is_over), 0)
-        self._lexing = Lexing(self._studied, self._check if oracle else None)
-        self._documents: list[Document] = list(self._lexing.documents)
+        # The first files that are held out show their tokens too, which are settled only once.
+        texts = [*self._studied, *self._others[: len(self._studied) // HELD_OUT + 2]]
+        self._lexing = Lexing(texts, self._check if oracle else None)
+        self._documents: list[Document] = self._lexing.documents[: len(self._studied)]
         self._terminals, self._gaps = self._lexing.terminals(self._documents)
         self._parts = Parts([document.whole for document in self._documents])
         splicer = Splicer(self._documents, self._gaps, self._lexing.scanner.indented)
@@ -221,10 +225,10 @@ class FileLearner:
             self._terminals, self._gaps = self._lexing.terminals(self._documents)
             slots.extend(self._trees())
             yield from self._stage("taking in the files that were missed", slots.merge())
-            grammar = self._grammar(slots)
+            grammar = self._grammar(slots, [text for text in self._others[:checked] if text not in missed])
         self._until(DONE)
         grammar = readable(grammar, keep_trees=self._is_over())
-        read = [*self._studied, *missed]
+        read = [*missed, *self._others[: min(checked, len(self._studied))], *self._studied]
         pasted = [text for text in read if not self._is_over() and not grammar.accepts(text)]
         grammar = _with_texts(grammar, pasted)
         metrics = {"held_out_recall": 1 - len(missed) / checked} if checked else {}
@@ -245,8 +249,12 @@ class FileLearner:
             tuple(example for example in self._corpus.examples if example.text in pasted),
         )
 
-    def _grammar(self, slots: Slots) -> Grammar:
-        scanner, rules = self._lexing.scanner, slots.rules(self._terminals)
+    def _grammar(self, slots: Slots, accepted: Sequence[str] = ()) -> Grammar:
+        """It accepts the files that have trees, and those that an earlier one `accepted`."""
+        draft, documents = slots.draft(), list(self._documents)
+        documents += (self._lexing.read(text) for text in accepted if not self._is_over())
+        prune(*draft, [document.tokens for document in documents], self._is_over)
+        scanner, rules = self._lexing.scanner, rules_of(draft, self._terminals)
         if last := self._terminals.get(LAST_COMMENT):
             rules = (
                 Rule("whole", (Item(Nonterminal(rules[0].head)), Item(last, skip=1.0))),

@@ -11,11 +11,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+import numpy as np
+
 from evogram.evolve.parts.splitting import Slot, Variants
 
 LEAST_OVERLAP = 0.3
 MOST_TRIED = 5  # classes, for one slot
 ROUNDS = 2
+USUAL_FILES = 4
 
 
 @dataclass(eq=False)
@@ -48,14 +51,28 @@ class Referee(Protocol):
 
 def single_slots(variants: Variants) -> dict[Slot, SlotClass]:
     singles = {}
+    local = {v for v in range(len(variants.members)) if _is_accident(variants, v)}
     for variant in range(len(variants.members)):
         for place in range(variants.arity(variant)):
-            fillers = variants.fillers(variant, place)
+            fillers = variants.usual_fillers(variant, place)
             kinds, files = variants.of[fillers].tolist(), variants.trees.file[fillers].tolist()
             in_files = Counter(kind for kind, _ in sorted(set(zip(kinds, files, strict=True))))
             in_files.pop(variants.empty, 0)  # that two slots may be empty does not make them alike
-            singles[variant, place] = SlotClass([(variant, place)], Counter(kinds), in_files)
+            counts = Counter(kinds)
+            for kind in local.intersection(counts):
+                del counts[kind], in_files[kind]
+            singles[variant, place] = SlotClass([(variant, place)], counts, in_files)
     return singles
+
+
+def _is_accident(variants: Variants, variant: int) -> bool:
+    """Operands side by side, in a way that few files have, stay in the slots that they are in."""
+    import os
+    files = len(np.unique(variants.trees.file[variants.members[variant]]))
+    c = variants.constructs[variant]
+    if os.environ.get("LOC") and files < 3 and any(o == c and len(m) > len(variants.members[variant]) for o, m in zip(variants.constructs, variants.members)):
+        return True
+    return c.gap is not None and files < min(USUAL_FILES, variants.trees.file[-1])
 
 
 def merge(variants: Variants, classes: list[SlotClass], referee: Referee) -> Iterator[None]:

@@ -31,7 +31,7 @@ TIGHTEST = 40
 # An operator's width: it touches, is spaced, is spaced as a comma is, or stands at a line break.
 USUAL_RANKS = (34, 22, 14, 6)
 """By width, for a hole."""
-LAYOUT_BITS = (0.0, 3.0, 1.0, 6.0)
+LAYOUT_BITS = (0.0, 3.0, 2.0, 6.0)
 """By the width of an operator that stands in an operand of a narrower one."""
 ROLE_WEIGHT = 2.0  # of the bits for a symbol's role: one that has several must need them
 JOINT_BITS = 2.0  # within a line, an operator says more than mere neighbourhood does
@@ -143,9 +143,10 @@ def _build(data: Sentences, s: int, table: Array, weight: float, tally: Tally) -
         before, after = before * (role >= POSTFIX), after if n & 1 else before
         node.width = node.room = _width(before, after * (role & 1))
         if role == INFIX and before < after == SPACED:
-            node.width = node.room = 2
+            node.width = node.room = max(node.width, 2)
         if role == POSTFIX and after == BROKEN:
-            node.room = max(node.width, 2)
+            node.room = 2
+            node.width = max(node.width, 2 * (before == SPACED or not data.units[sentence.start + k].encloses))
         node.rank = entry.rank if entry.cost < MISSING else USUAL_RANKS[node.width]
         if n & 1:
             tally.gaps[node.construct, 3 * before + after * (role & 1)] += weight

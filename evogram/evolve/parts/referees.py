@@ -73,7 +73,7 @@ class Referee:
         trees = variants.trees
         for variant, construct in enumerate(variants.constructs):
             leader = variants.constructs[variants.of[trees.parent[variants.members[variant][0]]]]
-            if construct.number != leader.number or not (leader.has_left and leader.has_right):
+            if construct.role or construct.number != leader.number or not (leader.has_left and leader.has_right):
                 continue
             hosts = varied(variants, trees.parent[variants.members[variant]])[: 2 * MOST_TRIALS]
             with suppress(Unanswered):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from evogram.evolve.parts.merging import SlotClass, merge, single_slots
 from evogram.evolve.parts.referees import Referee
 from evogram.evolve.parts.splitting import Slot, Variants, split
 from evogram.evolve.parts.treebank import Treebank
-from evogram.evolve.parts.writing import write
+from evogram.evolve.parts.writing import Draft, Findings, drafted
 from evogram.grammar.rules import Rule, Terminal
 
 
@@ -29,15 +30,13 @@ class Slots:
         self._count()
         return merge(self.variants, self.classes, self._referee)
 
-    def rules(self, terminals: Mapping[str, Terminal]) -> tuple[Rule, ...]:
+    def draft(self) -> Draft:
         variants, referee = self.variants, self._referee
         self._count()
         everyone = range(len(variants.members))
         broken = {v for v in everyone if referee.needs_line_end(variants, v)}
         volatile = {v for v in everyone if referee.is_volatile(variants, v)}
-        return write(
-            variants, self.classes, broken, volatile, terminals, referee.operators(variants)
-        )
+        return drafted(variants, self.classes, Findings(broken, volatile, referee.operators(variants)))
 
     def extend(self, trees: Treebank) -> None:
         """Go on to a treebank that has further files. Their nodes take the variants that fit best."""
@@ -59,6 +58,14 @@ class Slots:
             below = best[node][chosen[node - first]][1]
             chosen[trees.children[node, : len(below)] - first] = below
         variants.assign(chosen)
+        # A use that is new counts for its whole class only if the referee agrees.
+        classes = {slot: one for one in self.classes for slot in one.slots}
+        for node in range(first, len(trees.parent)):
+            variant, parent = int(variants.of[node]), trees.parent[node]
+            taker = classes.get((variants.of[parent], trees.place[node])) if parent != NONE else None
+            if taker and variant not in taker.counts:
+                giver = SlotClass([], Counter([variant]), Counter([variant]))
+                variants.odd[node] = not self._referee.admits(variants, taker, giver, [variant])
 
     def _count(self) -> None:
         """Bring the classes up to date with the trees; a slot that has none gets its own."""

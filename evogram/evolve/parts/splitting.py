@@ -20,12 +20,18 @@ from evogram.lexical.documents.nesting import SLOT
 Slot = tuple[int, int]
 """A variant, and a place in it."""
 
+import os
+UNCLE=int(os.environ.get("UNCLE",1))
+ODD_FILES, ODD_SHARE = int(os.environ.get("OF",2)), float(os.environ.get("OS",0.05))
+
 
 class Variants:
     def __init__(self, trees: Treebank) -> None:
         self.trees = trees
         constructs, self.of = np.unique(trees.construct, return_inverse=True)
         self.members = _grouped(self.of)
+        self.odd = np.zeros(len(self.of), bool)
+        """Nodes that fill their slot in a way too rare to be worth a variant, and wrong elsewhere."""
         self.constructs = [trees.constructs[number] for number in constructs]
 
     @property
@@ -48,6 +54,10 @@ class Variants:
         """The nodes in one of a variant's slots."""
         return self.trees.children[self.members[variant], place]
 
+    def usual_fillers(self, variant: int, place: int) -> Array:
+        fillers = self.fillers(variant, place)
+        return fillers if self.odd[fillers].all() else fillers[~self.odd[fillers]]
+
     def slots_of(self, nodes: Array) -> Array:
         trees = self.trees
         return np.asarray(
@@ -66,6 +76,7 @@ class Variants:
     def assign(self, variants: Array) -> None:
         """Those of the nodes that have none yet."""
         self.of = np.concatenate([self.of, variants])
+        self.odd = np.concatenate([self.odd, np.zeros(len(variants), bool)])
         self.members = _grouped(self.of)
 
     def part(self, variant: int, leaving: Array) -> int:
@@ -101,9 +112,11 @@ class Crossing(NamedTuple):
 
 
 class Conflict(NamedTuple):
+    """Rows and columns, as masks, that exclude each other."""
+
     weight: float
-    leaving: Array
-    """By node."""
+    rows: Array
+    columns: Array
 
 
 class Referee(Protocol):
@@ -120,7 +133,12 @@ def split(variants: Variants, referee: Referee) -> Iterator[None]:
         if variants.constructs[variant] == ROOT or not variants.arity(variant):
             continue
         nodes = variants.members[variant]
-        if (leaving := _leaving(variants, variant, referee)) is None:
+        if not (parting := _parting(variants, variant, referee)):
+            continue
+        leaving, causes = parting
+        if len(np.unique(trees.file[causes])) <= ODD_FILES and len(causes) < ODD_SHARE * len(nodes):
+            variants.odd[causes] = True
+            waiting.appendleft(variant)
             continue
         new = variants.part(variant, leaving)
         below = trees.children[nodes, : variants.arity(variant)]
@@ -134,43 +152,63 @@ def _outermost_first(variants: Variants) -> list[int]:
     return sorted(range(len(variants.members)), key=lambda v: -sizes[variants.members[v]].mean())
 
 
-def _leaving(variants: Variants, variant: int, referee: Referee) -> Array | None:
-    """Context is tried first: it explains much of what the slots have to do with each other."""
-    nodes, places = variants.members[variant], range(variants.arity(variant))
-    fillers = [variants.fillers(variant, place) for place in places]
-    slots = variants.slots_of(nodes)
-    if conflict := _worst(variants, referee, [(slots, one) for one in fillers]):
-        return _inherited(variants, nodes, conflict.leaving)
-    pairs = [
-        (variants.of[a], b) for pair in combinations(fillers, 2) for a, b in (pair, pair[::-1])
-    ]
-    conflict = _worst(variants, referee, pairs)
-    return conflict.leaving if conflict else None
+def _parting(variants: Variants, variant: int, referee: Referee) -> tuple[Array, Array] | None:
+    """For the weightiest conflict: which nodes to part from the rest, and those that cause it."""
+    nodes = variants.members[variant]
+    for comparisons in _comparisons(variants, variant):
+        found = []
+        for others, feature, fillers in comparisons:
+            usual = ~(variants.odd[others] | variants.odd[fillers])
+            if not usual.any():
+                continue
+            crossing = _crossing(variants, feature[usual], fillers[usual])
+            if not crossing.counts.all() and (conflict := referee.conflict(variants, crossing)):
+                masks = np.zeros((2, len(nodes)), bool)
+                masks[:, usual] = conflict.rows[crossing.rows], conflict.columns[crossing.columns]
+                found.append((conflict.weight, others, fillers, *masks))
+        if found:
+            _, others, fillers, by_row, by_column = max(found, key=lambda one: one[0])
+            causes = min(others[by_row], fillers[by_column], key=len)
+            if others is nodes:
+                by_row, by_column = _with_chains(variants, nodes, by_row, by_column)
+            # Whichever parts fewer nodes leaves the rest, the usual case, in one piece.
+            return min(by_row, by_column, key=lambda mask: min(mask.sum(), (~mask).sum())), causes
+    return None
 
 
-def _worst(
-    variants: Variants, referee: Referee, pairs: list[tuple[Array, Array]]
-) -> Conflict | None:
-    found = []
-    for feature, fillers in pairs:
-        rows = np.unique(feature, return_inverse=True)[1]
-        kinds, columns = np.unique(variants.of[fillers], return_inverse=True)
-        counts = np.zeros((rows.max() + 1, len(kinds)))
-        np.add.at(counts, (rows, columns), 1)
-        if not counts.all():
-            found.append(
-                referee.conflict(variants, Crossing(rows, columns, fillers, kinds, counts))
-            )
-    return max(filter(None, found), key=lambda conflict: conflict.weight, default=None)
+def _comparisons(variants: Variants, variant: int) -> Iterator[list[tuple[Array, Array, Array]]]:
+    """Nodes, their feature, and the fillers to set against it: from the nearest to the furthest."""
+    nodes, trees = variants.members[variant], variants.trees
+    fillers = [variants.fillers(variant, place) for place in range(variants.arity(variant))]
+    yield [(nodes, variants.slots_of(nodes), one) for one in fillers]
+    yield [(first, variants.of[first], second) for first, second in combinations(fillers, 2)]
+    parents = trees.parent[nodes]
+    yield [(parents, variants.slots_of(parents), one) for one in fillers]
+    if UNCLE:
+        last = (trees.children[parents] != NONE).sum(1) - 1
+        uncles = trees.children[parents, np.where(trees.place[nodes] == 0, last, 0)]
+        feature = np.where(uncles == nodes, NONE, variants.of[uncles])
+        yield [(uncles, feature, one) for one in fillers]
 
 
-def _inherited(variants: Variants, nodes: Array, leaving: Array) -> Array:
-    """The rest of a list goes with its end, unless it is the two that differ."""
+def _crossing(variants: Variants, feature: Array, fillers: Array) -> Crossing:
+    rows = np.unique(feature, return_inverse=True)[1]
+    kinds, columns = np.unique(variants.of[fillers], return_inverse=True)
+    counts = np.zeros((rows.max() + 1, len(kinds)))
+    np.add.at(counts, (rows, columns), 1)
+    return Crossing(rows, columns, fillers, kinds, counts)
+
+
+def _with_chains(
+    variants: Variants, nodes: Array, by_row: Array, by_column: Array
+) -> tuple[Array, Array]:
+    """A list stays in one piece, unless it is its last node and the others that differ."""
     parents = variants.trees.parent[nodes]
     is_inner = variants.of[parents] == variants.of[nodes[0]]
-    if leaving[is_inner].any() or leaving[~is_inner].all():
-        return leaving
+    if by_row[is_inner].any():
+        return by_row, by_column
     top = np.where(is_inner, np.searchsorted(nodes, parents), np.arange(len(nodes)))
     while (top != top[top]).any():
         top = top[top]
-    return np.asarray(leaving[top])
+    chains = by_row[top], np.isin(top, top[by_column])
+    return (by_row if chains[0].all() else chains[0]), (by_column if chains[1].all() else chains[1])

@@ -21,7 +21,7 @@ class Referee(Protocol):
 
 def tie(variants: Variants, referee: Referee, ties: dict[int, int]) -> Iterator[None]:
     """Fill in each tied construct's leader, which is the commonest, by the parser's numbers."""
-    single = [v for v, one in enumerate(variants.constructs) if len(one.own) == 1 and one.own[0]]
+    single = [v for v, one in enumerate(variants.constructs) if len(one.own) == 1 and one.own[0] not in ("", ",", ";")]
     leaders: list[int] = []
     seen: set[int] = set()
     for variant in sorted(single, key=lambda v: -len(variants.members[v])):

@@ -7,6 +7,8 @@ from collections.abc import Container, Mapping, Sequence
 from itertools import combinations
 
 from evogram.evolve.parts.merging import SlotClass
+from typing import Any, NamedTuple
+from evogram.evolve.parts.pruning import UNSEEN, Body, Cell, Heads, form
 from evogram.evolve.parts.splitting import Slot, Variants
 from evogram.evolve.parts.treebank import ROOT
 from evogram.grammar.analysis.graphs import reachable
@@ -14,60 +16,78 @@ from evogram.grammar.rules import Item, Literal, Nonterminal, Rule, Terminal
 from evogram.lexical.documents.nesting import SLOT
 from evogram.lexical.documents.scanner import LINE_END
 
-Body = tuple[str | int, ...]
-"""Kinds of token, and numbers of nonterminals."""
-Heads = dict[int, Counter[Body]]
-
-UNSEEN = 0.05  # the uses of a rule that no file has
+ODD: Any = 1e-4  # the uses that an odd rule counts for
 LEAST_SHARED = 8  # symbols that a new nonterminal must save
 
 
-def write(
-    variants: Variants,
-    classes: Sequence[SlotClass],
-    broken: Container[int],
-    volatile: Container[int],
-    terminals: Mapping[str, Terminal],
-    alike: Mapping[int, Sequence[str]],
-) -> tuple[Rule, ...]:
-    """The variants in `broken` have a line end between their slots. The `volatile` are made rare."""
+class Draft(NamedTuple):
+    """A nonterminal for each set of variants that some slot takes."""
+
+    heads: Heads
+    start: int
+    odd: set[Cell]
+    """The rules that some file needs, and that samples are better without."""
+
+
+class Findings(NamedTuple):
+    """What the referee has said of the variants."""
+
+    broken: Container[int]
+    """Joints that need their line end."""
+    volatile: Container[int]
+    signs: Mapping[int, Sequence[str]]
+    """Operators that no file has, by a token that they may stand for."""
+
+
+def drafted(variants: Variants, classes: Sequence[SlotClass], findings: Findings) -> Draft:
     uses: defaultdict[frozenset[int], Counter[int]] = defaultdict(Counter)
     takes: dict[Slot, frozenset[int]] = {}
+    wanted: defaultdict[frozenset[int], set[int]] = defaultdict(set)
     for one in classes:
         for slot in one.slots:
-            seen = Counter(variants.of[variants.fillers(*slot)].tolist())
-            takes[slot] = frozenset(
-                v for v in one.counts if v in seen or variants.may_hold(slot, v)
-            )
-            uses[takes[slot]].update(seen)
+            allowed = {v for v in one.counts if variants.may_hold(slot, v)}
+            taken = takes[slot] = frozenset(allowed.union(variants.of[variants.fillers(*slot)].tolist()))
+            uses[taken].update(variants.of[variants.usual_fillers(*slot)].tolist())
+            wanted[taken] |= allowed
     numbers = {taken: number for number, taken in enumerate(uses)}
 
     def body(variant: int) -> Body:
         slots = (numbers[takes[variant, place]] for place in range(variants.arity(variant)))
-        kinds = (SLOT, LINE_END, SLOT) if variant in broken else variants.constructs[variant].body
+        is_broken = variant in findings.broken
+        kinds = (SLOT, LINE_END, SLOT) if is_broken else variants.constructs[variant].body
         return tuple(next(slots) if kind == SLOT else kind for kind in kinds)
 
     heads: Heads = {number: Counter() for number in numbers.values()}
     for taken, number in numbers.items():
         for variant in sorted(taken):
-            heads[number][body(variant)] += 0 if variant in volatile else uses[taken][variant]
-            heads[number].update({(sign,): 0 for sign in alike.get(variant, ())})
-    heads, start = _minimal(heads, numbers[takes[variants.constructs.index(ROOT), 0]])
-    heads, start = _minimal(_without_subsumed(heads, start), start)
+            is_odd = variant in findings.volatile or not (uses[taken][variant] or variant in wanted[taken])
+            heads[number][body(variant)] += ODD if is_odd else uses[taken][variant]
+            heads[number].update({(sign,): 0 for sign in findings.signs.get(variant, ())})
+    heads, start = _simplest(heads, numbers[takes[variants.constructs.index(ROOT), 0]])
+    odd = {(head, body) for head, own in heads.items() for body, n in own.items() if 0 < n < 1}
+    return Draft(heads, start, odd)
+
+
+def rules_of(draft: Draft, terminals: Mapping[str, Terminal]) -> tuple[Rule, ...]:
+    heads, start = _simplest(draft.heads, draft.start)
     _share(heads)
     _list_operators(heads)
+
+    def item(symbol: str | int) -> Item:
+        if isinstance(symbol, int):
+            return Item(Nonterminal(f"n{symbol}"))
+        return Item(terminals.get(symbol) or Literal(symbol))
+
     return tuple(
-        Rule(
-            f"n{head}",
-            tuple(
-                Item(Nonterminal(f"n{s}") if isinstance(s, int) else terminals.get(s) or Literal(s))
-                for s in own
-            ),
-            count or UNSEEN,
-        )
+        Rule(f"n{head}", tuple(map(item, body)), count or UNSEEN * min(heads[head].total() / 20 or 1, 1))
         for head in sorted(heads, key=lambda head: head != start)
-        for own, count in heads[head].items()
+        for body, count in heads[head].items()
     )
+
+
+def _simplest(heads: Heads, start: int) -> tuple[Heads, int]:
+    heads, start = _minimal(heads, start)
+    return _minimal(_without_subsumed(heads, start), start)
 
 
 def _renamed(body: Body, names: Mapping[int, int]) -> Body:
@@ -85,11 +105,11 @@ def _minimal(heads: Heads, start: int) -> tuple[Heads, int]:
             )
             for head, own in heads.items()
         }
-    merged: Heads = defaultdict(Counter)
+    merged: Heads = {name: Counter() for name in names.values()}
     for head, own in heads.items():
         for body, uses in own.items():
             merged[names[head]][_renamed(body, names)] += uses
-    return dict(merged), names[start]
+    return merged, names[start]
 
 
 def _without_subsumed(heads: Heads, start: int) -> Heads:
@@ -97,7 +117,7 @@ def _without_subsumed(heads: Heads, start: int) -> Heads:
     forms: dict[int, defaultdict[Body, list[Body]]] = {head: defaultdict(list) for head in heads}
     for head, own in heads.items():
         for body in own:
-            forms[head][tuple(s if isinstance(s, str) else 0 for s in body)].append(body)
+            forms[head][form(body)].append(body)
     within = {(a, b) for a in heads for b in heads if forms[a].keys() <= forms[b].keys()}
 
     def covers(wide: Body, narrow: Body) -> bool:
@@ -107,8 +127,8 @@ def _without_subsumed(heads: Heads, start: int) -> Heads:
         (a, b)
         for a, b in within
         if not all(
-            any(covers(wide, body) for wide in forms[b][form])
-            for form, bodies in forms[a].items()
+            any(covers(wide, body) for wide in forms[b][shape])
+            for shape, bodies in forms[a].items()
             for body in bodies
         )
     }:
