@@ -28,25 +28,27 @@ from evogram.evolve.parts.precedence import (
 )
 from evogram.grammar.indentation import DEDENT
 from evogram.lexical.documents.nesting import SLOT, Symbol
-from evogram.lexical.documents.scanner import is_class
+from evogram.lexical.documents.scanner import TAIL, is_class
 
 Change = Mapping[int, Rules]
 """New rules for some symbols."""
 
 RULE_BITS, EXCEPTION_BITS, RANK_BITS = 10.0, 30.0, 12.0
 HOLE_BITS = 12.0
+import os
+CELL_BITS = float(os.environ.get("CB",0))
 UNUSUAL_BITS = 0.2  # for each rank off the usual one, which settles it for a rare operator
 JOINT_RANKS = (USUAL_RANKS[0], USUAL_RANKS[1], USUAL_RANKS[3], USUAL_RANKS[3] - 2)
 
 
 def possible_roles(symbol: Symbol) -> tuple[int, ...]:
     """The likeliest first. Names, strings and what keywords enclose are always operands."""
+    if symbol == (TAIL,) or symbol[-1] == DEDENT:
+        return POSTFIX, ATOM
     if SLOT not in symbol:
         return (ATOM,) if is_class(symbol[0]) else (INFIX, PREFIX, POSTFIX, ATOM)
     if symbol[0] in ("(", "[", "{", "<") and len(symbol) == 3:
         return POSTFIX, ATOM, PREFIX
-    if symbol[-1] == DEDENT:
-        return POSTFIX, ATOM
     return (ATOM, INFIX) if symbol.count(SLOT) == 1 and len(symbol) > 3 else (ATOM,)
 
 
@@ -168,6 +170,7 @@ class Scorer:
         self.evaluations += 1
         bits = recount(self.data, affected, self.table.entries, 1.0, self.tally) + self.table.bits
         totals = self.tally.totals[0]
+        bits += CELL_BITS * totals["cells"]
         if self._partial:
             return float(bits + HOLE_BITS * totals["holes"] + totals["shortfall"])
         return float(bits + HOLE_BITS * totals["failed"])

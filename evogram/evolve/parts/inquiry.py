@@ -13,7 +13,7 @@ from evogram.evolve.parts.merging import SlotClass
 from evogram.evolve.parts.splitting import Conflict, Crossing, Slot, Variants
 from evogram.evolve.parts.treebank import Construct, Span
 
-Swap = Callable[[Span, Span | str], bool]
+Swap = Callable[[Span, Span | list[str]], bool]
 """Whether a file stays valid with other text in place of some of its own."""
 
 import os

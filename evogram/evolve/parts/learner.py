@@ -49,7 +49,7 @@ STUDIED_CHARACTERS = 500_000
 HELD_OUT = 10  # one file in so many
 SEARCHED_UNITS = 15_000
 PATIENCE, LEAST_GAIN = 2, 0.002  # generations; a share of the bits
-LEXED, EVOLVED, SPLIT, MERGED = 0.2, 0.4, 0.7, 0.92
+LEXED, EVOLVED, SPLIT, MERGED = 0.15, 0.35, 0.6, 0.82
 """When each stage must end, as shares of the time that checking the other files leaves."""
 CHECKED, EXTENDED, DONE = 0.85, 0.93, 0.98
 SECONDS_A_CHARACTER = 4e-6  # to check a file
@@ -124,6 +124,8 @@ class FileLearner:
             yield from self._stage("telling constructs apart", slots.split())
             self._until(MERGED * share)
             yield from self._stage("finding what each slot takes", slots.merge())
+            self._until(share)
+            yield from self._stage("trying samples on the oracle", slots.refute(self._terminals))
             yield from self._finish(slots)
 
     def _until(self, share: float) -> None:
@@ -225,6 +227,7 @@ class FileLearner:
             self._terminals, self._gaps = self._lexing.terminals(self._documents)
             slots.extend(self._trees())
             yield from self._stage("taking in the files that were missed", slots.merge())
+            yield from self._stage("trying samples on the oracle", slots.refute(self._terminals))
             grammar = self._grammar(slots, [text for text in self._others[:checked] if text not in missed])
         self._until(DONE)
         grammar = readable(grammar, keep_trees=self._is_over())

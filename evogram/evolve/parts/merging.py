@@ -14,6 +14,7 @@ from typing import Protocol
 import numpy as np
 
 from evogram.evolve.parts.splitting import Slot, Variants
+from evogram.lexical.documents.scanner import TAIL
 
 LEAST_OVERLAP = 0.3
 MOST_TRIED = 5  # classes, for one slot
@@ -67,10 +68,9 @@ def single_slots(variants: Variants) -> dict[Slot, SlotClass]:
 
 def _is_accident(variants: Variants, variant: int) -> bool:
     """Operands side by side, in a way that few files have, stay in the slots that they are in."""
-    import os
     files = len(np.unique(variants.trees.file[variants.members[variant]]))
     c = variants.constructs[variant]
-    if os.environ.get("LOC") and files < 3 and any(o == c and len(m) > len(variants.members[variant]) for o, m in zip(variants.constructs, variants.members)):
+    if TAIL in c.own:  # it passes for anything
         return True
     return c.gap is not None and files < min(USUAL_FILES, variants.trees.file[-1])
 

@@ -2,7 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import random
+from functools import cache
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from evogram.evolve.parts.refuting import Refuter
+from evogram.grammar.rules import Terminal
+from evogram.lexical.documents.nesting import SLOT
+from evogram.lexical.documents.terminals import usual_text
 from contextlib import suppress
 
 from evogram.evolve.parts.chance import Chance
@@ -81,9 +87,26 @@ class Referee:
                     sign
                     for sign in USUAL_OPERATORS.split()
                     if sign not in seen
-                    and all(self._swap(variants.own_tokens(n), f" {sign} ") for n in hosts)
+                    and all(self._swap(variants.own_tokens(n), [f" {sign} "]) for n in hosts)
                 ]
         return found
+
+    def refute(
+        self, variants: Variants, classes: Sequence[SlotClass], terminals: Mapping[str, Terminal]
+    ) -> Iterator[None]:
+        @cache
+        def kinds(variant: int) -> Sequence[str]:
+            is_broken = self.needs_line_end(variants, variant)
+            return (SLOT, LINE_END, SLOT) if is_broken else variants.constructs[variant].body
+
+        def spelling(variant: int, rng: random.Random) -> list[str]:
+            return [kind and usual_text(terminals[kind], rng) for kind in kinds(variant)]
+
+        def text_of(node: int) -> str:
+            return self._splicer.text_of(variants.trees.span(node))
+
+        with suppress(Unanswered):
+            yield from Refuter(variants, classes, self._swap, text_of, spelling).refute()
 
     @property
     def _asked(self) -> Inquiry:
@@ -96,5 +119,5 @@ class Referee:
             raise Unanswered
         return self._oracle(text)
 
-    def _swap(self, host: Span, donor: Span | str) -> bool:
+    def _swap(self, host: Span, donor: Span | list[str]) -> bool:
         return self._check(self._splicer.swapped(host, donor))

@@ -30,6 +30,9 @@ class Slots:
         self._count()
         return merge(self.variants, self.classes, self._referee)
 
+    def refute(self, terminals: Mapping[str, Terminal]) -> Iterator[None]:
+        return self._referee.refute(self.variants, self.classes, terminals)
+
     def draft(self) -> Draft:
         variants, referee = self.variants, self._referee
         self._count()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, reduce
 from itertools import accumulate
 
 from evogram.evolve.parts.treebank import Span
@@ -26,10 +26,14 @@ class Splicer:
     def last_kind(self, span: Span) -> str:
         return self._documents[span[0]].tokens[span[2] - 1].kind
 
-    def swapped(self, host: Span, donor: Span | str) -> str:
+    def swapped(self, host: Span, donor: Span | list[str]) -> str:
+        """The donor may also be pieces of text, to be joined as in a sample."""
         before, _, after = self._cut(host)
-        own = donor if isinstance(donor, str) else self._cut(donor)[1]
-        return self._finished(self._joined(self._joined(before, own), after))
+        pieces = donor if isinstance(donor, list) else [self.text_of(donor)]
+        return self._finished(reduce(self._joined, [*pieces, after], before))
+
+    def text_of(self, span: Span) -> str:
+        return self._cut(span)[1]
 
     def on_one_line(self, span: Span) -> str:
         """With a space for the line break before it."""

@@ -6,7 +6,7 @@ them exclude each other, the nodes are parted: a list of names is not a list of 
 
 from __future__ import annotations
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple, Protocol
@@ -20,9 +20,6 @@ from evogram.lexical.documents.nesting import SLOT
 Slot = tuple[int, int]
 """A variant, and a place in it."""
 
-import os
-UNCLE=int(os.environ.get("UNCLE",1))
-ODD_FILES, ODD_SHARE = int(os.environ.get("OF",2)), float(os.environ.get("OS",0.05))
 
 
 class Variants:
@@ -30,8 +27,9 @@ class Variants:
         self.trees = trees
         constructs, self.of = np.unique(trees.construct, return_inverse=True)
         self.members = _grouped(self.of)
+        self.barred: defaultdict[Slot, set[int]] = defaultdict(set)
         self.odd = np.zeros(len(self.of), bool)
-        """Nodes that fill their slot in a way too rare to be worth a variant, and wrong elsewhere."""
+        """Nodes whose variant is right in its slot there, and wrong in too many other places."""
         self.constructs = [trees.constructs[number] for number in constructs]
 
     @property
@@ -42,7 +40,14 @@ class Variants:
         return self.constructs[variant].body.count(SLOT)
 
     def may_hold(self, slot: Slot, variant: int) -> bool:
-        return not self.constructs[slot[0]].outranks(slot[1], self.constructs[variant])
+        outranked = self.constructs[slot[0]].outranks(slot[1], self.constructs[variant])
+        return not outranked and variant not in self.barred[slot]
+
+    def bar(self, slot: Slot, variant: int) -> None:
+        """Where files have it there all the same, they are odd."""
+        self.barred[slot].add(variant)
+        fillers = self.fillers(*slot)
+        self.odd[fillers[self.of[fillers] == variant]] = True
 
     def own_tokens(self, node: int) -> Span:
         """Where the token is of a node that has one, and no bracket."""
@@ -133,12 +138,7 @@ def split(variants: Variants, referee: Referee) -> Iterator[None]:
         if variants.constructs[variant] == ROOT or not variants.arity(variant):
             continue
         nodes = variants.members[variant]
-        if not (parting := _parting(variants, variant, referee)):
-            continue
-        leaving, causes = parting
-        if len(np.unique(trees.file[causes])) <= ODD_FILES and len(causes) < ODD_SHARE * len(nodes):
-            variants.odd[causes] = True
-            waiting.appendleft(variant)
+        if (leaving := _leaving(variants, variant, referee)) is None:
             continue
         new = variants.part(variant, leaving)
         below = trees.children[nodes, : variants.arity(variant)]
@@ -152,43 +152,32 @@ def _outermost_first(variants: Variants) -> list[int]:
     return sorted(range(len(variants.members)), key=lambda v: -sizes[variants.members[v]].mean())
 
 
-def _parting(variants: Variants, variant: int, referee: Referee) -> tuple[Array, Array] | None:
-    """For the weightiest conflict: which nodes to part from the rest, and those that cause it."""
-    nodes = variants.members[variant]
-    for comparisons in _comparisons(variants, variant):
-        found = []
-        for others, feature, fillers in comparisons:
-            usual = ~(variants.odd[others] | variants.odd[fillers])
-            if not usual.any():
-                continue
-            crossing = _crossing(variants, feature[usual], fillers[usual])
-            if not crossing.counts.all() and (conflict := referee.conflict(variants, crossing)):
-                masks = np.zeros((2, len(nodes)), bool)
-                masks[:, usual] = conflict.rows[crossing.rows], conflict.columns[crossing.columns]
-                found.append((conflict.weight, others, fillers, *masks))
-        if found:
-            _, others, fillers, by_row, by_column = max(found, key=lambda one: one[0])
-            causes = min(others[by_row], fillers[by_column], key=len)
-            if others is nodes:
-                by_row, by_column = _with_chains(variants, nodes, by_row, by_column)
+def _leaving(variants: Variants, variant: int, referee: Referee) -> Array | None:
+    """The nodes to part from the rest, for the weightiest of the nearest conflicts."""
+    for distance, comparisons in enumerate(_comparisons(variants, variant)):
+        crossings = (_crossing(variants, *pair) for pair in comparisons)
+        judged = ((referee.conflict(variants, c), c) for c in crossings if not c.counts.all())
+        if found := [(conflict, crossing) for conflict, crossing in judged if conflict]:
+            conflict, crossing = max(found, key=lambda pair: pair[0].weight)
+            masks = conflict.rows[crossing.rows], conflict.columns[crossing.columns]
+            if distance == 0:
+                masks = _with_chains(variants, variants.members[variant], *masks)
             # Whichever parts fewer nodes leaves the rest, the usual case, in one piece.
-            return min(by_row, by_column, key=lambda mask: min(mask.sum(), (~mask).sum())), causes
+            return min(masks, key=lambda mask: min(mask.sum(), (~mask).sum()))
     return None
 
 
-def _comparisons(variants: Variants, variant: int) -> Iterator[list[tuple[Array, Array, Array]]]:
-    """Nodes, their feature, and the fillers to set against it: from the nearest to the furthest."""
+def _comparisons(variants: Variants, variant: int) -> Iterator[list[tuple[Array, Array]]]:
+    """Features, each with the fillers of a slot: the parent, siblings, the grandparent, an uncle."""
     nodes, trees = variants.members[variant], variants.trees
     fillers = [variants.fillers(variant, place) for place in range(variants.arity(variant))]
-    yield [(nodes, variants.slots_of(nodes), one) for one in fillers]
-    yield [(first, variants.of[first], second) for first, second in combinations(fillers, 2)]
+    yield [(variants.slots_of(nodes), one) for one in fillers]
+    yield [(variants.of[first], second) for first, second in combinations(fillers, 2)]
     parents = trees.parent[nodes]
-    yield [(parents, variants.slots_of(parents), one) for one in fillers]
-    if UNCLE:
-        last = (trees.children[parents] != NONE).sum(1) - 1
-        uncles = trees.children[parents, np.where(trees.place[nodes] == 0, last, 0)]
-        feature = np.where(uncles == nodes, NONE, variants.of[uncles])
-        yield [(uncles, feature, one) for one in fillers]
+    yield [(variants.slots_of(parents), one) for one in fillers]
+    last = (trees.children[parents] != NONE).sum(1) - 1
+    uncles = trees.children[parents, np.where(trees.place[nodes] == 0, last, 0)]
+    yield [(np.where(uncles == nodes, NONE, variants.of[uncles]), one) for one in fillers]
 
 
 def _crossing(variants: Variants, feature: Array, fillers: Array) -> Crossing:

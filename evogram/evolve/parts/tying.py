@@ -12,6 +12,11 @@ import numpy as np
 
 from evogram.evolve.parts.precedence import ATOM
 from evogram.evolve.parts.splitting import Variants
+from evogram.lexical.documents.nesting import SLOT
+from evogram.lexical.documents.scanner import TAIL, TEXT
+
+UNTIED = {SLOT, ",", ";", TAIL, TEXT}
+"""Separators, and free text, which passes for anything."""
 
 
 class Referee(Protocol):
@@ -21,7 +26,7 @@ class Referee(Protocol):
 
 def tie(variants: Variants, referee: Referee, ties: dict[int, int]) -> Iterator[None]:
     """Fill in each tied construct's leader, which is the commonest, by the parser's numbers."""
-    single = [v for v, one in enumerate(variants.constructs) if len(one.own) == 1 and one.own[0] not in ("", ",", ";")]
+    single = [v for v, one in enumerate(variants.constructs) if len(one.own) == 1 and one.own[0] not in UNTIED]
     leaders: list[int] = []
     seen: set[int] = set()
     for variant in sorted(single, key=lambda v: -len(variants.members[v])):

@@ -196,7 +196,7 @@ class Terminals:
         fillers += [r"\\\r?\n"] * (continued and not scanner.tags)
         blanks = chars(" \t\r\n" + "\f" * any("\f" in text for text, _ in self._documents))
         word_chars = self._letters | chars("0-9_")
-        edges = {kind: _edges(kind, terminal) for kind, terminal in terminals.items()}
+        edges = {kind: usual_text(terminal, Random(0)) for kind, terminal in terminals.items()}
         lefts, rights = ({edge[side] for edge in edges.values()} for side in (-1, 0))
         joints = {
             joint(left, right) for left in lefts for right in rights if "\n" not in left + right
@@ -231,11 +231,10 @@ class Terminals:
 _USUAL_FORMS = {"colour": "#[0-9a-f]{6}"}
 
 
-def _edges(kind: str, terminal: Terminal) -> str:
-    """A text that begins and ends as the terminal's samples do."""
+def usual_text(terminal: Terminal, rng: Random) -> str:
     if isinstance(terminal, Literal):
         return terminal.text
-    return spell(terminal.usual or terminal.pattern, Random(0))
+    return spell(terminal.usual or terminal.pattern, rng)
 
 
 def _beyond(seen: str) -> list[str]:
