@@ -24,7 +24,6 @@ Sentences = Sequence[list[str]]
 
 FEWEST_VALUES, MOST_USES = 4, 3  # so many values, with so few uses each, seldom repeat
 FEWEST_RECORDS = 8  # of one outline, to judge its fields
-RECORDS_AN_OUTLINE = 4  # on average; programs have far fewer
 FEWEST_NUMBERS, MOST_SYMBOLS = 8, 32  # among words: fewer may be keywords, more are no alphabet
 STUDIED = 5000  # texts
 
@@ -73,8 +72,11 @@ def _is_log(sentences: Sentences, values: Values) -> bool:
 
 
 def _are_records(sentences: Sentences, values: Values) -> bool:
-    outlines = {_outline(sentence, values) for sentence in sentences}
-    return RECORDS_AN_OUTLINE * len(outlines) <= len(sentences)
+    """Most have one outline, and nothing in it is said twice, as a tag's name is."""
+    outlines = Counter(_outline(sentence, values) for sentence in sentences)
+    words = ([token for token in sentence if token.isalpha()] for sentence in sentences)
+    echoes = sum(len(set(own)) < len(own) for own in words)
+    return 2 * max(outlines.values(), default=0) > len(sentences) > 2 * echoes
 
 
 def _outline(sentence: list[str], values: Values) -> str:

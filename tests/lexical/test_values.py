@@ -70,6 +70,10 @@ def test_the_keywords_of_programs_are_no_values():
     assert not values([f"{w}({'(' * k}x{')' * k})" for k in range(6) for w in words[k % 2 :: 2]])
 
 
+def test_the_names_of_tags_are_no_values():
+    assert not values([f"<{tag}>x</{tag}>" for tag in "abcde" * 2])
+
+
 def test_a_version_is_no_token_where_texts_are_no_records():
     assert not values(["a==1.2.3", "b>=1.2,<2", "c[d]==1.2.3"])
 
