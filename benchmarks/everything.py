@@ -40,6 +40,7 @@ COMMANDS = {
     "generate": "generate model.json --count {sentences}",
     "generate --cover": "generate listed.json --cover",
     "export": "export listed.json --to antlr",
+    "export --rename": "export listed.json --to json --rename start=text",
     "evaluate": "evaluate model.json sentences.txt --reference model.json",
     "dfa problem": "dfa problem --states {states} --strings {strings} --out problem",
     "dfa learn": "dfa learn problem/train.txt --seconds 5 --no-track --out automaton",

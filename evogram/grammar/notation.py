@@ -20,6 +20,7 @@ from evogram.grammar.rules import (
     Nonterminal,
     Rule,
     Symbol,
+    TokenClass,
     is_group,
 )
 
@@ -194,13 +195,17 @@ def between_slashes(source: str) -> str:
     return "/" + re.sub(r'(?<=\\)"', r"\\x22", source) + "/"
 
 
+def class_names(rules: Sequence[Rule]) -> dict[TokenClass, str]:
+    names = Names()
+    return {
+        t: names.like(t.name, str.upper) for t in terminals_of(rules) if isinstance(t, TokenClass)
+    }
+
+
 def listing(
     rules: Sequence[Rule], gaps: Gaps | None, slashed: Callable[[str], str] = between_slashes
 ) -> str:
-    names = Names()
-    classes = {
-        t: names.like(t.name, str.upper) for t in terminals_of(rules) if not isinstance(t, Literal)
-    }
+    classes = class_names(rules)
 
     def symbol(one: Symbol) -> str:
         if isinstance(one, Nonterminal):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
@@ -29,6 +29,7 @@ from evogram.grammar.parsing.trie import Trie
 from evogram.grammar.parsing.weights import Weights
 from evogram.grammar.patterns import SURROGATES
 from evogram.grammar.regex import quoted
+from evogram.grammar.renaming import renamed
 from evogram.grammar.rules import Gaps, Literal, Rule, Terminal
 from evogram.grammar.sampling import USUAL_LIMIT, Sampler
 from evogram.grammar.tidy import tidied
@@ -127,6 +128,10 @@ class Grammar:
     def cover(self, seed: int = 0, max_length: int | None = None) -> list[str]:
         """A few texts that between them use every rule that fits in `max_length` tokens."""
         return cover(self._sampler, random.Random(seed), max_length)
+
+    def renamed(self, names: Mapping[str, str]) -> Grammar:
+        """With new names for some rules and classes, which are given by their printed names."""
+        return replace(self, rules=renamed(self.rules, names))
 
     @collector_paused()
     def export(self, format: str = "lark") -> str:

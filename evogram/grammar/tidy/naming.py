@@ -5,14 +5,16 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Container, Iterable, Iterator
 from functools import cached_property
-from itertools import chain, islice, pairwise, permutations
+from itertools import chain, count, islice, pairwise, permutations
 
 from evogram.grammar.notation import Names, identifier
 from evogram.grammar.rules import Literal, Terminal
 from evogram.grammar.tidy.draft import REPEAT, START, Draft, Shape
+from evogram.grammar.tidy.roles import OPERATOR_CHARS, Roles, are_operators
 
 LONGEST_STEM = 16
 MOST_STEMS = 8
+MOST_ROLES = 1000  # heads
 LARGEST_GROUP, MOST_WORDS = 7, 2
 """The symbols, and the words to choose from, in what is still written in parentheses."""
 _BRACKETS = {
@@ -28,8 +30,9 @@ _MARKS = {".": "dot", "-": "dash", "/": "slash", "\\": "escape", "#": "hash", "@
 _MARKS |= {"*": "star", "|": "bar", "\n": "newline", "\r": "newline", "\t": "tab"}
 _MARKS |= {"(": "parens", ")": "parens", "[": "brackets", "]": "brackets"}
 _MARKS |= {"{": "braces", "}": "braces"}
-_OPERATOR_CHARS = frozenset("+-*/%^<>=!&|~")
+_ROLE_NAMES = {"name": "identifier", "ending": "line_end"}
 _OPERANDS = ("term", "factor", "operand")
+_LEVELS = ("expression", *_OPERANDS)
 _COMPARISONS = frozenset(["<", ">", "=", "<=", ">=", "==", "!=", "<>", "~="])
 
 
@@ -51,11 +54,13 @@ def content_names(draft: Draft, groups: Container[int]) -> dict[int, str]:
     names = {head: name for head, name in draft.kept.items() if head in draft.heads}
     if START not in names:
         names[START] = taken.fresh("start")
+    for head in namer.by_claim():
+        if head not in names and head not in groups:
+            names[head] = taken.first_free(namer.ideas(head))
     owners: dict[int, str] = {}
     for head in draft.heads:
         if head not in names:
-            ideas = [f"_{owners[head]}_part"] if head in groups else namer.ideas(head)
-            names[head] = taken.first_free(ideas)
+            names[head] = taken.fresh(f"_{owners[head]}_part")
         owner = owners[head] if names[head][:1] == "_" and head else names[head]
         for child in draft.children(head):
             owners.setdefault(child, owner)
@@ -74,15 +79,33 @@ class _Namer:
             if stem := next(self._stems_in(head), ""):
                 self._stems.setdefault(head, stem)
 
+    @cached_property
+    def _roles(self) -> Roles | None:
+        """Only a language with names or numbers, and with signs, is like a program."""
+        has_classes = len(self._texts) < len(self._draft.terminals)
+        has_signs = any(
+            text.strip() and not text.strip().isalnum() for text in self._texts.values()
+        )
+        is_small = len(self._draft.heads) <= MOST_ROLES
+        return Roles(self._draft) if has_classes and has_signs and is_small else None
+
+    def by_claim(self) -> list[int]:
+        """Of the heads of one role, the most used gets its plain name."""
+        uses, roles = self._draft.uses(), self._roles
+        return sorted(self._draft.heads, key=lambda head: -uses[head] if roles else 0)
+
     def ideas(self, head: int) -> Iterator[str]:
         """At least one name, the best first."""
         shapes = self._shapes(head)
         stems = list(dict.fromkeys(islice(self._stems_in(head), MOST_STEMS)))
         if texts := self._choice(head):
+            yield from self._by_position(head, texts)
             yield from _by_texts(texts)
             yield from self._by_spelling(shapes)
             yield from [f"{stem}_word" for stem in stems] or ["word"]
             return
+        if self._roles and (self._roles.of(head) or self._roles.use(head)):
+            yield from self._by_role(head, shapes, self._roles)
         yield from self._by_brackets(shapes)
         yield from self._by_list(head, shapes)
         yield from self._by_infix(shapes)
@@ -91,8 +114,44 @@ class _Namer:
         yield from self._by_spelling(shapes)
         marks = (self._spoken(code) for shape in shapes for code in shape if code < 0)
         words = list(dict.fromkeys([*stems, *filter(None, marks)]))[:MOST_STEMS]
+        behind = map(_stem, map(Literal, self._roles.qualifiers(head) if self._roles else ()))
+        yield from (f"{word}_clause" for word in behind if word)
         yield from [f"{word}_phrase" for word in words] or ["item"]
         yield from map("_".join, permutations(words, 2))
+
+    def _by_role(self, head: int, shapes: list[Shape], roles: Roles) -> Iterator[str]:
+        """Without end: a number says more than a word that the rule happens to have."""
+        role, use = roles.of(head), roles.use(head)
+        words = [stem for word in roles.qualifiers(head) if (stem := _stem(Literal(word)))]
+        if role in ("statement", "clause", "message") and len({*map(roles.keyword, shapes)}) == 1:
+            yield from (f"{word}_{role}" for word in words[:1])
+        if role in ("expression", "term"):
+            yield from filter(_LEVELS.__contains__, self._by_list(head, shapes))
+            yield from _OPERANDS if head in self._operands else ()
+        yield from [use] if use else []
+        if role == "list" and (item := roles.item(head)):
+            role = f"{item}_list"
+        elif role == "term" and not roles.has_operations:
+            role = "value"
+        yield (role := _ROLE_NAMES.get(role, role or use))
+        yield from (f"{word}_{role}" for word in words if word not in role)
+        yield from (f"{role}_{number}" for number in count(2))
+
+    def _by_position(self, head: int, texts: list[str]) -> Iterator[str]:
+        """Operators are told apart by whether an operand comes before them."""
+        if self._roles and are_operators(frozenset(map(str.strip, texts))):
+            shapes = chain.from_iterable(self._draft.heads.values())
+            places = [(s, at) for s in shapes for at, code in enumerate(s) if code >> 2 == head]
+            if all(not at and len(s) > 1 for s, at in places) and head not in self._separators:
+                yield "unary_operator"
+            yield from ["comparison"] * _COMPARISONS.issuperset(map(str.strip, texts))
+            yield from ("operator", "binary_operator")
+
+    @cached_property
+    def _separators(self) -> set[int]:
+        pairs = (pair for own in self._draft.heads.values() for s in own for pair in pairwise(s))
+        steps = (step for _, rest in pairs if rest & 3 for step in self._shapes(rest >> 2))
+        return {step[0] >> 2 for step in steps}
 
     def _shapes(self, head: int) -> list[Shape]:
         return [shape for shape in self._draft.heads.get(head, ()) if shape]
@@ -117,7 +176,7 @@ class _Namer:
         return self._choices[symbol]
 
     def _is_operator(self, code: int) -> bool:
-        return _are_operators(self._choice(code >> 2))
+        return are_operators(frozenset(map(str.strip, self._choice(code >> 2))))
 
     def _enclosure(self, shape: Shape) -> str | None:
         ends = self._text(shape[0])[:1] + self._text(shape[-1])[-1:]
@@ -208,7 +267,7 @@ def _stem(terminal: Terminal) -> str:
 
 def _are_operators(texts: list[str]) -> bool:
     marks = [text.strip() for text in texts]
-    return bool(marks) and all(marks) and _OPERATOR_CHARS.issuperset("".join(marks))
+    return bool(marks) and all(marks) and OPERATOR_CHARS.issuperset("".join(marks))
 
 
 def _by_texts(texts: list[str]) -> Iterator[str]:
