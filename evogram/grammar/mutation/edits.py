@@ -104,7 +104,7 @@ class Editor:
         if part.start < part.end and (is_spare or part.symbol in self.plain.vanishing):
             return Edit(part.start, part.end, [])
         outer = _enclosing(part)
-        return outer and Edit(outer.start, outer.end, [text[part.start : part.end]])
+        return Edit(outer.start, outer.end, [text[part.start : part.end]]) if outer else None
 
     def _donated(self, key: object) -> str:
         text, part = self.rng.choice(self._donors[key])

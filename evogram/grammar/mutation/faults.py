@@ -19,7 +19,7 @@ def fault(editor: Editor, seed: Seed) -> Edit:
     part = rng.choice(seed.tokens)
     start, end, stray = part.start, part.end, rng.choice(STRAYS)
     token, at = text[start:end], rng.randrange(end - start)
-    spoilt = (
+    spoilt: tuple[list[str], ...] = (
         [],
         [token, token],
         [other],

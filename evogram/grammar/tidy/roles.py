@@ -89,7 +89,7 @@ class Roles:
         own: defaultdict[str, float] = defaultdict(float)
         for shape, odds in self._draft.heads[head].items():
             own[self.keyword(shape)] += odds.weight
-        return filter(None, map(_majority, (own, self._behind[head])))
+        return filter(None, [_majority(own), _majority(self._behind[head])])
 
     def _mix(self, head: int) -> Mix:
         """Half by probability and half by count: a name should also fit the rarer rules."""
