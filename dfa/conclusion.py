@@ -53,8 +53,7 @@ def _judge(graph: Graph, given: TrainingSet, bits: float, trial: float | None) -
         return verdict.by_held_out_traces(trial)
     if not given.strings.rejected.any():
         return verdict.by_coverage(covered_share(graph, given.strings))
-    judged = verdict.by_size(bits, label_information(given.strings))
-    return judged if trial is None or judged.word == "generalises" else verdict.by_trial(trial)
+    return verdict.by_labels(bits, label_information(given.strings), trial)
 
 
 def _perplexity(graph: Graph, counts: Counts) -> float:

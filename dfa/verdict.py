@@ -44,6 +44,11 @@ def by_coverage(covered: float) -> Verdict:
     )
 
 
+def by_labels(bits: float, label_bits: float, trial: float | None) -> Verdict:
+    judged = by_size(bits, label_bits)
+    return judged if trial is None or judged.word == "generalises" else by_trial(trial)
+
+
 def by_size(bits: float, label_bits: float) -> Verdict:
     """No automaton can be much shorter than the labels that it gives, except by real regularity."""
     reason = f"it takes {bits:,.0f} bits to state, and the labels by themselves {label_bits:,.0f}"

@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 
 from evogram import dfa
+from evogram.dfa.methods.beam import default
 from evogram.dfa.search import Search
 from evogram.errors import EvogramError
 
@@ -109,13 +110,19 @@ def test_a_search_resumes_from_its_checkpoint(given):
 
 def test_the_default_solves_sparse_problems_on_which_edsm_memorises():
     problems = [dfa.problem(32, 600, seed) for seed in range(6)]
-    default = [learn(problem, generations=6).metrics["test_accuracy"] for problem in problems]
+    ours = [learn(problem, generations=6).metrics["test_accuracy"] for problem in problems]
     edsm = [learn(problem, method="edsm").metrics["test_accuracy"] for problem in problems]
-    assert sum(a > 0.95 for a in default) >= sum(a > 0.95 for a in edsm) + 2
+    assert sum(a > 0.95 for a in ours) >= sum(a > 0.95 for a in edsm) + 2
 
 
 def test_random_labels_are_called_memorised():
     assert learn(arbitrary(2, 600, "01"), generations=3).verdict.word == "memorises"
+
+
+def test_other_openings_are_tried_while_a_large_sample_is_only_memorised(monkeypatch):
+    monkeypatch.setattr(default, "MOST_WIDTH", 2)
+    small, large = (learn(arbitrary(2, count, "01"), generations=12) for count in (100, 4000))
+    assert (small.receipt.ended, large.receipt.ended) == ("converged", "generations")
 
 
 def test_noise_finds_the_target_and_lists_the_wrong_lines():

@@ -23,6 +23,7 @@ from evogram.dfa.methods.beam.completion import Prior
 from evogram.dfa.methods.beam.opening import OpeningBeam, can_open
 from evogram.dfa.methods.beam.rebuilding import Candidate, Climb, build, climb
 from evogram.dfa.methods.protocol import Assignment
+from evogram.dfa.verdict import by_labels
 from evogram.search import Checkpoint
 
 CLIMBS = 4
@@ -38,6 +39,7 @@ PROMISING = 1.4
 PATIENCE = ((0.3, 2), (0.7, 6), (math.inf, 2))
 """Up to each share, the generations without gain after which rebuilding ends."""
 MOST_WIDTH, MOST_BEAM_WIDTH = 2**15, 2**12
+MANY_STRINGS = 1000
 MOST_OPENING_CELLS = 2**27
 
 
@@ -132,12 +134,21 @@ class Default:
         return automaton_bits(self.graph()) / max(label_information(self._assignment.strings), 1)
 
     def _can_widen(self) -> bool:
+        if self.choice.kind != "labels" or self._share() <= FOUND:
+            return False
+        # The widest beam leaves little of a small sample untried.
+        goes_on = self._assignment.strings.size >= MANY_STRINGS and self._memorises()
+        return goes_on or self._schedule.width < self._widest()
+
+    def _widest(self) -> float:
         strings = self._assignment.strings
         cells = strings.alphabet * first_prior(strings, "labels").states
-        most = min(MOST_WIDTH, strings.size**2 / 64, MOST_OPENING_CELLS / cells)
-        return (
-            self.choice.kind == "labels" and self._schedule.width < most and self._share() > FOUND
-        )
+        return min(MOST_WIDTH, strings.size**2 / 64, MOST_OPENING_CELLS / cells)
+
+    def _memorises(self) -> bool:
+        label_bits = label_information(self._assignment.strings)
+        judged = by_labels(automaton_bits(self.graph()), label_bits, self.choice.held_out)
+        return judged.word == "memorises"
 
     def _has_stalled(self) -> bool:
         schedule = self._schedule
@@ -147,7 +158,8 @@ class Default:
 
     def _widen(self) -> None:
         schedule, assignment = self._schedule, self._assignment
-        schedule.width = max(2, 3 * schedule.width)
+        again = schedule.width >= self._widest()
+        schedule.width = schedule.width if again else max(2, 3 * schedule.width)
         rng = np.random.default_rng([assignment.settings.seed, schedule.generation])
         usual = first_prior(assignment.strings, "labels")
         prior = Prior(usual.states * rng.uniform(0.8, 1.05), usual.trust + rng.uniform(0, 0.1))
@@ -156,22 +168,27 @@ class Default:
         ):  # an opening trusts every label
             self._offer(self._build(NO_HINT, prior, min(2 * schedule.width, MOST_BEAM_WIDTH)))
             return
-        hint, convincing, evaluations = self._opening.search(prior, schedule.width)
+        ranking = prior
+        if again:  # at one width, another prior keeps other members
+            ranking = Prior(usual.states * rng.uniform(0.8, 1.4), rng.uniform(0.85, 1.15))
+        hint, convincing, evaluations = self._opening.search(ranking, schedule.width)
         schedule.evaluations += evaluations
         self._offer(self._build(hint, prior, 8 if convincing else 1))
 
     def _rebuild(self) -> None:
         schedule, material = self._schedule, self._material
         steps = min(max(NODES_PER_CLIMB // material.strings.nodes, 2), 60)
-        expected, drastic, worthwhile = math.inf, 0.1, 1.0
-        if self.choice.kind == "labels" and self._share() > 0.7:
+        expected, drastic, worthwhile, heat = math.inf, 0.1, 1.0, 1.0
+        if self.choice.kind == "outputs":  # a wrong merge there is paid for with whole states
+            drastic, heat = 0.5, 3.0
+        elif self.choice.kind == "labels" and self._share() > 0.7:
             expected = 1.1 * first_prior(material.strings, "labels").states
             steps, drastic, worthwhile = steps // 3 + 1, 0.7, 4 * math.sqrt(self.graph().states)
         elif self.choice.kind == "labels" and self._share() <= EASY:
             steps = steps // 8 + 2
         seed = self._assignment.settings.seed, schedule.generation
         tasks = [
-            Climb(material, start, (*seed, i), steps, 2.0**i, expected, drastic)
+            Climb(material, start, (*seed, i), steps, heat * 2**i, expected, drastic)
             for i, start in enumerate(self._chains)
         ]
         ends, bests = zip(*self._assignment.mapper(climb, tasks), strict=True)
