@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evogram.chart.packed import Array, record
+from evogram.grammar.indentation import DEDENT
 from evogram.lexical.documents.nesting import Section, Symbol, Unit
 from evogram.lexical.documents.scanner import INDENTED
 
@@ -56,7 +57,8 @@ class Parts:
         return part, tuple(map(self._unit, section.units))
 
     def _unit(self, unit: Unit) -> Entry:
-        return self.symbols.setdefault(unit.symbol, len(self.symbols)), unit.gap, bool(unit.sections)
+        encloses = bool(unit.sections) and unit.symbol[-1] != DEDENT
+        return self.symbols.setdefault(unit.symbol, len(self.symbols)), unit.gap, encloses
 
     def sample(self, size: int) -> Sentences:
         """Sentences of about so many units, and those beyond that have a new pair of symbols.

@@ -38,7 +38,7 @@ HOLE_BITS = 12.0
 import os
 CELL_BITS = float(os.environ.get("CB",0))
 UNUSUAL_BITS = 0.2  # for each rank off the usual one, which settles it for a rare operator
-JOINT_RANKS = (USUAL_RANKS[0], USUAL_RANKS[1], USUAL_RANKS[3], USUAL_RANKS[3] - 2)
+JOINT_RANKS = (USUAL_RANKS[0], USUAL_RANKS[1], USUAL_RANKS[-1], USUAL_RANKS[-1] - 2)
 
 
 def possible_roles(symbol: Symbol) -> tuple[int, ...]:

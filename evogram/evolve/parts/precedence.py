@@ -12,7 +12,7 @@ falls back on the constructs that many slots take.
 from __future__ import annotations
 
 from math import inf, lgamma, log
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -28,10 +28,12 @@ EAGER, RELUCTANT, MISSING, BARRED = 0.0, 1.2, 50.0, 1e6
 JOINT_COSTS = (1.0, 1.0, 0.3, 0.3)
 AGAINST_LAYOUT = 1.5  # for each step that an operator stands further from its left than its right
 TIGHTEST = 40
-# An operator's width: it touches, is spaced, is spaced as a comma is, or stands at a line break.
-USUAL_RANKS = (34, 22, 14, 6)
+TIGHT, _, SEPARATOR, LINE, LINES = range(5)
+"""An operator's width, going by the layout: it touches, is spaced, is spaced as a comma is, begins
+or ends a line, or stands at a line break."""
+USUAL_RANKS = (34, 22, 16, 11, 6)
 """By width, for a hole."""
-LAYOUT_BITS = (0.0, 3.0, 2.0, 6.0)
+LAYOUT_BITS = (0.0, 3.0, 2.0, 6.0, 8.0)
 """By the width of an operator that stands in an operand of a narrower one."""
 ROLE_WEIGHT = 2.0  # of the bits for a symbol's role: one that has several must need them
 JOINT_BITS = 2.0  # within a line, an operator says more than mere neighbourhood does
@@ -42,7 +44,7 @@ CONCENTRATION = 2.0
 ENTRY = record("rank", "cost")
 # By twice a unit's position for the joint before it, and one more for the unit itself.
 # width: of the widest gap beside an operator within. how: by state, the role that led to it.
-NODE = record("construct left right rank width room how_0 how_1")
+NODE = record("construct left right rank width how_0 how_1")
 # holes, shortfall: weighted sums; the latter is the paper's, of LENGTH / MAXPARSE - 1.
 # failed: units of sentences that have a hole. cells: of `counts`, that are listed in `cells`.
 TOTALS = record("cells root", "holes shortfall failed layout work")
@@ -138,15 +140,12 @@ def _build(data: Sentences, s: int, table: Array, weight: float, tally: Tally) -
             continue
         entry, role, k = table[sentence.part, node.construct], node.construct % ROLES, n // 2
         node.left = node.right = NONE
-        before = min(data.units[sentence.start + k].gap, BROKEN)
-        after = min(data.units[sentence.start + k + 1].gap, BROKEN) if k + 1 < length else BROKEN
-        before, after = before * (role >= POSTFIX), after if n & 1 else before
-        node.width = node.room = _width(before, after * (role & 1))
-        if role == INFIX and before < after == SPACED:
-            node.width = node.room = max(node.width, 2)
-        if role == POSTFIX and after == BROKEN:
-            node.room = 2
-            node.width = max(node.width, 2 * (before == SPACED or not data.units[sentence.start + k].encloses))
+        unit = data.units[sentence.start + k]
+        before = after = min(unit.gap, BROKEN)
+        if n & 1:
+            after = min(data.units[sentence.start + k + 1].gap, BROKEN) if k + 1 < length else BROKEN
+        node.width = _width(role, unit, before, after)
+        before *= role >= POSTFIX
         node.rank = entry.rank if entry.cost < MISSING else USUAL_RANKS[node.width]
         if n & 1:
             tally.gaps[node.construct, 3 * before + after * (role & 1)] += weight
@@ -182,16 +181,22 @@ def _fill(tally: Tally, parent: int, side: int, child: int, weight: float) -> in
     outer, own = tally.nodes[parent], tally.nodes[child]
     outer.left, outer.right = (outer.left, child) if side else (child, NONE)
     _count(tally, 2 * outer.construct + side, own.construct, weight)
-    if own.width > outer.room:
+    if own.width > outer.width:
         tally.totals[0].layout += weight * LAYOUT_BITS[own.width]
     return parent
 
 
 @inlined
-def _width(before: int, after: int) -> int:
-    if max(before, after) == BROKEN:
-        return 3
-    return max(before, after)
+def _width(role: int, unit: Any, before: int, after: int) -> int:
+    if role == ATOM:
+        return TIGHT
+    if (role >= POSTFIX and before == BROKEN) or (role & 1 and after == BROKEN):
+        return LINES
+    if role == PREFIX:
+        return LINE if before == BROKEN and after == SPACED else after
+    if role == POSTFIX:
+        return LINE if after == BROKEN and (before == SPACED or not unit.encloses) else before
+    return SEPARATOR if before < after else max(before, after)
 
 
 @inlined

@@ -98,7 +98,8 @@ def _units(tokens: list[Token]) -> list[Unit]:
         if kind == INDENT and units:
             units[-1] = Unit((NEWLINE, INDENT), units[-1].gap, at - 1, at + 1)
         else:
-            gap = BROKEN if units and units[-1].symbol in ((NEWLINE,), (DEDENT,)) else gap
+            if kind == DEDENT or (units and units[-1].symbol[-1] in (NEWLINE, INDENT, DEDENT)):
+                gap = BROKEN
             units.append(Unit(symbols.setdefault(kind, (kind,)), gap, at, at + 1))
     return units
 
