@@ -105,7 +105,7 @@ FUNCTIONS = {
     "Grammar.mutate": ("", "grammar.mutate(texts[:100], len(texts))"),
     "Grammar.sample": ("", "grammar.sample(len(texts))"),
     "Grammar.cover": ("", "listed.cover()"),
-    "Grammar.export, all eight": ("", "[listed.export(to) for to in evogram.grammar.FORMATS]"),
+    "Grammar.export, every format": ("", "[listed.export(to) for to in evogram.grammar.FORMATS]"),
     "score": (CORPUS, "evaluation.score(listed, examples, grammar)"),
     "score_brackets": (TREES, "evaluation.score_brackets(grammar, trees)"),
     "score_language_model": (

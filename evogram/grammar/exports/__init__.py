@@ -13,6 +13,7 @@ from evogram.grammar.rules import BETWEEN_WORDS, Gaps, Literal, Rule
 
 _WRITERS = {
     "lark": ("lark", "write"),
+    "lark-greedy": ("lark", "write_greedy"),
     "antlr": ("antlr", "write"),
     "gbnf": ("gbnf", "write"),
     "fuzzingbook": ("fuzzingbook", "write"),
@@ -36,7 +37,7 @@ def export(
     if format.lower() not in _WRITERS:
         raise EvogramError(f"'{format}' is not a grammar format; choose from {', '.join(FORMATS)}")
     if indentation and gaps:
-        if format.lower() == "lark":
+        if format.lower() in ("lark", "lark-greedy"):
             return indented.write(pruned(rules, alphabet_of(words)), gaps, indentation)
         if format.lower() != "svg":
             raise EvogramError(

@@ -7,9 +7,10 @@ Gaps are `%ignore`d if every class is such an expression, and written into the r
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from evogram.grammar.analysis.plain import Plain
-from evogram.grammar.analysis.pruning import by_head, items_of, names_in, terminals_of
+from evogram.grammar.analysis.pruning import by_head, items_of, names_in, replaced, terminals_of
 from evogram.grammar.exports.gapless import gapless
 from evogram.grammar.exports.greedy import following_chars, is_exact
 from evogram.grammar.exports.spelling import spelled_out
@@ -41,6 +42,7 @@ from evogram.grammar.rules import (
     is_group,
     pattern_of,
 )
+from evogram.grammar.sampling import plainest
 
 MOST_OPTIONS = 4
 """Lark writes out every combination of a rule's optional items."""
@@ -51,8 +53,9 @@ LARGEST_FOR_LALR_CHECK = 600
 def write(rules: Sequence[Rule], gaps: Gaps | None) -> str:
     if not rules:
         return "start: /[^\\s\\S]/\n"
-    text = _with_ignore(rules, gaps) if gaps else None
-    if text is None:
+    if gaps and _ignoring_is_exact(rules, gaps):
+        text = _with_ignore(rules, gaps)
+    else:
         rules = gapless(rules, gaps)
         exact = {
             terminal
@@ -62,6 +65,24 @@ def write(rules: Sequence[Rule], gaps: Gaps | None) -> str:
         rules = spelled_out(rules, kept=exact)
         text = _text(rules, {}, [])
     return f"// Load with Lark(text). {_about_lalr(text, rules)}\n{text}"
+
+
+def write_greedy(rules: Sequence[Rule], gaps: Gaps | None) -> str:
+    """Keeps the rules as they are. It lacks the texts in which a token must stop short."""
+    if not rules:
+        return write(rules, gaps)
+    classes = (one for one in terminals_of(rules) if isinstance(one, TokenClass))
+    rules = list(replaced(rules, {one: _with_longest_first(one) for one in classes}))
+    text = _with_ignore(rules, gaps) if gaps else _text(rules, {}, [])
+    return f"// Load with Lark(text). Each token takes as much text as it can.\n{text}"
+
+
+def _with_longest_first(token: TokenClass) -> TokenClass:
+    """`re` takes the first option that matches, as it would `<` for `<|<=`."""
+    if not isinstance(token.pattern, Choice):
+        return token
+    options = sorted(token.pattern.options, key=lambda option: -len(plainest(option)))
+    return replace(token, pattern=Choice(tuple(options)))
 
 
 def _about_lalr(text: str, rules: Sequence[Rule]) -> str:
@@ -76,22 +97,27 @@ def _about_lalr(text: str, rules: Sequence[Rule]) -> str:
     return 'The faster parser="lalr" also works.'
 
 
-def _with_ignore(rules: Sequence[Rule], gaps: Gaps) -> str | None:
-    """None where `%ignore` would not be exact."""
+def _ignoring_is_exact(rules: Sequence[Rule], gaps: Gaps) -> bool:
+    following, fillers = following_chars(Plain(rules)), _fillers(gaps.filler)
+    gap_starts = union(map(first_chars, fillers))
+    starts = union(first_chars(pattern_of(terminal)) for terminal in following) | gap_starts
+    if gap_starts & gaps.word_chars or not all(is_exact(one, starts) for one in fillers):
+        return False
+    return all(
+        is_exact(terminal.pattern, after | gap_starts, gaps.word_chars)
+        for terminal, after in following.items()
+        if isinstance(terminal, TokenClass)
+    )
+
+
+def _with_ignore(rules: Sequence[Rule], gaps: Gaps) -> str:
     following, word_chars = following_chars(Plain(rules)), gaps.word_chars
     fillers = _fillers(gaps.filler)
     gap_starts = union(map(first_chars, fillers))
     token_starts = union(first_chars(pattern_of(terminal)) for terminal in following)
-    if gap_starts & word_chars or not all(is_exact(f, token_starts | gap_starts) for f in fillers):
-        return None
     boundaries = {}
     for terminal, after in following.items():
-        pattern = pattern_of(terminal)
-        if isinstance(terminal, TokenClass) and not is_exact(
-            pattern, after | gap_starts, word_chars
-        ):
-            return None
-        last = last_chars(pattern)
+        last = last_chars(pattern_of(terminal))
         if gaps == BETWEEN_WORDS or (last & word_chars and after & word_chars):
             behind = f"(?<={regex(word_chars)})" if last - word_chars else ""
             boundaries[terminal] = f"(?!{behind}{regex(word_chars)})"

@@ -51,5 +51,23 @@ def test_many_options_in_one_rule_do_not_multiply(lark_grammar):
 
 
 def test_an_unknown_format_is_refused_with_the_known_ones(json_grammar):
-    with pytest.raises(EvogramError, match="lark, antlr"):
+    with pytest.raises(EvogramError, match="lark, lark-greedy, antlr"):
         json_grammar.export("yacc")
+
+
+def test_the_greedy_export_accepts_nothing_that_the_grammar_rejects(cases):
+    accepted = 0
+    for grammar, texts, verdicts in cases(30):
+        greedy = verdicts_of(Lark(grammar.export("lark-greedy")), texts)
+        assert all(theirs <= ours for theirs, ours in zip(greedy, verdicts, strict=True)), grammar
+        accepted += sum(greedy)
+    assert accepted > 30
+
+
+def test_the_greedy_export_keeps_its_rules_and_ignores_gaps(lark_grammar):
+    rules = 'start: "if" N (SIGN N)* COMMENT?\nN: /[0-9]+/\nSIGN: /<|<=/\nCOMMENT: /#[^\\n]*/\n'
+    grammar = lark_grammar(rules + '%ignore " "')
+    assert "%ignore" not in grammar.export("lark")
+    exported = grammar.export("lark-greedy")
+    assert ': "if" N (SIGN N)* COMMENT?\n' in exported
+    assert verdicts_of(Lark(exported), ["if 1 <= 20 # a b", "if 1 <"]) == [True, False]
