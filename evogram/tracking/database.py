@@ -1,4 +1,4 @@
-"""Care of the local SQLite store: creating it whole, and following its folder when it moves."""
+"""Care of the local SQLite store: creating it whole, upgrading it, and following its folder."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ def prepare_database(runs: Path) -> None:
     with FileLock(runs / "mlflow.lock", timeout=LOCK_SECONDS):
         if not database(runs).exists():
             _create(runs)
+        _upgrade(runs)
         _follow_folder(runs)
 
 
@@ -33,6 +34,27 @@ def _create(runs: Path) -> None:
     artifacts = (runs / "artifacts").as_uri()
     SqlAlchemyStore(sqlite_uri(draft), artifacts).engine.dispose()  # type: ignore[no-untyped-call]
     draft.replace(database(runs))
+
+
+def _upgrade(runs: Path) -> None:
+    """A newer MLflow refuses a store whose tables an older one made. A copy of that is kept."""
+    prepare_environment()
+    from alembic.script import ScriptDirectory
+    from mlflow.store.db import utils
+    from sqlalchemy import create_engine
+
+    uri = sqlite_uri(database(runs))
+    config = utils._get_alembic_config(uri)  # type: ignore[no-untyped-call]
+    _, *older = (step.revision for step in ScriptDirectory.from_config(config).walk_revisions())
+    with closing(sqlite3.connect(database(runs), timeout=20)) as connection:
+        (version,) = connection.execute("SELECT version_num FROM alembic_version").fetchone()
+        if version not in older:
+            return
+        with closing(sqlite3.connect(runs / f"mlflow-{version}.db")) as copy:
+            connection.backup(copy)
+    engine = create_engine(uri)
+    utils._upgrade_db(engine)  # type: ignore[no-untyped-call]
+    engine.dispose()
 
 
 def _follow_folder(runs: Path) -> None:

@@ -106,3 +106,12 @@ def test_a_replay_that_differs_blames_the_version(command, tmp_path, monkeypatch
         (run,) = reader.finished(reader.experiments()["automata"])
     monkeypatch.setattr("evogram.experiments.replay._is_among", lambda *_: False)
     assert "because evogram 0.1.0 made it" in command("replay", run.run_id, "--no-track").err
+
+
+def test_a_store_that_an_older_mlflow_made_is_upgraded(tmp_path):
+    from evogram.tracking.store import Store
+
+    unpack("runs_of_mlflow_3.10", tmp_path)
+    store = Store(tmp_path / "runs")
+    (run,) = store.search([store.experiment("automata")], "FINISHED")
+    assert run.data.metrics["size"] == 3
