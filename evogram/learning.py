@@ -15,7 +15,7 @@ from pydantic import Field, field_validator
 
 from evogram.corpus import Corpus, Example, bundled_corpora, read_corpus
 from evogram.errors import EvogramError
-from evogram.evaluation import score, score_language_model
+from evogram.evaluation import Report, score, score_language_model
 from evogram.evolve.settings import Settings
 from evogram.files import PathLike
 from evogram.grammar import Grammar, read_lark
@@ -24,6 +24,7 @@ from evogram.oracle.cache import CachedOracle
 from evogram.oracle.command import CommandOracle, public_name
 from evogram.search import Mapper
 from evogram.tracking import Receipt, Receipted, Run, Subject, configure
+from evogram.tracking.notes import PRIVATE
 from evogram.tracking.run import Search
 from evogram.tracking.tree_picture import draw_tree
 from evogram.verdict import Verdict
@@ -94,7 +95,10 @@ def learn(
         _opened(oracle, corpus, settings) as cached,
         Run(_subject(corpus, oracle, start), settings, options) as run,
     ):
-        outcome = run.drive(_search(corpus, run, cached, start, options.mapper))
+        search = _search(corpus, run, cached, start, options.mapper)
+        earlier: dict[int, Grammar] = {}
+        wants_curve = options.curve and bool(corpus.test or right)
+        outcome = run.drive(search, partial(_remember, search, earlier) if wants_curve else None)
         if start:
             outcome = replace(outcome, grammar=spaced_also_as(outcome.grammar, start))
         if cached and outcome.ended != "stopped":
@@ -106,12 +110,15 @@ def learn(
         if cached and cached.fault:
             cached.fault.grammar = outcome.grammar
             raise cached.fault
-        metrics = _metrics(outcome, corpus, right)
+        report = _scores(outcome, corpus, right)
+        metrics = _metrics(outcome, report)
+        if "f1" in report.metrics:
+            run.log_earlier("test_f1", _earlier_scores(earlier, corpus, right))
         receipt = run.finish(
             outcome.ended,
             outcome.generations,
             metrics,
-            lambda: _previews(outcome, start),
+            lambda: _previews(outcome, start, report),
             {"method": outcome.method},
         )
     return Result(
@@ -201,25 +208,46 @@ def _files(outcome: Outcome, failures: Mapping[str, str]) -> dict[str, str]:
     return files
 
 
-def _metrics(outcome: Outcome, corpus: Corpus, reference: Grammar | None) -> dict[str, float]:
-    grammar = outcome.grammar
-    scores: dict[str, float] = {}
+def _remember(search: Search[Outcome], grammars: dict[int, Grammar], generation: int) -> None:
+    """Keeps the best of generations 1, 2, 4 and so on, to be scored once the clock has stopped."""
+    if generation.bit_count() == 1 and (best := getattr(search, "best_so_far", None)):
+        grammars[generation] = best()
+
+
+def _earlier_scores(
+    grammars: Mapping[int, Grammar], corpus: Corpus, reference: Grammar | None
+) -> dict[int, float]:
+    found: dict[Grammar, float] = {}
+    for grammar in set(grammars.values()):
+        found[grammar] = score(grammar, corpus.test, reference, corpus.examples).metrics["f1"]
+    return {generation: found[grammar] for generation, grammar in grammars.items()}
+
+
+def _scores(outcome: Outcome, corpus: Corpus, reference: Grammar | None) -> Report:
+    grammar, report = outcome.grammar, Report()
     with _dispensable("held-out scores"):
         if outcome.ended != "stopped":
-            scores = score(grammar, corpus.test, reference, corpus.examples).metrics
+            report = score(grammar, corpus.test, reference, corpus.examples)
             if grammar.words and any(example.valid and example.text for example in corpus.test):
-                scores |= score_language_model(grammar, corpus.test, corpus.examples).metrics
+                report |= score_language_model(grammar, corpus.test, corpus.examples)
+    return report
+
+
+def _metrics(outcome: Outcome, report: Report) -> dict[str, float]:
     return {
         **outcome.metrics,
         "evaluations": outcome.evaluations,
-        "size": len(grammar.rules),
-        **{name if name == "solved" else f"test_{name}": value for name, value in scores.items()},
+        # `rules` is `size` while the search goes on, and so ends at the same figure.
+        **dict.fromkeys(("size", "rules"), len(outcome.grammar.rules)),
+        **{k if k == "solved" else f"test_{k}": value for k, value in report.metrics.items()},
     }
 
 
-def _previews(outcome: Outcome, start: Grammar | None) -> dict[str, str]:
+def _previews(outcome: Outcome, start: Grammar | None, report: Report) -> dict[str, str]:
     grammar = outcome.grammar
-    previews = {"grammar.txt": f"{grammar}\n"}
+    previews = {"grammar.txt": f"{grammar}\n", "verdict.txt": f"{outcome.verdict}\n"}
+    if report.disagreements:
+        previews[PRIVATE] = "".join(f"{wrong}\n" for wrong in report.disagreements)
     with _dispensable("railroad diagram"):
         previews["grammar.svg"] = grammar.export("svg")
     if outcome.control_tree is not None:

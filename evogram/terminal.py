@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 Report = Callable[[str, float], None]
@@ -28,6 +28,11 @@ def printable(text: str) -> str:
 def one_line(text: str) -> str:
     """A text as one field of one line of output."""
     return text.translate(_ONE_LINE)
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
 _ESCAPES = {

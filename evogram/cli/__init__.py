@@ -24,6 +24,7 @@ COMMANDS = {
     "mutate": "make variants of your own inputs, for fuzzing",
     "export": "write a grammar or automaton in another tool's format",
     "evaluate": "score a model against test examples or a reference grammar",
+    "diff": "show the shortest texts on which two models differ",
     "corpora": "list the bundled corpora, or print one",
     "run": "run the experiment that a TOML file describes",
     "compare": "compare the runs of an experiment",

@@ -11,13 +11,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from evogram.corpus.examples import Corpus, Example, excerpt
-from evogram.terminal import note, printable
+from evogram.terminal import aligned, note, printable
 
 if TYPE_CHECKING:
     from evogram.tracking import Receipt
 
 __all__ = [
     "conclude",
+    "link_to_run",
     "next_command",
     "note",
     "note_reading",
@@ -49,8 +50,7 @@ def show(text: str) -> None:
 
 
 def show_table(rows: Sequence[Sequence[str]]) -> None:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    show("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
+    show(aligned(rows))
 
 
 def note_reading(corpus: Corpus) -> None:
@@ -70,6 +70,11 @@ def next_command(runs: Path, *words: str) -> str:
     return shlex.join(["evogram", *words, *([] if runs == Path("runs") else ["--runs", str(runs)])])
 
 
+def link_to_run(runs: Path, run_id: str) -> str:
+    """The command that prints its link. A local store has none until it is served."""
+    return next_command(runs, "ui") + f" --run {run_id}"
+
+
 def conclude(receipt: Receipt, runs: Path) -> int:
     """Say how a run ended and where it is kept, and return the exit status."""
     ending = ENDINGS.get(receipt.ended, receipt.ended)
@@ -80,7 +85,7 @@ def conclude(receipt: Receipt, runs: Path) -> int:
     if receipt.folder:
         note(f"Saved in {receipt.folder}")
     if receipt.run_id:
-        note(f"Recorded as MLflow run {receipt.run_id}; see it with: {next_command(runs, 'ui')}")
+        note(f"Recorded in MLflow; see it with: {link_to_run(runs, receipt.run_id)}")
     return 1 if receipt.misplaced else STOPPED if receipt.ended == "stopped" else 0
 
 

@@ -87,7 +87,7 @@ def as_chain(
     repeated = [one for one, times in zip(sentences, lines, strict=True) for _ in range(times)]
     rules, names = chain_rules(chain := fit_chain(repeated, is_over))
     bits, states = description_length(chain.counts), len(chain.table)
-    figures = {"best_fitness": bits, "rules": len(rules), "chain_states": states}
+    figures = {"best_fitness": bits, "chain_states": states}
     return presentable(rules, training, Beginning(names=names)), figures
 
 

@@ -15,7 +15,6 @@ from deap import tools
 from evogram.clock import Clock
 from evogram.cores import usable_cores
 from evogram.corpus.examples import Corpus, Example
-from evogram.errors import EvogramError
 from evogram.evolve.broadening import broaden
 from evogram.evolve.chain.need import needs_chain
 from evogram.evolve.checkpoints import described, restored
@@ -31,7 +30,7 @@ from evogram.evolve.paper import PaperPreset
 from evogram.evolve.preparation import Material, prepare_material, warm_up
 from evogram.evolve.preset import Interrupted, Preset
 from evogram.evolve.seeding import seeded
-from evogram.evolve.settings import Settings
+from evogram.evolve.settings import Settings, check_task
 from evogram.evolve.verdict import UNJUDGED
 from evogram.grammar import Grammar
 from evogram.oracle.cache import CachedOracle
@@ -77,10 +76,7 @@ class Evolution:
         mapper: Mapper | None = None,
         checkpoint: Checkpoint | None = None,
     ) -> None:
-        if not any(example.valid for example in corpus.examples):
-            raise EvogramError(f"{corpus.name} has no valid example to learn from")
-        if settings.preset == "paper" and (oracle or start or settings.noise):
-            raise EvogramError("the paper preset takes no oracle, noise or grammar to start from")
+        check_task(corpus, settings, bool(oracle or start))
         self._corpus, self._settings, self._oracle, self._start = corpus, settings, oracle, start
         self._stop, self._mapper = stop or threading.Event(), mapper
         self._saved: Checkpoint = checkpoint or {}

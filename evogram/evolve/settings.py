@@ -6,6 +6,8 @@ from typing import Literal
 
 from pydantic import Field
 
+from evogram.corpus import Corpus
+from evogram.errors import EvogramError
 from evogram.search import SearchSettings
 
 
@@ -27,3 +29,11 @@ class Settings(SearchSettings):
     islands: int = Field(
         4, ge=2, le=1024, description="grammars improved side by side in each generation"
     )
+
+
+def check_task(corpus: Corpus, settings: Settings, is_helped: bool) -> None:
+    """Refuse what cannot go together. Help is an oracle, or a grammar to start from."""
+    if not any(example.valid for example in corpus.examples):
+        raise EvogramError(f"{corpus.name} has no valid example to learn from")
+    if settings.preset == "paper" and (is_helped or settings.noise):
+        raise EvogramError("the paper preset takes no oracle, noise or grammar to start from")

@@ -44,6 +44,7 @@ def perform(job: Job, workers: int | None, checkpoints: Path | None, **options: 
         "workers": job.settings.workers or workers,
         "experiment": job.experiment,
         "name": job.name,
+        "curve": True,
         "params": job.params,
         "tags": job.tags,
         "checkpoint": checkpoints and checkpoints / f"{job.key}.checkpoint.json",

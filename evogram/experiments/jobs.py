@@ -15,6 +15,8 @@ from evogram.corpus import Corpus, ReadingOptions, bundled_corpora, read_corpus
 from evogram.corpus.sources import expand
 from evogram.dfa.sample import read_sample
 from evogram.errors import InputError
+from evogram.evolve.settings import Settings as GrammarSettings
+from evogram.evolve.settings import check_task
 from evogram.experiments.config import Combination, Config, located
 from evogram.experiments.sources import INPUTS, Generated, GrammarInputs, Inputs, settings_model
 from evogram.grammar import Grammar
@@ -85,6 +87,8 @@ def _job(config: Config, combination: Combination, loaded: dict[Inputs, _Loaded]
         source, extras, digests = loaded[inputs]
     if isinstance(source, Corpus) and not settings.noise:
         source.check_labels()
+    if isinstance(source, Corpus) and isinstance(settings, GrammarSettings):
+        check_task(source, settings, bool(extras["oracle"] or extras["start_from"]))
     deciding = {k: v for k, v in given.items() if (k, v) != ("encoding", "utf-8")}
     identity = ascii((config.task, deciding, digests, settings.model_dump(exclude_defaults=True)))
     tags = {

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import math
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -15,17 +16,20 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from evogram.experiments.statistics import estimate_rate, margins
-from evogram.experiments.table import Key, group, split_columns
+from evogram.experiments.table import REPLICATES, Key, group, split_columns, values_of
+from evogram.experiments.units import bounds, unit
 from evogram.terminal import printable
 from evogram.tracking.reading import Curve, Recorded
 
 MOST_PANELS, MOST_LINES, MOST_POINTS, PANELS_ACROSS = 9, 10, 200, 3
+FLAT = 1e-4
 STYLE: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "evogram",
     "text.parse_math": False,  # A corpus may have dollar signs in its name.
     "axes.spines.top": False,
     "axes.spines.right": False,
+    "axes.formatter.useoffset": False,
     "font.size": 9,
 }
 Draw = Callable[[Axes, list[Recorded], str], None]
@@ -33,11 +37,18 @@ Draw = Callable[[Axes, list[Recorded], str], None]
 
 
 def plot_convergence(
-    runs: Sequence[Recorded], columns: Key, curves: Mapping[str, Curve], metric: str
+    runs: Sequence[Recorded],
+    columns: Key,
+    curves: Mapping[str, Curve],
+    metric: str,
+    against: str = "generation",
 ) -> str:
-    """The mean of a metric by generation, in its 95% band. A run that has ended keeps its value."""
+    """The mean of a metric, in its 95% band. A run keeps each value until it has the next."""
     panels, lines = split_columns(runs, columns)
-    return _figure(runs, panels, lines, partial(_band, curves), ("generation", metric))
+    if len({unit(run, metric) for run in runs}) > 1:  # Unlike units do not share an axis.
+        runs = [replace(r, params={**r.params, "unit": unit(r, metric)}) for r in runs]
+        panels.append("unit")
+    return _figure(runs, panels, lines, partial(_band, curves, metric), (against, metric))
 
 
 def plot_density(runs: Sequence[Recorded], columns: Key) -> str:
@@ -47,16 +58,34 @@ def plot_density(runs: Sequence[Recorded], columns: Key) -> str:
     return _figure(runs, ["states"], lines, _rates, labels)
 
 
-def _band(curves: Mapping[str, Curve], axes: Axes, runs: list[Recorded], colour: str) -> None:
-    found = [np.array(curves[run.run_id]) for run in runs]
-    first, last = min(c[0, 0] for c in found), max(c[-1, 0] for c in found)
-    steps = np.unique(np.linspace(first, last, MOST_POINTS).round())
-    values = np.array([np.interp(steps, curve[:, 0], curve[:, 1]) for curve in found])
-    mean = values.mean(axis=0)
-    axes.plot(steps, mean, color=colour, marker="o" if len(steps) == 1 else "")
+def held(curves: Sequence[Curve]) -> tuple[np.ndarray, np.ndarray]:
+    """Places, and each run's value there. They begin once every run has a value."""
+    found = [np.array(curve, float) for curve in curves]
+    places = np.unique(np.concatenate([curve[:, 0] for curve in found]))
+    places = places[places >= max(curve[0, 0] for curve in found)]
+    places = places[np.unique(np.linspace(0, len(places) - 1, MOST_POINTS).round().astype(int))]
+    return places, np.array([c[np.searchsorted(c[:, 0], places, "right") - 1, 1] for c in found])
+
+
+def _band(
+    curves: Mapping[str, Curve], metric: str, axes: Axes, runs: list[Recorded], colour: str
+) -> None:
+    places, values = held([curves[run.run_id] for run in runs])
+    repetitions = [values_of(run, ["digest", *REPLICATES]) for run in runs]
+    alike = ([key == one for key in repetitions] for one in dict.fromkeys(repetitions))
+    values = np.array([values[chosen].mean(axis=0) for chosen in alike])
+    mean, marker = values.mean(axis=0), "o" if len(places) == 1 else ""
+    axes.plot(places, mean, color=colour, marker=marker, drawstyle="steps-post")
     if len(values) > 1:
-        margin = margins(values)
-        axes.fill_between(steps, mean - margin, mean + margin, color=colour, alpha=0.2, lw=0)
+        band = np.clip(mean + np.outer([-1, 1], margins(values)), *bounds(metric, [values.min()]))
+        axes.fill_between(places, band[0], band[1], color=colour, alpha=0.2, lw=0, step="post")
+
+
+def _widen_if_flat(axes: Axes) -> None:
+    """Or the axis would magnify rounding errors."""
+    low, high = axes.dataLim.intervaly
+    if axes.get_autoscaley_on() and high - low < FLAT * abs(high):
+        axes.set_ylim(low - 0.05 * abs(low), high + 0.05 * abs(high))
 
 
 def _rates(axes: Axes, runs: list[Recorded], colour: str) -> None:
@@ -94,6 +123,7 @@ def _figure(
             for key, alike in group(members, lines).items():
                 if key in colours:
                     draw(axes, alike, colours[key])
+            _widen_if_flat(axes)
             axes.set(title=_label(panels, block), xlabel=labels[0], ylabel=labels[1])
         if lines:
             keys = [Line2D([], [], color=c, label=_label(lines, key)) for key, c in colours.items()]

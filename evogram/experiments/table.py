@@ -6,12 +6,22 @@ import csv
 import io
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from math import isclose
 from statistics import fmean
 from typing import NamedTuple
 
-from evogram.experiments.statistics import Estimate, estimate_mean, estimate_rate, paired_test
+from evogram.errors import EvogramError
+from evogram.experiments.statistics import (
+    Estimate,
+    effect_size,
+    estimate_mean,
+    estimate_rate,
+    holm,
+    paired_test,
+)
+from evogram.experiments.units import bounds, unit
 from evogram.tracking.reading import Recorded
 
 Key = tuple[str, ...]
@@ -23,15 +33,32 @@ PROBLEM = ("corpus", "digest", "states", "strings", "density", "folder", "invali
 USUAL_METRICS = ("solved", "test_f1", "test_accuracy", "size", "evaluations", "seconds")
 
 
+class Contrast(NamedTuple):
+    """A row against its baseline, on the seeds that both have."""
+
+    p: float
+    p_holm: float
+    """Corrected for the number of tests of this metric."""
+    difference: float
+    effect: float
+
+
 class Cell(NamedTuple):
     estimate: Estimate
-    p: float | None
+    contrast: Contrast | None = None
+
+    @property
+    def p(self) -> float | None:
+        return self.contrast.p if self.contrast else None
 
 
 class Row(NamedTuple):
     key: Key
     runs: list[Recorded]
     cells: dict[str, Cell]
+    repetitions: int
+    """Runs of one problem with one seed count once."""
+    baseline: list[Recorded]
 
 
 @dataclass(frozen=True)
@@ -41,47 +68,82 @@ class Table:
     rows: list[Row]
     baseline: str
     """What each row is tested against, in words."""
+    unlike: Key = ()
+    """The metrics that not all runs have in the same unit."""
 
     def as_text(self) -> list[list[str]]:
         header = [*self.columns, "runs", *self.metrics]
         body = [
-            [*row.key, str(len(row.runs)), *(_shown(row.cells.get(m), m) for m in self.metrics)]
+            [*row.key, str(row.repetitions), *(_shown(row.cells.get(m), m) for m in self.metrics)]
             for row in self.rows
         ]
         return [header, *body]
 
     def as_csv(self) -> str:
-        parts = ("", "_low", "_high", "_p")
+        parts = ("", "_low", "_high", *(f"_{name}" for name in Contrast._fields))
         rows: list[Sequence[object]] = [
             [*self.columns, "runs", *(m + part for m in self.metrics for part in parts)]
         ]
         for row in self.rows:
             cells = [row.cells.get(metric) for metric in self.metrics]
-            numbers = [n for c in cells for n in ((*c.estimate, c.p) if c else (None,) * 4)]
-            rows.append([*row.key, len(row.runs), *numbers])
+            numbers = [n for cell in cells for n in _numbers(cell)]
+            rows.append([*row.key, row.repetitions, *numbers])
         return to_csv(rows)
 
 
 def tabulate(
-    runs: Sequence[Recorded], by: Sequence[str] | None, metrics: Sequence[str] | None
+    runs: Sequence[Recorded],
+    by: Sequence[str] | None,
+    metrics: Sequence[str] | None,
+    baseline: Mapping[str, str] | None = None,
 ) -> Table:
+    """`baseline` has the settings of the rows to test against; by default they are the first."""
     logged = {name for run in runs for name in run.metrics}
     varying = distinguishing(runs)
     columns = tuple(by or varying)
     shown = tuple(metrics or [name for name in USUAL_METRICS if name in logged])
     groups = group(runs, columns)
     block = split_columns(runs, columns)[0]
-    if len(block) == len(columns):
-        block = []
-    pairing = [name for name in (*varying, *REPLICATES) if name not in columns]
+    if len(block) == len(columns) or not set(block).isdisjoint(baseline or ()):
+        block = [name for name in block if baseline and name not in baseline]
+    pairing = [
+        *(name for name in split_columns(runs, varying)[0] if name not in columns),
+        *REPLICATES,
+    ]
     baselines: dict[Key, list[Recorded]] = {}
+    for members in groups.values():
+        if all(has(run, baseline or {}) for run in members):
+            baselines.setdefault(values_of(members[0], block), members)
+    if not baselines:
+        raise EvogramError(
+            f"no row has the baseline's settings; rows differ in {', '.join(columns)}"
+        )
     rows = []
     for key, members in groups.items():
-        baseline = baselines.setdefault(values_of(members[0], block), members)
-        cells = {m: cell for m in shown if (cell := _cell(m, members, baseline, pairing))}
-        rows.append(Row(key, members, cells))
-    words = "the first row" + (f" of the same {' and '.join(block)}" if block else "")
-    return Table(columns, shown, rows, words)
+        first = baselines.get(values_of(members[0], block), members)
+        cells = {m: cell for m in shown if (cell := _cell(m, members, first, pairing))}
+        rows.append(Row(key, members, cells, len(group(members, pairing)), first))
+    for metric in shown:
+        _correct(rows, metric)
+    words = " ".join(f"{k}={v}" for k, v in (baseline or {}).items()) or "the first row"
+    words += f" of the same {' and '.join(block)}" if block else ""
+    unlike = [m for m in shown if len({unit(run, m) for run in runs if m in run.metrics}) > 1]
+    return Table(columns, shown, rows, words, tuple(unlike))
+
+
+def has(run: Recorded, wanted: Mapping[str, str]) -> bool:
+    def plain(value: str) -> str:
+        return value.lower().removesuffix(".0")
+
+    return all(plain(run.params.get(name, "")) == plain(value) for name, value in wanted.items())
+
+
+def _correct(rows: list[Row], metric: str) -> None:
+    cells = [(row, row.cells[metric]) for row in rows if metric in row.cells]
+    tested = [(row, cell.estimate, cell.contrast) for row, cell in cells if cell.contrast]
+    corrected = holm([contrast.p for _, _, contrast in tested]) if tested else []
+    for (row, estimate, contrast), p in zip(tested, corrected, strict=True):
+        row.cells[metric] = Cell(estimate, contrast._replace(p_holm=p))
 
 
 def distinguishing(runs: Sequence[Recorded]) -> list[str]:
@@ -131,14 +193,19 @@ def group(runs: Iterable[Recorded], names: Sequence[str]) -> dict[Key, list[Reco
 def _cell(
     metric: str, runs: list[Recorded], baseline: list[Recorded], pairing: Sequence[str]
 ) -> Cell | None:
-    values = [run.metrics[metric] for run in runs if metric in run.metrics]
-    if not values:
+    units, others = (
+        {unit(r, metric) for r in own if metric in r.metrics} for own in (runs, baseline)
+    )
+    if len(units) != 1:
         return None
-    estimate = estimate_rate(values) if metric == "solved" else estimate_mean(values)
-    if runs is baseline:
-        return Cell(estimate, None)
     ours, theirs = _by_pair(runs, metric, pairing), _by_pair(baseline, metric, pairing)
-    return Cell(estimate, paired_test([ours[k] - theirs[k] for k in ours if k in theirs]))
+    values = list(ours.values())
+    rate = metric == "solved"
+    estimate = estimate_rate(values) if rate else estimate_mean(values, *bounds(metric, values))
+    differences = [ours[key] - theirs[key] for key in ours if key in theirs]
+    if runs is baseline or units != others or (p := paired_test(differences)) is None:
+        return Cell(estimate)
+    return Cell(estimate, Contrast(p, p, fmean(differences), effect_size(differences)))
 
 
 def _by_pair(runs: list[Recorded], metric: str, pairing: Sequence[str]) -> dict[Key, float]:
@@ -153,9 +220,20 @@ def _shown(cell: Cell | None, metric: str) -> str:
     text = _number(mean)
     if metric == "solved":
         text = f"{mean:.0%} ({low:.0%}-{high:.0%})"
-    elif high is not None:
-        text += f" ±{_number(high - mean, 2)}"
-    return text if cell.p is None else f"{text} p={cell.p:.2g}"
+    elif low is not None and high is not None:
+        is_even = isclose(mean - low, high - mean, abs_tol=1e-12)
+        text += (
+            f" ±{_number(high - mean, 2)}"
+            if is_even
+            else f" ({_number(low, 2)}-{_number(high, 2)})"
+        )
+    contrast = cell.contrast
+    return f"{text} p={contrast.p_holm:.2g} r={contrast.effect:+.2f}" if contrast else text
+
+
+def _numbers(cell: Cell | None) -> tuple[float | None, ...]:
+    estimate = cell.estimate if cell else (None,) * len(Estimate._fields)
+    return *estimate, *((cell and cell.contrast) or (None,) * len(Contrast._fields))
 
 
 def _number(value: float, digits: int = 3) -> str:

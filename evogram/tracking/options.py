@@ -44,6 +44,8 @@ class Options:
     """Without `out`, write the files to a new folder under `runs`."""
     progress: bool = False
     """Show progress on standard error."""
+    curve: bool = False
+    """Also record the held-out F1 of generations 1, 2, 4 and so on. Sweeps do."""
     checkpoint: str | Path | None = None
     """A file that the search resumes from, and keeps up to date until it has finished."""
     mapper: Mapper | None = None

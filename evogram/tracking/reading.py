@@ -15,7 +15,7 @@ from evogram.errors import EvogramError
 from evogram.tracking.environment import chosen_uri, database, store_errors
 from evogram.tracking.options import refuse_unknown
 
-Curve = list[tuple[int, float]]
+Curve = list[tuple[float, float]]
 COMPARED = " compared"
 """An experiment's comparisons are logged to another, which has this after its name."""
 MOST_IDS = 500
@@ -37,8 +37,8 @@ class Reader(Protocol):
     def latest(self) -> str | None:
         """The id of the experiment with the newest run, comparisons aside."""
 
-    def finished(self, experiment_id: str) -> list[Recorded]:
-        """Oldest first."""
+    def finished(self, experiment_id: str, status: str = "FINISHED") -> list[Recorded]:
+        """The runs that ended so, oldest first."""
 
     def curves(self, run_ids: Sequence[str], metric: str) -> dict[str, Curve]: ...
 
@@ -82,15 +82,15 @@ class _ThroughSqlite:
         ids = [number for name, number in self.experiments().items() if not name.endswith(COMPARED)]
         return ids[-1] if ids else None
 
-    def finished(self, experiment_id: str) -> list[Recorded]:
-        where = "WHERE experiment_id = ? AND status = 'FINISHED' AND lifecycle_stage = 'active'"
+    def finished(self, experiment_id: str, status: str = "FINISHED") -> list[Recorded]:
+        where = "WHERE experiment_id = ? AND status = ? AND lifecycle_stage = 'active'"
         ids = self._execute(
-            f"SELECT run_uuid FROM runs {where} ORDER BY start_time", [experiment_id]
+            f"SELECT run_uuid FROM runs {where} ORDER BY start_time", [experiment_id, status]
         )
         runs = {run_id: Recorded(run_id) for (run_id,) in ids}
         for part, table in (("params", "params"), ("tags", "tags"), ("metrics", "latest_metrics")):
             query = f"SELECT run_uuid, key, value FROM {table} JOIN runs USING (run_uuid) {where}"
-            for run_id, key, value in self._execute(query, [experiment_id]):
+            for run_id, key, value in self._execute(query, [experiment_id, status]):
                 if run_id in runs:  # Another may have finished since the first query.
                     getattr(runs[run_id], part)[key] = value
         return list(runs.values())
@@ -119,10 +119,10 @@ class _ThroughMlflow:
         newest = [run.info for part in parts for run in search(part)]
         return max(newest, key=lambda run: run.start_time).experiment_id if newest else None
 
-    def finished(self, experiment_id: str) -> list[Recorded]:
+    def finished(self, experiment_id: str, status: str = "FINISHED") -> list[Recorded]:
         return [
             Recorded(run.info.run_id, run.data.params, run.data.tags, run.data.metrics)
-            for run in reversed(self._store.search([experiment_id], "FINISHED"))
+            for run in reversed(self._store.search([experiment_id], status))
         ]
 
     def curves(self, run_ids: Sequence[str], metric: str) -> dict[str, Curve]:

@@ -16,7 +16,7 @@ from evogram.errors import EvogramError
 from evogram.memory import require_room
 from evogram.search import Checkpoint, Progress, SearchSettings
 from evogram.terminal import reporting
-from evogram.tracking.checkpoints import Saved, load_checkpoint, owner_of, save_checkpoint
+from evogram.tracking.checkpoints import BUDGETS, Saved, load_checkpoint, owner_of, save_checkpoint
 from evogram.tracking.folders import require_writable, save_result
 from evogram.tracking.inputs import keep_examples
 from evogram.tracking.live import LiveRecorder
@@ -101,7 +101,9 @@ class Run(Generic[Settings]):
         if self._options.stop is None and cause not in (None, signal.SIGINT):
             signal.raise_signal(cause)
 
-    def drive(self, search: Search[Outcome_co]) -> Outcome_co:
+    def drive(
+        self, search: Search[Outcome_co], watch: Callable[[int], None] | None = None
+    ) -> Outcome_co:
         """Run a search to its end. The clock starts once its kernels are ready."""
         from evogram.compiled import announcing
 
@@ -113,6 +115,8 @@ class Run(Generic[Settings]):
             for progress in search:
                 self._seconds = time.monotonic() - began
                 self._note(progress)
+                if watch:
+                    watch(progress.step)
                 report(f"generation {progress.step}: {progress.summary}", 0)
                 if self._seconds >= due:
                     self._save_checkpoint(search)
@@ -132,6 +136,12 @@ class Run(Generic[Settings]):
         if self._out or self._options.keep:
             runs = Path(self._options.runs)
             self._folder = save_result(self._files, self._out, runs, self._subject.corpus.name)
+
+    def log_earlier(self, metric: str, values: Mapping[int, float]) -> None:
+        """Add a metric to steps that have passed."""
+        if self._recorder:
+            for step, value in values.items():
+                self._recorder.step(Step(step=step, time=time.time(), metrics={metric: value}))
 
     def finish(
         self,
@@ -187,9 +197,11 @@ class Run(Generic[Settings]):
         tags = {"task": subject.task, "digest": corpus.digest, "version": __version__}
         if options.recorder is None:
             tags["examples"] = keep_examples(Path(options.runs), corpus)
+        unusual = self._given.model_dump(exclude_defaults=True, exclude={*BUDGETS, "seed"})
+        chosen = [f"{name}={value}" for name, value in unusual.items()]
         return Opening(
             experiment=options.experiment or DEFAULT_EXPERIMENTS[subject.task],
-            name=options.name or f"{corpus.name} seed={self._given.seed}",
+            name=options.name or " ".join([corpus.name, *chosen, f"seed={self._given.seed}"]),
             time=time.time(),
             params={name: str(value) for name, value in params.items()} | dict(options.params),
             tags={**tags, **options.tags},

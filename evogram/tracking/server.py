@@ -9,9 +9,10 @@ import sys
 import tempfile
 import time
 import urllib.request
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from urllib.parse import urlencode
 
 import psutil
 
@@ -21,13 +22,26 @@ from evogram.tracking.environment import prepare_environment, tracking_uri
 HOST = "127.0.0.1"
 USUAL_PORT = 5000
 START_SECONDS = 180
+OUR_VIEW = "workflowType=machine_learning"
+"""MLflow opens on another, which hides the runs."""
 LEAN = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", "MLFLOW_ENABLE_AI_GATEWAY": "false"}
 
 
-def runs_link(server: str, experiment_id: str) -> str:
-    """A link to an experiment's runs. MLflow's front page opens on a view that hides them."""
-    page = f"{server.rstrip('/')}/#/experiments/{experiment_id}/runs"
-    return f"{page}?workflowType=machine_learning&compareRunsMode=CHART"
+def runs_link(
+    server: str, experiment_id: str, settings: Sequence[str], metrics: Sequence[str]
+) -> str:
+    """A link to a table of an experiment's runs, with these columns and none of MLflow's own."""
+    columns = [*(f"params.`{name}`" for name in settings), *(f"metrics.`{m}`" for m in metrics)]
+    view = urlencode({"selectedColumns": ",".join(columns), "compareRunsMode": "TABLE"})
+    return f"{_runs_page(server, experiment_id)}?{OUR_VIEW}&{view}"
+
+
+def run_link(server: str, experiment_id: str, run_id: str) -> str:
+    return f"{_runs_page(server, experiment_id)}/{run_id}?{OUR_VIEW}"
+
+
+def _runs_page(server: str, experiment_id: str) -> str:
+    return f"{server.rstrip('/')}/#/experiments/{experiment_id}/runs"
 
 
 def free_port(wanted: int | None) -> int:
@@ -44,6 +58,7 @@ def serving(runs: Path, port: int) -> Iterator[subprocess.Popen[bytes]]:
     prepare_environment()
     command = [
         *(sys.executable, "-P", "-m", "mlflow", "server", "--workers", "1"),
+        *("--app-name", "evogram"),
         *("--host", HOST, "--port", str(port), "--backend-store-uri", tracking_uri(runs)),
         *("--artifacts-destination", (runs.resolve() / "artifacts").as_uri()),
     ]

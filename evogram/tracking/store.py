@@ -25,6 +25,7 @@ from mlflow.exceptions import MlflowException
 from mlflow.store.entities import PagedList
 
 from evogram.tracking.database import prepare_database
+from evogram.tracking.notes import NOTE, OWN_RUN, PRIVATE, report
 from evogram.tracking.pyfunc import describe_model
 from evogram.tracking.record import Closing, Opening, Record, Step
 
@@ -81,10 +82,16 @@ class Store:
     def close(self, run_id: str, steps: Sequence[Step], closing: Closing) -> None:
         last = closing["last"]
         # Where a name and step occur twice, the final value is the one to keep.
-        if steps and steps[-1]["step"] == last["step"]:
-            last = {**last, "metrics": {**steps[-1]["metrics"], **last["metrics"]}}
-            steps = steps[:-1]
-        self.log(run_id, [*steps, last], closing["tags"])
+        same = [step["metrics"] for step in (*steps, last) if step["step"] == last["step"]]
+        last = {**last, "metrics": {name: value for one in same for name, value in one.items()}}
+        steps = [step for step in steps if step["step"] != last["step"]]
+        previews = {
+            k: v for k, v in closing["previews"].items() if k != PRIVATE or not chosen_uri()
+        }
+        closing = {**closing, "previews": previews}
+        note = closing["tags"].get(NOTE) or report(previews, last["metrics"])
+        note = note.replace(OWN_RUN, f"&run_uuid={run_id}")
+        self.log(run_id, [*steps, last], closing["tags"] | ({NOTE: note} if note else {}))
         if closing["files"] or closing["previews"]:
             self._log_files(run_id, closing)
         self.client.set_terminated(run_id, closing["status"], _milliseconds(last["time"]))

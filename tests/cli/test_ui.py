@@ -56,7 +56,7 @@ def page():
         pytest.skip("needs Chromium")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-quic"])
-        page = browser.new_page(viewport={"width": 1800, "height": 900})
+        page = browser.new_page(viewport={"width": 1280, "height": 900})
         page.set_default_timeout(120_000)
         yield page
         browser.close()
@@ -67,15 +67,15 @@ def test_the_server_listens_on_loopback_only(served):
     assert {s.laddr.ip for s in sockets if s.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
 
 
-def test_the_printed_link_shows_the_runs_a_chart_of_both_and_a_grammar(served, page):
+def test_the_link_shows_f1_then_a_report_and_other_pages_show_runs(served, page):
     page.goto(served.link)
-    expect(page.locator(".js-plotly-plot").first).to_be_visible(timeout=120_000)
-    for name in ("anbn seed=0", "anbn seed=1"):
-        expect(page.get_by_role("link", name=name).first).to_be_visible()
+    expect(page.get_by_text("test_f1").first).to_be_in_viewport(timeout=120_000)
+    expect(page.get_by_role("link", name="anbn seed=1").first).to_be_visible()
     page.get_by_role("link", name="anbn seed=0").first.click()
-    page.get_by_role("tab", name="Artifacts").click()
-    page.get_by_text("grammar.txt").first.click()
-    expect(page.get_by_text(served.grammar).first).to_be_visible(timeout=120_000)
+    expect(page.get_by_text(served.grammar).first).to_be_attached(timeout=120_000)
+    page.goto(served.link.partition("/#")[0] + "/#/experiments")
+    page.get_by_role("link", name="grammars").first.click()
+    expect(page.get_by_role("link", name="anbn seed=1").first).to_be_visible(timeout=120_000)
 
 
 def test_the_tracking_uri_selects_a_team_server(served, command, monkeypatch, tmp_path):
@@ -83,10 +83,14 @@ def test_the_tracking_uri_selects_a_team_server(served, command, monkeypatch, tm
     store = Store(tmp_path)
     whole = record(2)
     whole["opening"]["experiment"] = "team"
+    whole["closing"]["previews"]["mistakes.txt"] = "wrongly rejected: 'a secret'"
     run_id = store.write(whole)
+    assert "secret" not in str(store.find(run_id).data.tags)
+    assert "mistakes.txt" not in [a.path for a in store.client.list_artifacts(run_id)]
     fetched = Path(store.client.download_artifacts(run_id, "grammar.json", tmp_path))
     assert fetched.read_text() == whole["closing"]["files"]["grammar.json"]
     (row,) = compare("team", runs=tmp_path, track=False).table.rows
     assert [run.run_id for run in row.runs] == [run_id]
     assert command("ui", "team").out.startswith(f"{server}/#/experiments/")
+    assert f"/runs/{run_id}?" in command("ui", "--run", run_id).out
     assert not list(tmp_path.rglob("mlflow.db")) and not (tmp_path / "artifacts").exists()

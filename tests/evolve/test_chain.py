@@ -66,7 +66,7 @@ def test_a_corpus_without_an_exact_grammar_gets_a_chain_with_its_own_figures():
     result = learn(corpus, generations=8, recorder=recorder)
     grammar, metrics, closing = result.grammar, result.metrics, recorder.record["closing"]
     assert result.method == closing["tags"]["method"] == "chain"
-    assert metrics["rules"] == pytest.approx(metrics["size"], rel=0.2) and metrics["chain_states"]
+    assert metrics["rules"] == metrics["size"] == len(grammar.rules) and metrics["chain_states"]
     assert metrics["test_bits_per_token"] < 1.2 * metrics["test_trigram_bits_per_token"]
     assert "control_tree.svg" not in closing["previews"]
     assert any(rule.head.startswith("state_") for rule in grammar.rules)

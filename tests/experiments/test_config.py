@@ -130,3 +130,10 @@ def test_an_axis_that_mlflow_would_refuse_is_refused_first(tmp_path, name):
     (tmp_path / "a.toml").write_text(f'[sweep]\n"{name}" = [{{ seed = 1 }}, {{ seed = 2 }}]')
     with pytest.raises(EvogramError, match="line 2: MLflow would refuse"):
         read_config(tmp_path / "a.toml")
+
+
+def test_settings_that_cannot_go_together_are_refused_before_any_run(tmp_path):
+    lines = '[settings]\ncorpus = "anbn"\npreset = "paper"\n[sweep]\nnoise = [0, 0.1]'
+    (tmp_path / "a.toml").write_text(lines)
+    with pytest.raises(EvogramError, match="paper preset takes no"):
+        plan(read_config(tmp_path / "a.toml"))

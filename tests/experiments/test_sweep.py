@@ -54,7 +54,7 @@ def test_after_a_kill_only_what_is_missing_is_done(command, config, runs, eventu
     assert compared.out.splitlines()[1].startswith("4 ")
     run_id = compared.err.split()[-1]
     logged = {artifact.path for artifact in Store(runs).client.list_artifacts(run_id)}
-    assert logged == {"summary.csv", "runs.csv", "convergence.svg"}
+    assert logged >= {"summary.csv", "runs.csv", "convergence.svg"}
 
 
 def has_ended(process):
@@ -75,7 +75,8 @@ def test_a_process_that_dies_fails_its_own_run_only(config, tmp_path):
 
 
 def test_a_run_that_raises_is_recorded_as_failed_and_is_not_done(config, runs):
-    job = plan(read_config(config, ["preset=paper", "noise=0.1"]))[0]
+    job = plan(read_config(config, ["preset=paper"]))[0]
+    job = job._replace(settings=job.settings.model_copy(update={"noise": 0.1}))
     with Ledger(runs, "trial") as ledger:
         ledger.add(execute(job))
     assert recorded(runs, "FAILED") == ["seed=0"] and not finished_keys(runs, "trial")

@@ -4,8 +4,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from evogram.experiments.plots import plot_convergence, plot_density
-from evogram.experiments.statistics import estimate_mean, estimate_rate, paired_test
+from evogram.experiments.plots import held, plot_convergence, plot_density
+from evogram.experiments.statistics import estimate_mean, estimate_rate, holm, paired_test
 from evogram.experiments.table import tabulate
 from evogram.tracking.reading import Recorded
 
@@ -80,3 +80,48 @@ def test_solve_rates_are_drawn_for_each_size_and_method():
 
 def test_the_paired_test_is_exact_with_tied_ranks():
     assert paired_test([2, 3, 1, -1, 1, 2, 2]) == pytest.approx(0.0625)
+
+
+def presets():
+    return [
+        Recorded(
+            f"{preset}{noise}{seed}",
+            {"preset": preset, "noise": noise, "seed": str(seed)},
+            {},
+            {"best_fitness": offset + seed, "test_f1": 1 - (seed == 0) * offset / 100},
+        )
+        for preset, noise, offset in (("paper", "0", 1), ("default", "0", 90), ("default", "1", 80))
+        for seed in range(6)
+    ]
+
+
+def test_unlike_units_are_neither_tested_against_each_other_nor_averaged():
+    table = tabulate(presets(), None, ["best_fitness"], {"preset": "default", "noise": "0"})
+    assert [row.cells["best_fitness"].p for row in table.rows] == [None, None, 2 / 64]
+    assert table.rows[2].cells["best_fitness"].contrast[2:] == (-10, -1)
+    mixed, alike = tabulate(presets(), ["noise"], ["best_fitness"]).rows
+    assert table.unlike == ("best_fitness",) and not mixed.cells and alike.cells
+
+
+def test_a_seed_counts_once_and_an_interval_stays_in_range():
+    once, twice = (tabulate(presets() * n, None, ["test_f1"]) for n in (1, 2))
+    assert once.as_text() == twice.as_text()
+    assert [row.repetitions for row in tabulate(presets(), ["preset"], None).rows] == [6, 6]
+    assert once.rows[1].cells["test_f1"].estimate.high == 1
+
+
+def test_holms_correction_matches_a_worked_example():
+    assert holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
+    row = tabulate(runs(), None, None).rows[1]
+    assert row.cells["evaluations"].contrast.p_holm == 4 / 64
+
+
+def test_no_curve_is_drawn_before_every_run_has_a_value():
+    places, values = held([[(1, 9), (5, 3)], [(4, 7), (6, 2)]])
+    assert (places.tolist(), values.tolist()) == ([4, 5, 6], [[9, 3, 3], [7, 7, 2]])
+
+
+def test_a_flat_curve_gets_a_plain_axis():
+    curves = {run.run_id: [(1, 250), (2, 250 + 1e-9)] for run in runs()}
+    picture = ElementTree.fromstring(plot_convergence(runs(), (), curves, "bits"))
+    assert {"240", "250", "260"} <= set(picture.itertext())
