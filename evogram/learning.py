@@ -16,7 +16,7 @@ from pydantic import Field, field_validator
 from evogram.corpus import Corpus, Example, bundled_corpora, read_corpus
 from evogram.errors import EvogramError
 from evogram.evaluation import Report, score, score_language_model
-from evogram.evolve.settings import Settings
+from evogram.evolve.settings import FOR_SENTENCES, Settings
 from evogram.files import PathLike
 from evogram.grammar import Grammar, read_lark
 from evogram.grammar.spacing import spaced_also_as
@@ -25,6 +25,7 @@ from evogram.oracle.command import CommandOracle, public_name
 from evogram.search import Mapper
 from evogram.tracking import Receipt, Receipted, Run, Subject, configure
 from evogram.tracking.notes import PRIVATE
+from evogram.tracking.options import SettingError
 from evogram.tracking.run import Search
 from evogram.tracking.tree_picture import draw_tree
 from evogram.verdict import Verdict
@@ -91,6 +92,9 @@ def learn(
     if start and not start.words and corpus.tokens == "words":
         raise EvogramError("the grammar to start from is for raw text; add --tokens text")
     right = as_grammar(reference or bundled_reference(corpus), corpus, complete=True)
+    if not _is_for_files(corpus, settings, start):
+        used = {name: str(value) for name, value in settings.used(oracle is not None).items()}
+        options = replace(options, params={**used, **options.params})
     with (
         _opened(oracle, corpus, settings) as cached,
         Run(_subject(corpus, oracle, start), settings, options) as run,
@@ -130,6 +134,17 @@ def learn(
         outcome.pasted,
         outcome.method,
     )
+
+
+def _is_for_files(corpus: Corpus, settings: Settings, start: Grammar | None) -> bool:
+    """Also refuses the settings that would then do nothing."""
+    from evogram.evolve.parts.learner import suits
+
+    if not suits(corpus, settings, start):
+        return False
+    for name in settings.model_dump(include=set(FOR_SENTENCES), exclude_defaults=True):
+        raise SettingError(f"{name} is for sentences, but these examples are whole files", name)
+    return True
 
 
 def _search(
@@ -250,8 +265,15 @@ def _previews(outcome: Outcome, start: Grammar | None, report: Report) -> dict[s
         previews[PRIVATE] = "".join(f"{wrong}\n" for wrong in report.disagreements)
     with _dispensable("railroad diagram"):
         previews["grammar.svg"] = grammar.export("svg")
-    if outcome.control_tree is not None:
+    for name, tree in outcome.trees.items():
+        if tree.classifier is not None:
+            file = "control" if tree.classifier is outcome.control_tree else name
+            previews[f"{file}_tree.svg"] = draw_tree(tree.classifier, tree.features, name)
+    if outcome.control_tree is not None and not outcome.trees:
         previews["control_tree.svg"] = draw_tree(outcome.control_tree, outcome.control_features)
+    if outcome.ancestry:
+        rows = [("generation", "operator", "fitness"), *outcome.ancestry]
+        previews["lineage.txt"] = "".join("\t".join(map(str, row)) + "\n" for row in rows)
     if start is not None:
         previews["start.json"] = start.to_json()
     return previews

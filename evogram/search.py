@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 Task = TypeVar("Task")
 Answer = TypeVar("Answer")
-Ending = Literal["converged", "generations", "time", "stopped"]
+Ending = Literal["converged", "generations", "evaluations", "time", "stopped"]
 
 
 class SearchSettings(BaseModel):

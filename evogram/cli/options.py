@@ -33,7 +33,8 @@ def _described(field: FieldInfo) -> dict[str, Any]:
     if field.default is not None:
         words += f" (default: {field.default})"
     choices = [str(c) for kind in kinds if get_origin(kind) is Literal for c in get_args(kind)]
-    plain = "NAME" if str in kinds else "N"
+    is_plugin = any(getattr(kind, "__name__", "") == "Plugin" for kind in kinds)
+    plain = "MODULE:NAME" if is_plugin else "NAME" if str in kinds else "N"
     return {"help": words, "metavar": "{" + ",".join(choices) + "}" if choices else plain}
 
 

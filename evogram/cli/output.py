@@ -32,6 +32,7 @@ STOPPED = 130
 ENDINGS = {
     "converged": "Stopped improving",
     "generations": "Reached the last generation",
+    "evaluations": "Used up its evaluations",
     "time": "Ran out of time",
     "stopped": "Interrupted",
 }

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from math import inf
+from math import ceil, inf, log
+from operator import itemgetter
 
 import numpy as np
 
@@ -29,6 +30,7 @@ from evogram.evolve.dataset import Batch
 
 HEAD_BITS = 4.0
 USUAL_SIZE, MOST_BULK = 100, 3.0
+COOLING = 4  # a climb ends so many times colder than it began
 HISTORY_ROWS = 1500
 MOST_REPAIRED_TOKENS = 100_000
 
@@ -132,6 +134,19 @@ class Climber:
         self._orders["patience"], self._orders["most_loss"] = patience, most_loss
         if (bits := self._run(CLIMB, IN_PLACE)) < self.bits:
             self.bits, self.rules = bits, unpack(self._trail.best)
+
+    def anneal(self, budget: int, hottest: float, coldest: float) -> None:
+        """Cool in stages, each of which goes on from where the last one wandered."""
+        best = self.bits, self.rules
+        stages = max(ceil(log(hottest / coldest, COOLING)), 1)
+        for stage in range(stages):
+            self.bits = inf
+            self.climb(budget // stages, hottest / COOLING**stage)
+            best = min(best, (self.bits, self.rules), key=itemgetter(0))
+            if self.bits == inf:
+                break
+            self.rules = unpack(self._trail.current)
+        self.bits, self.rules = best
 
     def _run(self, action: int, argument: int) -> float:
         named = max([self.batch.named, *(rule.head + 1 for rule in self.rules if rule.pinned)])

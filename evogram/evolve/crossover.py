@@ -39,15 +39,15 @@ def aligned(donor: Genome, recipient: Genome, named: int) -> Genome:
     )
 
 
-def cross(recipient: Genome, donor: Genome) -> list[Genome]:
-    """One child: the recipient, with a rule or a whole nonterminal from the aligned donor."""
+def cross(recipient: Genome, donor: Genome) -> tuple[Genome, Genome]:
+    """The recipient with a rule or a whole nonterminal from the aligned donor; and the donor."""
     for _ in range(4):
         child, _ = gp.cxOnePoint(Genome(recipient), Genome(donor))
         if lost_rules(recipient.rules, child.rules):
             child = Genome(recipient)
         elif [node[:2] for node in child] != [node[:2] for node in recipient]:
             break
-    return [child]
+    return child, donor
 
 
 def lost_rules(before: Rules, after: Rules) -> Rules:

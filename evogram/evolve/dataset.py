@@ -14,6 +14,7 @@ from evogram.chart.layout import Lattice
 from evogram.chart.packed import START, Array, Rules, pack
 from evogram.chart.scoring import parses
 from evogram.corpus.examples import Corpus, by_length
+from evogram.evolve.settings import PRESETS
 from evogram.lexical.brackets import Brackets, groups, real_brackets, sections, with_keywords
 from evogram.lexical.invariants import balanced_stretches
 from evogram.lexical.lattice import LatticeBuilder
@@ -23,12 +24,11 @@ from evogram.lexical.lexicon import Lexicon
 # labels weighs less: more of it comes while a fault lasts, and some is beyond any small grammar.
 INVALID_BITS, MISTAKE_BITS = 500.0, 4.0
 REFUTED_BITS, UNCOVERED_BITS = 170.0, 60.0
-# What a bit of grammar costs, in bits of data. An oracle refutes a grammar that is too simple.
-PRIOR_WEIGHT, PRIOR_WEIGHT_WITH_ORACLE = 0.6, 1.2
 MADE_UP = 0.25  # what an oracle's example counts: how often those show a thing means little
 # In tokens.
 BATCH = 5000  # at first; it may grow to three times that
 MOST_EVIDENCE = 4000  # past this, more data only teaches the quirks of how it was sampled
+WIDENING = 4  # of both, for a large grammar, whose rare constructs must pay for their rules
 LONG, ENOUGH_SHORT = 120, 1200  # long sentences wait until the grammar fails on them, if others do
 VERY_LONG = 2000  # these wait in any case
 SHORT, ENOUGH_TO_BEGIN = 12, 250  # with fewer short sentences, restarts begin on fragments
@@ -66,6 +66,12 @@ class Batch:
     def tokens(self) -> int:
         return int(self.lattice.sentences["length"][self.valid].sum())
 
+    @property
+    def evidence(self) -> float:
+        """Its tokens, each as often as it counts."""
+        sentences = self.lattice.sentences[self.valid]
+        return float(sentences["weight"] @ sentences["length"])
+
 
 class TrainingSet:
     """Numbers the examples: valid ones by length, invalid ones, fragments, then any added."""
@@ -76,7 +82,7 @@ class TrainingSet:
         lexicon: Lexicon,
         noise: float,
         names: int,
-        prior_weight: float = PRIOR_WEIGHT,
+        prior_weight: float = PRESETS["default"]["prior_weight"],
     ) -> None:
         self._prior_weight = prior_weight
         self.lexicon, self._named, self._noise = lexicon, START + names if names else 0, noise
@@ -91,14 +97,14 @@ class TrainingSet:
         self.all_valid = np.arange(len(valid))
         self.all_invalid = np.arange(len(valid), len(self.texts))
         lengths = np.array([len(tokens[text]) for text in valid], np.int64)
-        self.valid, weights = _first_batch(lengths, np.array([lines[text] for text in valid]))
+        self._lengths, self._lines = lengths, np.array([lines[text] for text in valid])
+        self.valid, weights, self._scale = _sample(lengths, self._lines, 1)
+        self._wide_weights: Array | None = None
         self.invalid = self.all_invalid[:: len(invalid) // MOST_INVALID + 1].tolist()
         self.added: list[tuple[str, bool]] = []
-        shown = float(weights[self.valid] @ lengths[self.valid])
-        self._scale = min(1.0, MOST_EVIDENCE / max(shown, 1))
         self._brackets = real_brackets(list(tokens.values()), self.allowance)
         self.builder = LatticeBuilder(lexicon)
-        for text, weight in zip(valid, (self._scale * weights).tolist(), strict=True):
+        for text, weight in zip(valid, weights.tolist(), strict=True):
             self.builder.add(text, True, weight, lines[text], MISTAKE_BITS)
         for text in invalid:
             self.builder.add(text, False, INVALID_BITS, invalid_lines[text])
@@ -153,6 +159,10 @@ class TrainingSet:
             words = [
                 [self._word(token, keywords) for token in self.builder.tokens[s]] for s in valid
             ]
+        if self._wide_weights is not None and not whole:
+            sentences = lattice.sentences.copy()
+            sentences["weight"][self.all_valid] = self._wide_weights
+            lattice, paired = (one._replace(sentences=sentences) for one in (lattice, paired))
         lines = lattice.sentences["lines"][np.concatenate([valid, invalid])]
         lexer = self.lexicon.lexer
         allowance = min(self.allowance, int(1.2 * self._noise * lines.sum()))
@@ -186,10 +196,20 @@ class TrainingSet:
             if groups(self.builder.tokens[s], self._brackets) is None:
                 self._brackets = real_brackets(self.builder.tokens, self.allowance)
 
+    def widen(self) -> bool:
+        """Let more of the examples count, from now on. Says whether that changes the batch."""
+        if self._wide_weights is not None:
+            return False
+        sample, self._wide_weights, scale = _sample(self._lengths, self._lines, WIDENING)
+        joining = sorted(set(sample).difference(self.valid))
+        self.valid += joining
+        return bool(joining) or scale > self._scale
+
     def review(self, rules: Rules, generation: int) -> bool:
         """Let a few examples that the rules get wrong join the batch. Says whether any did."""
         lattice, grammar, grew = self.builder.lattice(), pack(rules), False
-        full = lattice.sentences["length"][self.valid].sum() > 3 * BATCH
+        most = BATCH * (2 + (1 if self._wide_weights is None else WIDENING))
+        full = lattice.sentences["length"][self.valid].sum() > most
         for members, everyone, wanted in (
             (self.valid, self.all_valid[: 0 if full else None], True),
             (self.invalid, self.all_invalid, False),
@@ -208,21 +228,27 @@ class TrainingSet:
         return tuple(rule for rule in rules if rule.body[0][0] not in marks)
 
     def state(self) -> dict[str, Any]:
-        return {"valid": list(self.valid), "invalid": list(self.invalid), "added": list(self.added)}
+        shown = {"valid": list(self.valid), "invalid": list(self.invalid)}
+        return {**shown, "added": list(self.added), "wide": self._wide_weights is not None}
 
     def restore(self, state: dict[str, Any]) -> None:
         self.add(state["added"][len(self.added) :])
+        self._wide_weights = None
+        if state.get("wide"):
+            self.widen()
         self.valid, self.invalid = list(state["valid"]), list(state["invalid"])
 
 
-def _first_batch(lengths: Array, lines: Array) -> tuple[list[int], Array]:
-    """A sample of the lines, as sentences, and what each then counts. Lengths must rise."""
+def _sample(lengths: Array, lines: Array, widening: int) -> tuple[list[int], Array, float]:
+    """Some of the lines, as sentences; what each counts; and what one line does. Lengths rise."""
     enough = int(np.searchsorted(np.cumsum(lengths), ENOUGH_SHORT)) + 1
     enough = min(enough, max(int((lengths < VERY_LONG).sum()), 1))
     eligible = min(max(int((lengths <= LONG).sum()), enough), len(lengths))
     # Each sentence comes up as early as the first of its lines would.
     times = np.random.default_rng(0).exponential(size=eligible) / lines[:eligible]
     order = np.argsort(times)
-    fitting = np.searchsorted(np.cumsum(lengths[order]), BATCH) + 1
+    fitting = np.searchsorted(np.cumsum(lengths[order]), widening * BATCH) + 1
     share = 1.0 if fitting >= eligible else min(times[order[fitting]], 1.0)
-    return sorted(order[:fitting].tolist()), np.maximum(share * lines, 1.0)
+    sample, weights = sorted(order[:fitting].tolist()), np.maximum(share * lines, 1.0)
+    scale = min(1.0, widening * MOST_EVIDENCE / max(float(weights[sample] @ lengths[sample]), 1))
+    return sample, scale * weights, scale

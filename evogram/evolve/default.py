@@ -1,51 +1,47 @@
-"""The default preset: a small population, frequent restarts, and climbs for the fittest."""
+"""The default preset: a small population, restarts that learn parts, climbs for the fittest."""
 
 from __future__ import annotations
 
 import random
-from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from functools import partial
-from math import inf, log2
+from itertools import cycle, islice
+from math import inf
 from typing import Any
 
 import numpy as np
 from deap import base, tools
 
-from evogram.chart.packed import Array, Rules, pack
-from evogram.chart.scoring import score
-from evogram.evolve.annealing.features import FEATURES, IMPROVED, WIDTH, WORK
-from evogram.evolve.chain.need import is_loose
+from evogram.chart.packed import Array, Rules
+from evogram.evolve.accounts import LEAST_GAIN, Accounts
 from evogram.evolve.climber import bulk, size_of
-from evogram.evolve.control import ControlModule
 from evogram.evolve.crossover import aligned, cross
 from evogram.evolve.dataset import TrainingSet
+from evogram.evolve.fitness import Candidate, estimate, judged
 from evogram.evolve.genome import Genome, from_rules, rules_from_json
 from evogram.evolve.island import Lineage, Report, Task
-from evogram.evolve.preset import Chooser, Interrupted, toolbox_of
+from evogram.evolve.islands import Islands, RunTasks
+from evogram.evolve.looseness import is_loose
+from evogram.evolve.operators import Operators, kick
+from evogram.evolve.preset import Chooser, Interrupted, alternatives_of, toolbox_of
 from evogram.evolve.settings import Settings
 from evogram.evolve.stopping import SAME, WARY_OF_CATCH_ALL, WARY_OF_NOISE, Stall, is_progress
+from evogram.evolve.sublanguages import cut, graft
+from evogram.evolve.survival import fittest, shape
 from evogram.oracle.teacher import Teacher
 
-POPULATION, ALTERNATIVES = 6, 8
-MOST_KIN = 2  # in the population, so that crossover has unlike grammars to mix
-BROOD = 5  # offspring scored in a generation
-SCORED_TOKENS, LONGEST_SCORED = 400, 60  # of the batch, on which they are
-CROSSED, MOST_KICKS = 0.5, 4  # how often an island takes an offspring, and else a mutant
 RETURNING = 0.4  # of restarts, the share that begin from a member of the population
 BUDGET, BUDGET_PER_TOKEN = 6_000_000, 20_000  # steps of work for an island in a generation
 FULL_LENGTH_FROM = 5  # earlier generations are shorter, so that the control module learns early
 BUSY_SHARE = 3  # budgets for the best grammar, while it has much to gain
 SHARE_BY_BULK = 1.5  # a power: a large grammar has more to try, and each try costs more
 RESTLESS_BULK = 2  # from which a grammar gains all the time, and is questioned all the same
+PARTED_BULK = 1.5  # from which it is learned in parts
+SYMBOLS_A_BUDGET, TOKENS_A_BUDGET = 30, 250  # of a part: few of either leave little to gain
+ANEW = 0.2  # of parts, the share that are learned from nothing
 SKETCH_SHARE = 4  # budgets for each climb from the teacher's sketch
 STILL_GAINING = 40  # bits in a generation
-FAILURES_THINNED = 3  # one in so many failed steps is remembered
-EARLY, RETRAINED_EVERY = 8, 4  # generations: the trees are retrained in each early one, then less
-
-Chore = Callable[[], None]
-RunTasks = Callable[[Sequence[Task], Chore | None], list[Report]]
-"""Also does a chore, on the first core that has no task left."""
+EARLY = 8  # generations, in each of which the trees are retrained
 
 
 class DefaultPreset:
@@ -59,98 +55,62 @@ class DefaultPreset:
         halt: Array,
     ) -> None:
         self._training, self._settings, self._pinned = training, settings, pinned
-        self._teacher, self._run, self._halt = teacher, run, halt
-        self._chooser = Chooser(training.lexicon, extended=True)
-        self._alternatives = (settings.alternatives or ALTERNATIVES) if settings.control else 1
-        self.control = ControlModule(FEATURES, memory=8000, leaves=48)
-        self._batch = training.batch()
+        self._teacher, self._halt, self._used = teacher, halt, settings.used()
+        self._operators = Operators(settings, training.lexicon)
+        self._chooser = Chooser(training.lexicon, settings)
+        self._islands = Islands(settings, run, halt)
+        self.trees = {"mutation": self._islands.control, "crossover": self._chooser.control}
+        self._batch, self._climbing = training.batch(), max(settings.islands // 2, 2)
         self._restarts: list[Lineage] = []
         self._stall = Stall()
         self.offspring: list[Genome] = []
-        self.evaluations = self.overrides = 0
 
-    def toolbox(self, generation: int) -> base.Toolbox:
-        self.overrides = 0
-        return toolbox_of(
-            restart=lambda population: self._restarts or [Lineage(self._pinned)],
-            select=list,
-            mate=self._mate,
-            mutate=lambda parents: [],
-            evaluate=self._evaluate,
-            improve=partial(self._improve, generation),
-            survive=lambda population, improved: improved,
-        )
+    @property
+    def evaluations(self) -> int:
+        return self._islands.evaluations
 
-    def _mate(self, population: list[Genome], restarts: list[Lineage]) -> list[Genome]:
-        """Until there are two grammars to cross, the restarts are the only offspring."""
-        offspring = []
-        if len(population) < 2:
-            return [from_rules(one.rules) for one in restarts]
-        for _ in range(BROOD):
-            (recipient,) = tools.selTournament(population, 1, 3)
-            (donor,) = tools.selRandom([other for other in population if other is not recipient], 1)
-            operation = partial(cross, recipient, aligned(donor, recipient, self._batch.named))
-            brood, overridden = self._chooser.choose(operation, self._alternatives)
-            offspring += brood
-            self.overrides += overridden
-        return offspring
+    @property
+    def overrides(self) -> int:
+        return self._islands.overrides
 
-    def _evaluate(self, genome: Genome) -> None:
-        """Bits on a sample: the best parse's, or a charge that grows with LENGTH/MAXPARSE - 1."""
-        lattice, valid = self._batch.lattice, self._batch.valid
-        lengths = lattice.sentences["length"][valid]
-        short = lengths <= max(LONGEST_SCORED, lengths.min())
-        sample = valid[short][:: lengths[short].sum() // SCORED_TOKENS + 1]
-        sentences = lattice.sentences[sample]
-        token_bits = log2(len(self._training.lexicon.frequency) + 1)
-        if self._halt[0]:
-            raise Interrupted
-        scores = score(pack(genome.rules), lattice, sample, self._settings.maxparse)
-        shortfall = sentences["length"] / scores.maxparse - 1
-        charge = token_bits * scores.maxparse * (1 + 2 * shortfall)
-        bits = np.where(np.isfinite(scores.bits), scores.bits, charge)
-        genome.maxparse, genome.fitness.values = scores.fitness, (sentences["weight"] @ bits,)
+    @property
+    def accounts(self) -> Accounts:
+        return self._islands.accounts
 
-    def _improve(
-        self, generation: int, population: list[Genome], offspring: list[Genome]
-    ) -> list[Genome]:
-        self.offspring = offspring
+    def refresh(self, population: list[Genome], generation: int) -> list[Genome]:
         full = min(BUDGET, BUDGET_PER_TOKEN * (self._batch.tokens + 10))
         self._budget = full >> max(FULL_LENGTH_FROM - generation, 0)
-        crossed = offspring if len(population) > 1 else []
-        if taught := self._teach(population, generation):
-            tasks = [self._task(Lineage(one.rules), 0) for one in population]
+        self._generation, self._islands.overrides = generation, 0
+        self._taught = self._teach(population)
+        if self._taught:
+            climbs = [(one, self._task(one.rules, 0)) for one in population]
             if self._teacher and self._teacher.sketch and not self._pinned:
-                tasks += [self._task(Lineage(self._teacher.sketch), SKETCH_SHARE) for _ in range(2)]
-            population = self._fittest([], self._ran(tasks))
+                sketch = from_rules(self._teacher.sketch).made_by("sketch", None)
+                climbs += [(sketch, self._task(sketch.rules, SKETCH_SHARE)) for _ in range(2)]
+            reports = self._islands.run([task for _, task in climbs])
+            measured = map(self._judged, (genome for genome, _ in climbs), reports)
+            population = fittest([one for one in measured if one], self._used["population"])
             self._batch = replace(self._batch, fresh=self._batch.fresh[:0])
-        best = population[0].cost if population else inf
-        leader = population[0] if population else None
-        climbs = self._climbing_tasks(population, crossed, taught or self._stall.gaining)
-        is_due = generation <= EARLY or generation % RETRAINED_EVERY == 0
-        chore = self._retrain if is_due and self._settings.control else None
-        reports = self._ran(climbs + self._restart_tasks(population, len(climbs)), chore)
-        # The best's own climb takes its place, lest its near-copies crowd out all others.
-        rivals = population[1:] if population and reports[0].bits <= best + 1e-6 else population
-        population = self._fittest(rivals, reports)
-        self._restarts = [report.lineage for report in reports if report.lineage.seen is not None]
-        gaining = bool(population) and population[0].cost < best - STILL_GAINING
-        lexicon = self._training.lexicon
-        if taught or gaining or leader is None or is_progress(leader, population[0], lexicon):
-            self._stall = Stall(generation)
-        self._stall.gaining = gaining
-        for report in reports[len(climbs) :]:
-            if report.lineage.seen is None and population:
-                self._stall.count(report, population[0], lexicon)
-        self.evaluations += len(offspring)
-        if self._settings.control:
-            self._learn_from(crossed, reports)
+        self._population = population
         return population
 
-    def _teach(self, population: list[Genome], generation: int) -> bool:
+    def toolbox(self, generation: int) -> base.Toolbox:
+        return toolbox_of(
+            restart=self._restart,
+            select=self._select,
+            mate=self._mate,
+            mutate=self._mutate,
+            evaluate=self._evaluate,
+            improve=self._improve,
+            survive=self._survive,
+        )
+
+    def _teach(self, population: list[Genome]) -> bool:
         """Add the examples that the best grammar gets wrong. Says whether there were any."""
         best = population[0].rules if population else None
-        taught = best is not None and self._training.review(best, generation)
+        taught = self._is_parted(self.champion(population[0] if population else None))
+        taught = taught and self._training.widen()
+        taught |= best is not None and self._training.review(best, self._generation)
         if self._teacher:
             is_early = best is not None and self._stall.gaining and bulk(best) < RESTLESS_BULK
             examples = self._teacher.teach(None if is_early else best)
@@ -162,77 +122,193 @@ class DefaultPreset:
             self._batch = self._training.batch(known=len(self._batch.valid))
         return taught
 
-    def _climbing_tasks(
-        self, population: list[Genome], offspring: list[Genome], busy: bool
-    ) -> list[Task]:
-        """The best climbs on. So do the fittest offspring that are new, or else mutants."""
-        known = [_shape(genome) for genome in population]
-        novel = [genome for genome in offspring if _shape(genome) not in known]
-        chosen = tools.selBest(novel, len(novel))
-        tasks = [self._task(Lineage(best.rules), _share(best, busy)) for best in population[:1]]
-        while population and len(tasks) < max(self._settings.islands // 2, 2):
-            if chosen and random.random() < CROSSED:
-                tasks.append(self._task(Lineage(chosen.pop(0).rules)))
-            else:
-                (parent,) = tools.selTournament(population, 1, 2)
-                tasks.append(
-                    replace(self._task(Lineage(parent.rules)), kick=random.randint(1, MOST_KICKS))
+    def _is_parted(self, rules: Rules) -> bool:
+        """A part cannot tell what the whole accepts, so invalid examples keep a grammar whole."""
+        return bulk(rules) >= PARTED_BULK and not (self._teacher or self._training.invalid)
+
+    def _restart(self, population: list[Genome]) -> list[Genome]:
+        """Learn parts of a large best grammar anew, and graft them.
+
+        The first genome has every graft that pays. The others have one each that does not as a
+        whole, and serve as donors. Restarts on whole sentences run beside the climbs.
+        """
+        is_parted = population and self._is_parted(population[0].rules)
+        if not is_parted or random.random() >= self._used["crossover_rate"]:
+            return []
+        best, named = population[0], self._batch.named
+        rules, parts = cut(best.rules, self._batch, self._settings.islands)
+        tasks = []
+        for part in parts:
+            share = min(size_of(part.rules) / SYMBOLS_A_BUDGET, part.batch.tokens / TOKENS_A_BUDGET)
+            task = replace(self._task(part.rules, share, reheats=True), batch=part.batch)
+            anew = replace(task, lineage=Lineage((), random.getrandbits(32), seen=0))
+            tasks += [replace(task, budget=0), anew if random.random() < ANEW else task]
+        reports, joined, donors = self._islands.run(tasks), rules, []
+        for part, before, after in zip(parts, reports[::2], reports[1::2], strict=True):
+            gain = before.bits - after.bits if after.lineage.seen is None else -inf
+            self.accounts.add("part", 1, gain > SAME, max(gain, 0))
+            if gain > SAME:
+                joined = graft(joined, part, after.lineage.rules, named)
+            elif -inf < gain < -SAME:
+                donors.append(from_rules(graft(rules, part, after.lineage.rules, named)))
+        return [from_rules(joined).made_by("graft", best), *donors]
+
+    def _select(self, population: list[Genome]) -> list[Genome]:
+        """With the best itself, they are as many as the population is to be."""
+        return (
+            self._operators.select(population, self._used["population"] - 1) if population else []
+        )
+
+    def _mate(self, parents: list[Genome], restarts: list[Genome]) -> list[Genome]:
+        offspring, donors = restarts[:1], restarts[1:]
+        for parent in parents if self._used["crossover_rate"] else ():
+            recipient = self._population[0] if donors else parent
+            others = [one for one in self._population if one is not recipient]
+            if donors or others:
+                donor = donors.pop() if donors else random.choice(others)
+                donor = aligned(donor, recipient, self._batch.named)
+                brood, overridden = self._chooser.choose(
+                    partial(self._crossed, recipient, donor),
+                    alternatives_of(self._settings, "crossover"),
                 )
-        return tasks
+                offspring += brood
+                self._islands.overrides += overridden
+        return offspring
+
+    def _crossed(self, recipient: Genome, donor: Genome) -> list[Genome]:
+        child = self._operators.vary("crossover", cross, recipient, donor)[0]
+        if random.random() < self._used["mutation_rate"]:
+            (child,) = self._operators.vary("mutation", kick, child)
+        return [child.made_by("crossover", recipient)]
+
+    def _mutate(self, parents: list[Genome]) -> list[Genome]:
+        """One for each place: on an island, or in a population that the islands cannot fill."""
+        vacant = self._used["population"] - len(self._population) - self._settings.islands
+        return [
+            self._operators.vary("mutation", kick, parent)[0].made_by("mutation", parent)
+            for parent in islice(cycle(parents), self._climbing - 1 + max(vacant, 0))
+        ]
+
+    def _evaluate(self, genome: Genome) -> None:
+        if self._halt[0]:
+            raise Interrupted
+        bits, genome.maxparse = estimate(genome.rules, self._batch, self._settings.maxparse)
+        genome.fitness.values = (bits,)
+        self._islands.evaluations += 1
+
+    def _improve(self, population: list[Genome], offspring: list[Genome]) -> list[Genome]:
+        """The best climbs on. So do the fittest offspring, and the restarts on whole sentences."""
+        self.offspring = offspring
+        climbs = self._climbs(population[0], offspring) if population else []
+        restarts = self._restart_tasks(population, min(len(climbs), self._climbing))
+        is_due = self._generation <= EARLY or self._generation % self._used["retrain_every"] == 0
+        tasks = [task for _, task in climbs] + restarts
+        reports = self._islands.run(tasks, self._retrain if is_due else None)
+        improved = list(map(self._judged, (genome for genome, _ in climbs), reports))
+        self._learn_from([genome for genome, _ in climbs], improved)
+        self._restarts = [report.lineage for report in reports if report.lineage.seen is not None]
+        self._finished = [one for one in reports[len(climbs) :] if one.lineage.seen is None]
+        for report in self._finished:
+            improved.append(genome := self._judged(Genome(()), report))
+            gain = max(population[0].cost - genome.cost, 0) if population and genome else 0
+            self.accounts.add("restart", 1, gain > 0, gain)
+        if not offspring:  # until there is a population, the restarts are all there is
+            self.offspring = [from_rules(task.lineage.rules) for task in restarts[:1]]
+            self._evaluate(self.offspring[0])
+        return [genome for genome in improved if genome]
+
+    def _climbs(self, best: Genome, offspring: list[Genome]) -> list[tuple[Genome, Task]]:
+        """Each mutant's place may go to the fittest child that is new."""
+        known = set(map(shape, self._population))
+        children = [g for g in offspring if g.operator == "crossover" and shape(g) not in known]
+        children = tools.selBest(children, len(children))
+        climbs = [self._leading_climb(best, offspring)]
+        for mutant in (genome for genome in offspring if genome.operator == "mutation"):
+            is_crossed = children and random.random() < self._used["crossover_rate"]
+            genome = children.pop(0) if is_crossed else mutant
+            task = self._task(genome.rules, len(climbs) < self._climbing)
+            climbs.append((genome, replace(task, kick=genome.kicks)))
+        return climbs
+
+    def _leading_climb(self, best: Genome, offspring: list[Genome]) -> tuple[Genome, Task]:
+        if offspring[0].operator == "graft":
+            return offspring[0], self._task(offspring[0].rules, bulk(best.rules))
+        if self._taught or self._stall.gaining:
+            task = self._task(best.rules, BUSY_SHARE * bulk(best.rules) ** SHARE_BY_BULK)
+        elif self._is_parted(best.rules):  # the whole gets the work that its parts would
+            task = self._task(best.rules, size_of(best.rules) / SYMBOLS_A_BUDGET, reheats=True)
+        else:
+            task = self._task(best.rules, 1)
+        return Genome(best).made_by("climb", best), task
 
     def _restart_tasks(self, population: list[Genome], taken: int) -> list[Task]:
         room = max(self._settings.islands - taken, 1)
         restarts = sorted(self._restarts, key=lambda one: -(one.seen or 0))[:room]
-        restarts += [self._restart(population) for _ in range(room - len(restarts))]
+        restarts += [self._new_restart(population) for _ in range(room - len(restarts))]
         most_size = 1.5 * size_of(population[0].rules) + 40 if population else inf
-        return [replace(self._task(one), most_size=most_size) for one in restarts]
+        tasks = (self._islands.task(self._batch, one, self._budget) for one in restarts)
+        return [replace(task, most_size=most_size) for task in tasks]
 
-    def _restart(self, population: list[Genome]) -> Lineage:
+    def _new_restart(self, population: list[Genome]) -> Lineage:
         """It starts from nothing, or from what a member needs for the shorter sentences."""
         if not population or random.random() >= RETURNING:
             return Lineage(self._pinned, random.getrandbits(32), seen=0)
-        (member,) = tools.selTournament(population, 1, 2)
+        (member,) = self._operators.select(population, 1)
         seen = int(self._batch.tokens * random.uniform(0.15, 0.6) ** 2) + 1
         return Lineage(member.rules, random.getrandbits(32), seen, returning=True)
 
-    def _task(self, lineage: Lineage, share: float = 1) -> Task:
-        budget = int(share * self._budget)
-        seed, tree = random.getrandbits(62), self.control.tree
-        return Task(self._batch, lineage, seed, budget, self._halt, tree, self._alternatives)
+    def _task(self, rules: Rules, share: float, reheats: bool = False) -> Task:
+        task = self._islands.task(self._batch, Lineage(rules), share * self._budget)
+        return replace(task, reheats=reheats)
 
-    def _ran(self, tasks: list[Task], chore: Chore | None = None) -> list[Report]:
-        reports = self._run(tasks, chore)
-        self.evaluations += sum(report.evaluations for report in reports)
-        self.overrides += sum(report.overrides for report in reports)
-        return reports
+    def _judged(self, source: Genome, report: Report) -> Genome | None:
+        """What a task has made of a genome, with its fitness; nothing if it is lost."""
+        if report.bits == inf:
+            if source.parent:
+                self.accounts.add(source.operator, 1, 0, 0)
+            return None
+        genome = from_rules(report.lineage.rules, report.bits)
+        genome.made_by(source.operator, source.parent).ancestry = source.ancestry
+        if plugin := self._settings.evaluate:
+            candidate = Candidate(
+                genome.rules, self._batch, self._training.lexicon, bits=report.bits
+            )
+            genome.fitness.values = (judged(plugin, candidate),)
+        self.accounts.settle(genome, self._generation)
+        return genome
 
-    def _fittest(self, genomes: list[Genome], reports: list[Report]) -> list[Genome]:
-        grown = [report for report in reports if report.lineage.seen is None and report.bits < inf]
-        genomes = genomes + [from_rules(report.lineage.rules, report.bits) for report in grown]
-        kept: list[Genome] = []
-        for genome in tools.selBest(genomes, len(genomes)):
-            kin = sum(_are_kin(genome, other) for other in kept)
-            if not kept or (genome.cost > kept[-1].cost + SAME and kin < MOST_KIN):
-                kept.append(genome)
-        return kept[: self._settings.population or POPULATION]
-
-    def _learn_from(self, offspring: list[Genome], reports: list[Report]) -> None:
-        steps = np.concatenate([report.history for report in reports])
-        if len(steps):
-            # A costly failure weighs more, so that promise also speaks of the time spent.
-            improved, cost = steps[:, IMPROVED] > 0, steps[:, WORK] / steps[:, WORK].mean()
-            kept = improved | (np.arange(len(steps)) % FAILURES_THINNED == 0)
-            weights = np.where(improved, 1, np.sqrt(cost))
-            self.control.observe(steps[kept, :WIDTH], improved[kept], weights[kept])
-        if offspring:
-            fitness = np.array([genome.maxparse for genome in offspring])
-            self._chooser.observe(offspring, fitness)
-        if self.control.classifier is None:  # the first tree does not wait for a spare core
-            self._retrain()
+    def _learn_from(self, offspring: list[Genome], improved: list[Genome | None]) -> None:
+        """A child is positive if it beats its parent, once it has been repaired and has climbed."""
+        crossed = [
+            (child, bool(after and after.cost < child.parent.cost - SAME))
+            for child, after in zip(offspring, improved, strict=True)
+            if child.parent and child.operator in ("crossover", "graft")
+        ]
+        if crossed and alternatives_of(self._settings, "crossover") > 1:
+            children, gained = zip(*crossed, strict=True)
+            self._chooser.control.observe(self._chooser.vectors(children), np.array(gained))
 
     def _retrain(self) -> None:
-        self.control.retrain()
-        self._chooser.control.retrain()
+        for control in self.trees.values():
+            control.retrain()
+
+    def _survive(self, population: list[Genome], improved: list[Genome]) -> list[Genome]:
+        leader, lexicon = population[0] if population else None, self._training.lexicon
+        # The best's own climb takes its place, lest its near-copies crowd out all others.
+        heir = next((one for one in improved if one.operator in ("climb", "graft")), None)
+        is_replaced = leader and heir and heir.cost <= leader.cost + LEAST_GAIN
+        population = fittest(population[bool(is_replaced) :] + improved, self._used["population"])
+        if not population:
+            self._stall = Stall(self._generation)
+            return population
+        best = population[0]
+        gaining = leader is None or best.bits < leader.bits - STILL_GAINING
+        if self._taught or gaining or (leader and is_progress(leader, best, lexicon)):
+            self._stall = Stall(self._generation)
+        self._stall.gaining = gaining
+        for report in self._finished:
+            self._stall.count(report, best, lexicon)
+        return population
 
     def champion(self, best: Genome | None) -> Rules:
         if best is not None:
@@ -253,30 +329,16 @@ class DefaultPreset:
 
     def state(self) -> dict[str, Any]:
         return {
-            "control": [self.control.state(), self._chooser.control.state()],
+            "control": [control.state() for control in self.trees.values()],
             "nursery": list(self._restarts),
             "stall": asdict(self._stall),
             "evaluations": self.evaluations,
         }
 
     def restore(self, state: dict[str, Any]) -> None:
-        self.control.restore(state["control"][0])
-        self._chooser.control.restore(state["control"][1])
+        for control, stored in zip(self.trees.values(), state["control"], strict=True):
+            control.restore(stored)
         self._restarts = [
             Lineage(rules_from_json(rules), *rest) for rules, *rest in state["nursery"]
         ]
-        self._stall, self.evaluations = Stall(**state["stall"]), state["evaluations"]
-
-
-def _share(best: Genome, busy: bool) -> float:
-    return BUSY_SHARE * float(bulk(best.rules) ** SHARE_BY_BULK) if busy else 1
-
-
-def _shape(genome: Genome) -> set[tuple[int, tuple[int, ...]]]:
-    return {(rule.head, tuple(symbol for symbol, _, _ in rule.body)) for rule in genome.rules}
-
-
-def _are_kin(first: Genome, second: Genome) -> bool:
-    """Only relatives number their nonterminals alike, and so share many rules."""
-    mine, theirs = _shape(first), _shape(second)
-    return 3 * len(mine & theirs) > len(mine | theirs)
+        self._stall, self._islands.evaluations = Stall(**state["stall"]), state["evaluations"]

@@ -13,15 +13,15 @@ import numpy as np
 from evogram.chart.packed import START, Array, PlainRule, Rules, pack
 from evogram.chart.scoring import parses
 from evogram.evolve.annealing.repair import IN_PLACE, LITERALS, NEW_CLASSES
-from evogram.evolve.chain.fitting import fit_chain
-from evogram.evolve.chain.rules import chain_rules
-from evogram.evolve.chain.states import description_length
 from evogram.evolve.climber import Climber
 from evogram.evolve.crossover import lost_rules
 from evogram.evolve.dataset import TrainingSet
 from evogram.grammar import Grammar, readable
 from evogram.grammar.rules import Item, Nonterminal, Rule
 from evogram.lexical.numbering import Beginning, to_grammar
+from evogram.ngram.fitting import fit_chain
+from evogram.ngram.rules import chain_rules
+from evogram.ngram.states import description_length
 
 REPAIR_WORK, REPAIR_WORK_A_GENERATION = 20_000_000, 1_000_000
 MOST_TIDIED = 1000  # rules: more take long to tidy, and stay unreadable

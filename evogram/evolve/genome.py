@@ -7,9 +7,11 @@ node above them, so that a subtree carries a rule together with the rules that i
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from math import inf
+from types import MappingProxyType
+from typing import Any, NamedTuple, cast
 
 from deap import base, gp
 
@@ -37,19 +39,38 @@ class Fitness(base.Fitness):  # type: ignore[misc]
     weights = (-1.0,)
 
 
+class Ancestor(NamedTuple):
+    generation: int
+    operator: str
+    fitness: float
+
+
 class Genome(gp.PrimitiveTree):  # type: ignore[misc]
     """Nodes in prefix order. Do not change one after reading its rules; change a copy."""
+
+    terminals: Mapping[int, str] = MappingProxyType({})
+    """For plug-ins: the text of each literal, and the name of each token class."""
 
     def __init__(self, nodes: Iterable[Node]) -> None:
         super().__init__(nodes)
         self.fitness = Fitness()
         self.maxparse = 0.0
         """The paper's fitness, before any repair."""
+        self.bits, self.kicks = inf, 0
+        """The description length, once repaired; the mutations that are still to be made."""
+        self.operator, self.parent = "restart", cast(Genome | None, None)
+        """How an offspring was made, and from what, until it has been judged."""
+        self.ancestry: tuple[Ancestor, ...] = ()
 
     def __deepcopy__(self, memo: Any) -> Genome:
         twin = Genome(self)
         twin.fitness.wvalues, twin.maxparse = self.fitness.wvalues, self.maxparse
+        twin.bits, twin.ancestry = self.bits, self.ancestry
         return twin
+
+    def made_by(self, operator: str, parent: Genome | None) -> Genome:
+        self.operator, self.parent = operator, parent
+        return self
 
     @property
     def cost(self) -> float:
@@ -103,7 +124,7 @@ def from_rules(rules: Rules, bits: float | None = None, leaf: int = LEAF) -> Gen
         todo += reversed(below)
     genome = Genome(nodes)
     if bits is not None:
-        genome.fitness.values = (bits,)
+        genome.bits, genome.fitness.values = bits, (bits,)
     return genome
 
 
@@ -128,14 +149,18 @@ def rules_from_json(stored: Iterable[Any]) -> Rules:
 
 def genome_to_json(genome: Genome) -> dict[str, Any]:
     from_a_rule_set = genome[0].choice
-    shape = {"rules": genome.rules} if from_a_rule_set else {"tree": [node[:2] for node in genome]}
-    return {**shape, "cost": genome.cost, "maxparse": genome.maxparse}
+    shape: dict[str, Any] = (
+        {"rules": genome.rules} if from_a_rule_set else {"tree": [node[:2] for node in genome]}
+    )
+    worth = {"cost": genome.cost, "maxparse": genome.maxparse, "ancestry": genome.ancestry}
+    return shape | worth | ({"bits": genome.bits} if genome.bits < inf else {})
 
 
 def genome_from_json(stored: dict[str, Any]) -> Genome:
     if "rules" in stored:
-        genome = from_rules(rules_from_json(stored["rules"]))
+        genome = from_rules(rules_from_json(stored["rules"]), stored.get("bits", stored["cost"]))
     else:
         genome = Genome(Node(int(symbol), int(arity)) for symbol, arity in stored["tree"])
     genome.fitness.values, genome.maxparse = (stored["cost"],), stored["maxparse"]
+    genome.ancestry = tuple(Ancestor(*one) for one in stored.get("ancestry", ()))
     return genome

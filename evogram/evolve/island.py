@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from math import inf
+from math import inf, sqrt
 from typing import NamedTuple
 
 from evogram.chart.packed import Array, Rules
@@ -15,6 +15,7 @@ from evogram.evolve.dataset import Batch
 from evogram.evolve.restarts import Strategy
 
 COLDEST, HOTTEST = 1.7, 13.0  # in bits of grammar
+REHEATED = 0.2, 1.2  # the range of temperatures, in square roots of the evidence
 
 
 class Lineage(NamedTuple):
@@ -43,6 +44,8 @@ class Task:
     """Blind mutations before the climb."""
     most_size: float = inf
     """A restart whose grammar outgrows this has lost its way."""
+    reheats: bool = False
+    """It is hot enough to undo structure that much of the evidence has settled into."""
 
 
 class Report(NamedTuple):
@@ -51,6 +54,7 @@ class Report(NamedTuple):
     evaluations: int
     overrides: int
     history: Array
+    yields: Array
 
 
 def develop(task: Task) -> Report:
@@ -70,9 +74,18 @@ def develop(task: Task) -> Report:
         )
     if seen is None and climber.bits < inf:
         # A finished restart spends what is left, or its core would idle until the others are done.
-        _anneal(climber, task.budget - (0 if lineage.seen is None else climber.work))
+        left = task.budget - (0 if lineage.seen is None else climber.work)
+        if left > 0:
+            (_reheat if task.reheats else _anneal)(climber, left)
     lineage = lineage._replace(rules=climber.rules, seen=seen)
-    return Report(lineage, climber.bits, climber.evaluations, climber.overrides, climber.history)
+    return Report(
+        lineage,
+        climber.bits,
+        climber.evaluations,
+        climber.overrides,
+        climber.history,
+        climber.yields,
+    )
 
 
 def _admit_whole(climber: Climber, kick: int) -> None:
@@ -83,7 +96,13 @@ def _admit_whole(climber: Climber, kick: int) -> None:
 
 
 def _anneal(climber: Climber, budget: int) -> None:
-    if budget > 0:
-        # Heat disturbs all parts at once, so a large grammar would never be at its best in all.
-        heat = COLDEST * (HOTTEST / COLDEST) ** (climber.rng.random() / bulk(climber.rules))
-        climber.climb(budget, heat * climber.batch.prior_weight)
+    # Heat disturbs all parts at once, so a large grammar would never be at its best in all.
+    heat = COLDEST * (HOTTEST / COLDEST) ** (climber.rng.random() / bulk(climber.rules))
+    climber.climb(budget, heat * climber.batch.prior_weight)
+
+
+def _reheat(climber: Climber, budget: int) -> None:
+    """The more evidence, the more bits lie between one structure and another."""
+    low, high = REHEATED
+    heat = sqrt(climber.batch.evidence) * low * (high / low) ** climber.rng.random()
+    climber.anneal(budget, heat / bulk(climber.rules), COLDEST)

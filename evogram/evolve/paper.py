@@ -9,24 +9,22 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from deap import base, gp, tools
+from deap import base, gp
 
 from evogram.chart.layout import new_chart
 from evogram.chart.packed import START, Rules, pack
 from evogram.chart.scoring import score
+from evogram.evolve.accounts import Accounts
 from evogram.evolve.dataset import TrainingSet
+from evogram.evolve.fitness import Candidate, judged
 from evogram.evolve.genome import Genome, Node
-from evogram.evolve.preset import Chooser, Draw, Interrupted, toolbox_of
+from evogram.evolve.operators import Operators, Variation
+from evogram.evolve.preset import Chooser, Draw, Interrupted, alternatives_of, toolbox_of
 from evogram.evolve.settings import Settings
 
-POPULATION = 100
-NEW_DEPTH, CROSSED_DEPTH, MUTANT_DEPTH = 3, 4, 2
-AT_FUNCTION_POINT, AT_ANY_POINT, REPRODUCTION, MUTATION = 0.1, 0.7, 0.1, 0.1
-ALTERNATIVES = 2
-RETRAIN_EVERY = 30
+AT_FUNCTION_POINT = 1 / 8  # of the crossovers; the others are at any point
 # The paper leaves these open.
-NONTERMINALS, MOST_CHILDREN, TOURNAMENT, PATIENCE = 4, 3, 3, 150
-MOST_NODES = sum(MOST_CHILDREN**depth for depth in range(CROSSED_DEPTH + 1))
+NONTERMINALS, MOST_CHILDREN, PATIENCE = 4, 3, 150
 
 
 class PaperPreset:
@@ -34,24 +32,25 @@ class PaperPreset:
         self, training: TrainingSet, settings: Settings, is_over: Callable[[], bool]
     ) -> None:
         self._batch, self._settings, self._is_over = training.batch(), settings, is_over
-        words = sorted(training.lexicon.frequency)
-        self._terminals = [training.lexicon.literal(word) for word in words]
-        self._chooser = Chooser(training.lexicon, extended=False)
-        self._chart = new_chart(self._batch.lattice, MOST_NODES)
-        self._size = settings.population or POPULATION
-        self._alternatives = (settings.alternatives or ALTERNATIVES) if settings.control else 1
-        self.offspring: list[Genome] = []
+        self._lexicon, self._used = training.lexicon, settings.used()
+        self._terminals = [self._lexicon.literal(word) for word in sorted(self._lexicon.frequency)]
+        self._operators = Operators(settings, self._lexicon)
+        self._chooser = Chooser(self._lexicon, settings)
+        self._chart = new_chart(self._batch.lattice, 0)
         self._best, self._improved = float("inf"), 0
-        self.control, self.evaluations, self.overrides = self._chooser.control, 0, 0
+        self.trees, self.accounts = {"offspring": self._chooser.control}, Accounts()
+        self.offspring: list[Genome] = []
+        self.evaluations = self.overrides = 0
+
+    def refresh(self, population: list[Genome], generation: int) -> list[Genome]:
+        self.overrides = 0
+        return population
 
     def toolbox(self, generation: int) -> base.Toolbox:
         """A child comes from one operator alone, so mutation is among those that `mate` draws."""
-        self.overrides = 0
         return toolbox_of(
             restart=self._restart,
-            select=lambda population: partial(
-                tools.selTournament, population, tournsize=TOURNAMENT
-            ),
+            select=lambda population: partial(self._operators.select, population),
             mate=self._breed,
             mutate=lambda parents: [],
             evaluate=self._evaluate,
@@ -61,26 +60,43 @@ class PaperPreset:
 
     def _restart(self, population: list[Genome]) -> list[Genome]:
         """Only the first generation is made anew: ramped half-and-half."""
-        count = 0 if population else self._size
-        shapes = [(1 + k % NEW_DEPTH, k // NEW_DEPTH % 2 == 0) for k in range(count)]
+        count, depth = 0 if population else self._used["population"], self._used["new_depth"]
+        shapes = [(1 + k % depth, k // depth % 2 == 0) for k in range(count)]
         return [Genome(self._tree(depth, full, START)) for depth, full in shapes]
 
     def _breed(self, draw: Draw, restarts: list[Genome]) -> list[Genome]:
-        offspring = list(restarts)
-        operators = [_cross_at_functions, gp.cxOnePoint, None, self._mutate]
-        weights = [AT_FUNCTION_POINT, AT_ANY_POINT, REPRODUCTION, MUTATION]
-        while len(offspring) < self._size:
-            (operator,) = random.choices(operators, weights)
-            parents = draw(1 + (operator in operators[:2]))
+        offspring, size = list(restarts), self._used["population"]
+        crossed, mutated = self._used["crossover_rate"], self._used["mutation_rate"]
+        operations: list[tuple[str, Variation | None, float]] = [
+            ("crossover", _cross_at_functions, crossed * AT_FUNCTION_POINT),
+            ("crossover", gp.cxOnePoint, crossed * (1 - AT_FUNCTION_POINT)),
+            ("reproduction", None, max(1 - crossed - mutated, 0)),
+            ("mutation", self._mutate, mutated),
+        ]
+        while len(offspring) < size:
+            ((name, operator, _),) = random.choices(operations, [one[2] for one in operations])
+            parents = draw(1 + (name == "crossover"))
             if operator is None:
                 offspring.append(deepcopy(parents[0]))
                 continue
             brood, overridden = self._chooser.choose(
-                partial(_bred, operator, parents), self._alternatives
+                partial(self._bred, name, operator, parents), alternatives_of(self._settings, name)
             )
             offspring += brood
             self.overrides += overridden
-        return offspring[: self._size]
+        return offspring[:size]
+
+    def _bred(self, name: str, operator: Variation, parents: list[Genome]) -> list[Genome]:
+        """A child that is too deep, or has lost the start rule, gives way to its parent."""
+        children = self._operators.vary(name, operator, *parents)
+        return [
+            child.made_by(name, parent)
+            if child.height <= self._used["crossed_depth"]
+            and child[0].arity
+            and child[0].symbol == START
+            else deepcopy(parent)
+            for child, parent in zip(children, parents, strict=True)
+        ]
 
     def _tree(self, depth: int, full: bool, label: int | None = None) -> list[Node]:
         nonterminal = random.randrange(START, START + NONTERMINALS)
@@ -92,61 +108,65 @@ class PaperPreset:
         return [Node(label or nonterminal, arity), *below]
 
     def _mutate(self, genome: Genome) -> tuple[Genome]:
-        def graft(pset: None, type_: object) -> list[Node]:
-            return self._tree(MUTANT_DEPTH, full=False)
+        def subtree(pset: None, type_: object) -> list[Node]:
+            return self._tree(self._used["mutant_depth"], full=False)
 
-        return (gp.mutUniform(genome, graft, None)[0],)
+        return (gp.mutUniform(genome, subtree, None)[0],)
 
     def _evaluate(self, genome: Genome) -> None:
         if genome.fitness.valid:
             return
         if self._is_over():
             raise Interrupted
-        batch, is_partial = self._batch, self._settings.maxparse
-        scores = score(pack(genome.rules), batch.lattice, batch.valid, is_partial, self._chart)
-        genome.maxparse, genome.fitness.values = scores.fitness, (scores.fitness,)
+        batch, settings = self._batch, self._settings
+        if len(genome) > len(self._chart.states):
+            self._chart = new_chart(batch.lattice, 2 * len(genome))
+        scores = score(
+            pack(genome.rules), batch.lattice, batch.valid, settings.maxparse, self._chart
+        )
+        genome.maxparse = cost = scores.fitness
+        if settings.evaluate:
+            cost = judged(
+                settings.evaluate, Candidate(genome.rules, batch, self._lexicon, maxparse=cost)
+            )
+        genome.fitness.values = (cost,)
         self.evaluations += 1
 
     def _survive(
         self, generation: int, population: list[Genome], offspring: list[Genome]
     ) -> list[Genome]:
         self.offspring = offspring
-        if (best := min(genome.cost for genome in offspring)) < self._best:
-            self._best, self._improved = best, generation
-        if self._settings.control:
-            self._chooser.observe(offspring, np.array([genome.cost for genome in offspring]))
-            if generation % RETRAIN_EVERY == 0:
-                self.control.retrain()
+        for genome in offspring:
+            self.accounts.settle(genome, generation)
+        costs = np.array([genome.cost for genome in offspring])
+        if costs.min() < self._best:
+            self._best, self._improved = float(costs.min()), generation
+        if max(alternatives_of(self._settings, tree) for tree in ("crossover", "mutation")) > 1:
+            # As in the paper, a genome is positive if it is at least as fit as the mean.
+            control = self._chooser.control
+            control.observe(self._chooser.vectors(offspring), costs <= costs.mean() + 1e-9)
+            if generation % self._used["retrain_every"] == 0:
+                control.retrain()
         return offspring
 
     def champion(self, best: Genome | None) -> Rules:
         return best.rules if best else ()
 
     def is_done(self, best: Genome | None, generation: int) -> bool:
-        stalled = self._settings.generations is None and generation - self._improved >= PATIENCE
-        return stalled or (best is not None and best.cost == 0)
+        is_open = self._settings.generations is None and self._settings.evaluations is None
+        stalled = is_open and generation - self._improved >= PATIENCE
+        return stalled or (best is not None and best.cost == best.maxparse == 0)
 
     def state(self) -> dict[str, Any]:
         return {
-            "control": self.control.state(),
+            "control": self._chooser.control.state(),
             "counts": [self.evaluations, self._improved, self._best],
         }
 
     def restore(self, state: dict[str, Any]) -> None:
-        self.control.restore(state["control"])
+        self._chooser.control.restore(state["control"])
         self.evaluations, self._improved, self._best = state["counts"]
 
 
 def _cross_at_functions(first: Genome, second: Genome) -> Any:
     return gp.cxOnePointLeafBiased(first, second, termpb=0.0)
-
-
-def _bred(operator: Callable[..., Any], parents: list[Genome]) -> list[Genome]:
-    """A child that is too deep, or has lost the start symbol's rule, gives way to its parent."""
-    children = operator(*map(Genome, parents))
-    return [
-        child
-        if child.height <= CROSSED_DEPTH and child[0].arity and child[0].symbol == START
-        else deepcopy(parent)
-        for child, parent in zip(children, parents, strict=True)
-    ]

@@ -16,8 +16,8 @@ from evogram.chart.scoring import parses
 from evogram.corpus.examples import Corpus, Example, by_length
 from evogram.errors import InputError
 from evogram.evolve.climber import Climber
-from evogram.evolve.dataset import PRIOR_WEIGHT, PRIOR_WEIGHT_WITH_ORACLE, TrainingSet
-from evogram.evolve.settings import Settings
+from evogram.evolve.dataset import TrainingSet
+from evogram.evolve.settings import PRESETS, Settings
 from evogram.evolve.unread import rejected, split_off_unread
 from evogram.grammar import Grammar
 from evogram.grammar.patterns import first_chars
@@ -110,7 +110,7 @@ def prepare_material(
     groups = stand_ins(texts, values) if plain else None
     lexicon = Lexicon(texts, lexer, findings, beginning.terminals, groups, values, edition)
     _check_lengths(corpus, lexicon)
-    prior_weight = PRIOR_WEIGHT_WITH_ORACLE if oracle else PRIOR_WEIGHT
+    prior_weight = (PRESETS["default"] | settings.used(bool(oracle)))["prior_weight"]
     training = TrainingSet(read, lexicon, settings.noise, len(beginning.names), prior_weight)
     teacher = Teacher(oracle, ask, lexicon, texts, settings.seed) if oracle else None
     if saved:
@@ -158,7 +158,7 @@ def _lexer(
 def warm_up(settings: Settings) -> None:
     if settings.control:
         importlib.import_module("sklearn.tree")
-    _load_kernels(climb=settings.preset == "default")
+    _load_kernels(climb=settings.preset == "default" or settings.evaluate is not None)
 
 
 @cache

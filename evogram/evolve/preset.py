@@ -9,8 +9,10 @@ import numpy as np
 from deap import base
 
 from evogram.chart.packed import FIRST_CLASS, Array, Rules
+from evogram.evolve.accounts import Accounts
 from evogram.evolve.control import ControlModule
 from evogram.evolve.genome import Genome, terminal_counts
+from evogram.evolve.settings import Settings
 from evogram.lexical.lexicon import Lexicon
 
 MOST_DIMENSIONS = 32  # of a terminal-count vector; further terminals share them
@@ -26,12 +28,23 @@ class Interrupted(Exception):
 
 
 class Preset(Protocol):
-    evaluations: int
-    overrides: int
-    """In the last generation, the operations where the tree chose another than the first."""
-    control: ControlModule
+    trees: dict[str, ControlModule]
+    """By what each chooses among. The main one is first."""
     offspring: list[Genome]
     """Of the last generation, each with its MAXPARSE fitness before any repair."""
+
+    @property
+    def evaluations(self) -> int: ...
+
+    @property
+    def overrides(self) -> int:
+        """In the last generation, the operations where a tree chose another than the first."""
+
+    @property
+    def accounts(self) -> Accounts: ...
+
+    def refresh(self, population: list[Genome], generation: int) -> list[Genome]:
+        """Before a generation: the population, as it stands with any new examples."""
 
     def toolbox(self, generation: int) -> base.Toolbox:
         """The steps of `next_generation`."""
@@ -46,6 +59,12 @@ class Preset(Protocol):
     def restore(self, state: dict[str, Any]) -> None: ...
 
 
+def alternatives_of(settings: Settings, tree: str) -> int:
+    """How many the tree for "crossover" or "mutation" chooses among: 1 if it is switched off."""
+    is_on = settings.control and getattr(settings, f"{tree}_control")
+    return int(settings.used()["alternatives"]) if is_on else 1
+
+
 def toolbox_of(**steps: Callable[..., Any]) -> base.Toolbox:
     toolbox = base.Toolbox()
     for name, step in steps.items():
@@ -54,34 +73,40 @@ def toolbox_of(**steps: Callable[..., Any]) -> base.Toolbox:
 
 
 class Chooser:
-    """Lets a control module choose among the alternatives of a genetic operation."""
+    """Lets a control module choose among the alternatives of a genetic operation.
 
-    def __init__(self, lexicon: Lexicon, extended: bool) -> None:
+    The paper's sees a genome's terminal counts. The default's sees how they, and the size, differ
+    from the parent's: what the donor's subtree brings, and what goes with the one it replaces.
+    """
+
+    def __init__(self, lexicon: Lexicon, settings: Settings) -> None:
         words = sorted(lexicon.frequency, key=lambda word: (-lexicon.frequency[word], word))
         self._dimension = {lexicon.literal(w): k % MOST_DIMENSIONS for k, w in enumerate(words)}
-        self._width, self._extended = min(len(words), MOST_DIMENSIONS), extended
+        self._width, self._extended = min(len(words), MOST_DIMENSIONS), settings.preset != "paper"
         features = [f"count {' '.join(words[k::MOST_DIMENSIONS][:3])}" for k in range(self._width)]
-        features += ["nodes", "rules", "undefined"] if extended else []
-        self.control = ControlModule(features, memory=400 if extended else 6000, leaves=24)
-
-    def observe(self, genomes: Sequence[Genome], fitness: Array) -> None:
-        """As in the paper, a genome is positive if it is at least as fit as the mean."""
-        self.control.observe(self.vectors(genomes), fitness <= fitness.mean() + 1e-9)
+        features += ["nodes", "rules", "undefined"] if self._extended else []
+        memory = 400 if self._extended else 6000
+        self.control = ControlModule(features, memory, 24, settings.classifier)
 
     def vectors(self, genomes: Sequence[Genome]) -> Array:
-        vectors = np.zeros((len(genomes), len(self.control.features)), np.float32)
-        for vector, genome in zip(vectors, genomes, strict=True):
-            for symbol, count in terminal_counts(genome).items():
-                vector[self._dimension.get(symbol, symbol % self._width)] += count
-            if self._extended:
-                heads = [node.symbol for node in genome if node.arity and not node.choice]
-                names = {node.symbol for node in genome if node.symbol < FIRST_CLASS}
-                vector[self._width :] = len(genome), len(heads), len(names.difference(heads))
+        vectors = np.array([self._vector(genome) for genome in genomes], np.float32)
+        if self._extended:
+            vectors -= [self._vector(genome.parent or genome) for genome in genomes]
         return vectors
+
+    def _vector(self, genome: Genome) -> list[int]:
+        vector = [0] * self._width
+        for symbol, count in terminal_counts(genome).items():
+            vector[self._dimension.get(symbol, symbol % self._width)] += count
+        if self._extended:
+            heads = [node.symbol for node in genome if node.arity and not node.choice]
+            names = {node.symbol for node in genome if node.symbol < FIRST_CLASS}
+            vector += len(genome), len(heads), len(names.difference(heads))
+        return vector
 
     def choose(self, operation: Operation, alternatives: int) -> tuple[list[Genome], bool]:
         """The offspring of the most promising alternative, and whether it is not the first."""
-        offered = [operation() for _ in range(alternatives if self.control.classifier else 1)]
+        offered = [operation() for _ in range(alternatives if len(self.control.tree) else 1)]
         if len(offered) == 1:
             return offered[0], False
         promises = self.control.promise(self.vectors([one for brood in offered for one in brood]))

@@ -3,27 +3,33 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, field
+from math import inf
 from statistics import fmean
 from typing import Any, Literal
 
 from deap import tools
 
+from evogram.chart.packed import Rules
 from evogram.clock import Clock
 from evogram.cores import usable_cores
 from evogram.corpus.examples import Corpus, Example
 from evogram.evolve.broadening import broaden
-from evogram.evolve.chain.need import needs_chain
 from evogram.evolve.checkpoints import described, restored
-from evogram.evolve.default import Chore, DefaultPreset
+from evogram.evolve.control import ControlModule
+from evogram.evolve.default import DefaultPreset
 from evogram.evolve.extrapolating import extrapolate
 from evogram.evolve.finishing import as_chain, complete, presentable
-from evogram.evolve.genome import Genome, genome_from_json, genome_to_json
+from evogram.evolve.fitness import Candidate, judged
+from evogram.evolve.genome import Ancestor, Genome, genome_from_json, genome_to_json
 from evogram.evolve.island import Report, Task, develop
+from evogram.evolve.islands import Chore
 from evogram.evolve.loop import next_generation
+from evogram.evolve.looseness import needs_chain
 from evogram.evolve.mistakes import reconsider
 from evogram.evolve.narrowing import narrow
 from evogram.evolve.paper import PaperPreset
@@ -57,6 +63,8 @@ class Outcome:
     pasted: tuple[Example, ...] = ()
     """The examples that the grammar only lists as they stand."""
     method: Literal["evolution", "chain"] = "evolution"
+    trees: Mapping[str, ControlModule] = field(default_factory=dict)
+    ancestry: tuple[Ancestor, ...] = ()
 
 
 class Evolution:
@@ -120,7 +128,8 @@ class Evolution:
     def _step(self) -> Progress:
         preset, generation = self._preset, self._generation + 1
         with seeded(f"{self._settings.seed} {generation}"):
-            self._population = next_generation(preset.toolbox(generation), self._population)
+            population = preset.refresh(self._population, generation)
+            self._population = next_generation(preset.toolbox(generation), population)
         if self._oracle and not self._oracle.is_sound(self._clock.is_over):
             raise Interrupted
         if self._settings.preset == "default":
@@ -138,10 +147,13 @@ class Evolution:
             **(self._statistics.compile(offspring) if offspring else {}),
             **({"oracle_calls": self._oracle.calls} if self._oracle else {}),
         }
+        for name, tree in preset.trees.items():
+            metrics |= {} if tree.auc is None else {f"{name}_tree_auc": tree.auc}
         if best is None:
             return Progress(self._generation, metrics, "working through the shortest examples")
         metrics |= {"best_fitness": best.cost, "rules": len(best.rules)}
         unit = "bits" if self._settings.preset == "default" else "MAXPARSE fitness"
+        unit = "by your fitness" if self._settings.evaluate else unit
         return Progress(
             self._generation, metrics, f"{len(best.rules)} rules, {best.cost:,.1f} {unit}"
         )
@@ -154,6 +166,8 @@ class Evolution:
         limit = self._settings.generations
         if limit is not None and self._generation >= limit:
             self._ended = "generations"
+        elif self._evaluations >= (self._settings.evaluations or inf):
+            self._ended = "evaluations"
         elif self._has_converged():
             self._ended = "converged"
         return self._ended != "time" or self._clock.is_over()
@@ -189,12 +203,16 @@ class Evolution:
 
     def _save(self) -> None:
         self._champion = self._preset.champion(self._best)
-        self._evaluations = self._preset.evaluations
+        self._evaluations, self._accounts = (
+            self._preset.evaluations,
+            deepcopy(self._preset.accounts),
+        )
         self._saved = {
             "generation": self._generation,
             "population": [genome_to_json(genome) for genome in self._population],
             "hall": [genome_to_json(genome) for genome in self._hall],
             "preset": self._preset.state(),
+            "accounts": self._accounts.state(),
             **self._material.state(),
         }
 
@@ -205,6 +223,7 @@ class Evolution:
             self._population = [genome_from_json(stored) for stored in self._saved["population"]]
             self._hall.update([genome_from_json(stored) for stored in self._saved["hall"]])
             self._preset.restore(self._saved["preset"])
+            self._preset.accounts.restore(self._saved.get("accounts", {}))
         self._save()
 
     def best_so_far(self) -> Grammar:
@@ -228,6 +247,8 @@ class Evolution:
         with self._clock.until(deadline, None if stopped else self._stop):
             grammar, mistakes = self._finished()
             metrics = teacher.examine(grammar) if teacher else {}
+        main, *_ = self._preset.trees.values()
+        metrics |= self._accounts.metrics()
         return Outcome(
             grammar,
             self._generation,
@@ -235,10 +256,24 @@ class Evolution:
             self._ended,
             tuple(e for e in self._corpus.examples if (e.text, e.valid) in mistakes),
             metrics | (self._chain or ({"best_fitness": self._best.cost} if self._best else {})),
-            None if self._chain else self._preset.control.classifier,
-            self._preset.control.features,
+            None if self._chain else main.classifier,
+            main.features,
             method="chain" if self._chain else "evolution",
+            trees={} if self._chain else self._preset.trees,
+            ancestry=self._best.ancestry if self._best and not self._chain else (),
         )
+
+    def _preferred(self, rules: Rules, polished: Rules) -> Rules:
+        """Finishing gives up a few bits on purpose. A plug-in may object on other grounds."""
+        plugin, training = self._settings.evaluate, self._material.training
+        if not (plugin and self._best):
+            return polished
+        batch, bits = training.batch(), self._best.bits
+        before, after = (
+            judged(plugin, Candidate(one, batch, training.lexicon, bits=bits))
+            for one in (rules, polished)
+        )
+        return polished if after <= before else rules
 
     def _finished(self) -> tuple[Grammar, set[tuple[str, bool]]]:
         """The grammar to hand out, and the texts that it leaves as mistakes, with their labels."""
@@ -250,16 +285,16 @@ class Evolution:
             return grammar, set()
         if self._settings.preset == "default":
             if self._best and training.allowance:
-                rules = reconsider(rules, training, halt)
+                rules = self._preferred(rules, reconsider(rules, training, halt))
             if self._best and not material.teacher:
-                rules = narrow(broaden(rules, training, halt), training)
+                rules = self._preferred(rules, narrow(broaden(rules, training, halt), training))
             rules, aside = complete(rules, training, halt, self._generation)
             if wider := material.with_rejected(rules, self._settings.noise):
                 # Checking them has used up the time, but the repairs' work is bounded.
                 training = wider
                 rules, aside = complete(rules, training, Clock().halt, self._generation)
             if self._best and not (material.teacher or aside or len(training.all_invalid)):
-                rules = extrapolate(rules, training)
+                rules = self._preferred(rules, extrapolate(rules, training))
             if material.teacher:
                 rules = material.teacher.with_blanks(rules)
         if material.is_plain and len(rules) > MOST_LISTED:

@@ -36,8 +36,8 @@ class Stall:
 
     def count(self, restart: Report, best: Genome, lexicon: Lexicon) -> None:
         self.graduates += 1
-        self.confirmations += restart.bits < best.cost + SAME and not restart.lineage.returning
-        if restart.bits < (1 + NEAR) * best.cost:
+        self.confirmations += restart.bits < best.bits + SAME and not restart.lineage.returning
+        if restart.bits < (1 + NEAR) * best.bits:
             self.agreements += _agree(restart.lineage.rules, best.rules, lexicon)
 
     def is_final(self, generation: int, wariness: int) -> bool:
@@ -51,8 +51,8 @@ class Stall:
 
 def is_progress(old: Genome, new: Genome, lexicon: Lexicon) -> bool:
     """A small gain counts only if it changes the language."""
-    gain = old.cost - new.cost
-    return gain > SAME and (gain > NEAR * old.cost or not _agree(old.rules, new.rules, lexicon))
+    gain = abs(old.bits - new.bits)  # a fitness of the user's may prefer more bits
+    return gain > SAME and (gain > NEAR * old.bits or not _agree(old.rules, new.rules, lexicon))
 
 
 def _agree(first: Rules, second: Rules, lexicon: Lexicon) -> bool:

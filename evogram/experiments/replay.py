@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from evogram.corpus import Corpus
 from evogram.errors import EvogramError
+from evogram.evolve.settings import PLUGINS
 from evogram.experiments.execution import learn_from
 from evogram.experiments.sources import Generated, settings_model
 from evogram.files import read_text
@@ -39,12 +40,17 @@ def replay(
 ) -> Replay:
     """Repeat a run. One that the clock cut short is given its generations, however long they take.
 
-    An oracle has to be given again: a command is never taken from a store.
+    An oracle and plug-ins have to be given again: nothing is run or imported on a store's word.
     """
     run, files = _fetch(runs, run_id)
     task: Task = "dfa" if run.tags["task"] == "dfa" else "cfg"
     if "oracle" in run.params and oracle is None:
         raise EvogramError("this run had an oracle; pass it again as --oracle")
+    for name in PLUGINS:
+        if run.params.get(name, "None") != "None" and keywords.get(name) is None:
+            raise EvogramError(
+                f"this run had the plug-in {run.params[name]!r}; pass it again as --{name}"
+            )
     if "score" in run.params and "score" not in keywords:
         raise EvogramError("this run had its own merge score; replay it in Python, with `score=`")
     if "start_from" in run.params and "start.json" not in files:
@@ -82,7 +88,7 @@ def _fetch(runs: Path, run_id: str) -> tuple[Recorded, dict[str, str]]:
 
 
 def _settings(run: Recorded, task: Task) -> dict[str, Any]:
-    names = settings_model(task).model_fields.keys() - {"workers"}
+    names = settings_model(task).model_fields.keys() - {"workers", *PLUGINS}
     settings: dict[str, Any] = {k: v for k, v in run.params.items() if k in names and v != "None"}
     if "ended" in run.tags:
         settings["seconds"] = UNHURRIED_SECONDS

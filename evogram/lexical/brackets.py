@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
+from typing import TypeVar
 
+Token = TypeVar("Token")
 Sentences = Sequence[Sequence[str]]
 Brackets = dict[str, tuple[int, int]]
 """For a token, the kind of section that it closes and the kind that it opens; 0 for none."""
@@ -51,7 +53,7 @@ def _extended(
     return trial if concerned and broken <= min(tolerated, len(concerned) // 4) else found
 
 
-def groups(tokens: Sequence[str], brackets: Brackets) -> list[int] | None:
+def groups(tokens: Sequence[Token], brackets: Mapping[Token, tuple[int, int]]) -> list[int] | None:
     """For each position, where its section begins. None if the brackets do not balance."""
     opened, found = [(0, 0)], [0]
     for at, token in enumerate(tokens, 1):

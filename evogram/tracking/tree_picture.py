@@ -10,11 +10,13 @@ from evogram.terminal import printable
 
 DEPTH = 4
 WIDTH, HEIGHT, ACROSS, DOWN, MARGIN = 190, 40, 230, 48, 30
+TOP, LEAST_WIDTH = 70, 640  # room for the title and the key
 LONGEST_NAME = 18
+KEY = "Green: most such cases did well (positive). Orange: most did not. Deeper is surer."
 GOOD, BAD = "#2e8b57", "#d2691e"
 
 
-def draw_tree(classifier: Any, features: Sequence[str]) -> str:
+def draw_tree(classifier: Any, features: Sequence[str], subject: str = "offspring") -> str:
     """Draw the top of a fitted tree from left to right, green where most cases are positive."""
     tree = classifier.tree_
     shapes: list[str] = []
@@ -30,7 +32,7 @@ def draw_tree(classifier: Any, features: Sequence[str]) -> str:
             y = (yes + no) / 2
             shapes.extend([_edge(x, y, yes, "yes"), _edge(x, y, no, "no")])
         else:
-            y = MARGIN + rows * DOWN
+            y = TOP + rows * DOWN
             rows += 1
         share = sum(v for v, c in zip(tree.value[node][0], classifier.classes_, strict=True) if c)
         title = "positive" if share >= 0.5 else "negative"
@@ -40,8 +42,13 @@ def draw_tree(classifier: Any, features: Sequence[str]) -> str:
         return y
 
     place(0, 0)
-    width = 2 * MARGIN + min(tree.max_depth, DEPTH) * ACROSS + WIDTH
-    height = 2 * MARGIN + rows * DOWN
+    width = max(2 * MARGIN + min(tree.max_depth, DEPTH) * ACROSS + WIDTH, LEAST_WIDTH)
+    height = TOP + MARGIN + rows * DOWN
+    title = f"The control module's {subject} tree, to a depth of {DEPTH}"
+    shapes += [
+        f'<text x="{MARGIN}" y="{y}" text-anchor="start" font-size="{size}">{escape(text)}</text>'
+        for y, size, text in ((MARGIN, 16, title), (MARGIN + 22, 12, KEY))
+    ]
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}"'
         ' font-family="sans-serif" font-size="12" text-anchor="middle">\n'

@@ -2,6 +2,7 @@ import pytest
 
 from evogram.chart.packed import FIRST_CLASS, START, PlainRule
 from evogram.corpus import Corpus, Example
+from evogram.evolve import default
 from evogram.evolve.dataset import TrainingSet
 from evogram.evolve.search import Evolution
 from evogram.evolve.settings import Settings
@@ -53,6 +54,15 @@ def evolve(evolution):
         return search.outcome()
 
     return run
+
+
+@pytest.fixture
+def small(monkeypatch):
+    """A corpus on which a population forms at once, and climbs so short that its members differ."""
+    monkeypatch.setattr(default, "BUDGET", 60_000)
+    monkeypatch.setattr(default, "FULL_LENGTH_FROM", 0)
+    texts = ["c", "d e", "a c b", "a d e b", "c f c", "a a c b b", "e f d e"]
+    return Corpus("small", "words", tuple(map(Example, texts * 4)))
 
 
 @pytest.fixture(scope="session")

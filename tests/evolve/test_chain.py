@@ -4,12 +4,12 @@ from math import fsum
 import pytest
 
 from evogram import Corpus, Example, learn
-from evogram.evolve.chain.fitting import fit_chain
-from evogram.evolve.chain.phrases import find_phrases
-from evogram.evolve.chain.rules import chain_rules
-from evogram.evolve.chain.states import END, PrefixTree, find_states
 from evogram.lexical.lexicon import Lexicon
 from evogram.lexical.numbering import to_grammar
+from evogram.ngram.fitting import fit_chain
+from evogram.ngram.phrases import find_phrases
+from evogram.ngram.rules import chain_rules
+from evogram.ngram.states import END, PrefixTree, find_states
 from evogram.tracking.record import MemoryRecorder
 
 TAGS = ["det", "adj", "noun", "name", "verb", "with"]

@@ -61,7 +61,7 @@ MUTATIONS = (
     Mutation(specialising.narrow, 4, 0.2),
     Mutation(specialising.split, 7, 0.0),
     Mutation(specialising.share_any, 1, 0.0),
-    Mutation(specialising.rank_operator, 1.5, 0.0),
+    Mutation(specialising.rank_operator, 3, 0.0),
     Mutation(rescue, 2, 1.0),
     Mutation(lexical.classify, 5, 0.0),
     Mutation(lexical.reclassify, 4, 0.05),

@@ -13,6 +13,7 @@ from evogram.chart.packed import (
     flags,
     push,
     push_span,
+    rewrite,
 )
 from evogram.compiled import inner
 from evogram.evolve.annealing.edits import (
@@ -21,7 +22,6 @@ from evogram.evolve.annealing.edits import (
     below,
     coin,
     collapse,
-    define,
     insert,
     new_head,
     pick_head,
@@ -29,7 +29,6 @@ from evogram.evolve.annealing.edits import (
     pick_slot,
     pick_span,
     pick_tense,
-    pick_use,
     rename_edges,
 )
 from evogram.evolve.annealing.tidying import pool, same_body
@@ -191,23 +190,53 @@ def share_any(draft: Draft) -> None:
 
 @inner
 def rank_operator(draft: Draft) -> None:
-    """Let one operator bind loosest: `x (a x | b x)*` becomes `y (b y)*`, `y: x (a x)*`."""
-    grammar, i = draft.grammar, NONE
-    for _ in range(8):
-        if i == NONE or grammar.slots[i].again == 0:
-            i = pick_use(draft)
-    if i == NONE or i == grammar.rules[grammar.slots[i].rule].start:
+    """Let one infix operator bind loosest: it leaves `x`, and each use becomes `x (operator x)*`.
+
+    A use keeps that tail only if a parse takes it. So a comma is parted from the other operators.
+    """
+    grammar, i = draft.grammar, pick_slot(draft)
+    for _ in range(6):
+        if not _is_alone(draft, i):
+            i = pick_slot(draft)
+    operator, source = grammar.slots[i].symbol, grammar.rules[grammar.slots[i].rule]
+    operand, path, has_left, has_right = NONE, 0, False, False
+    while i != NONE and not (
+        has_left and has_right and (not _is_alone(draft, i) or coin(draft, 0.5))
+    ):
+        rule = grammar.rules[grammar.slots[i].rule]
+        operand, path = rule.head, path | 1 << (rule.head & 63)
+        has_left, has_right = has_left or i > rule.start, has_right or i < rule.end - 1
+        i = _pick_use_outside(draft, operand, path)
+    if i == NONE:
         return
-    r = pick_rule_of(draft, grammar.slots[i].symbol)
-    if r != NONE and draft.census[grammar.slots[i].symbol].rules == 1:
-        r = pick_rule_of(draft, grammar.slots[grammar.rules[r].start].symbol)
-    if r == NONE:
-        return
-    operand, tail, user = new_head(draft), new_head(draft), grammar.slots[i].rule
-    define(grammar, operand, i - 1, i + 1)
-    add_rule(grammar, tail, grammar.rules[r].count)
-    push(grammar, grammar.slots[grammar.rules[r].start].symbol, ONCE)
+    tail, source.head = new_head(draft), DELETED
+    for r in range(grammar.size[0].rules):
+        rule = grammar.rules[r]
+        start, end, is_chain = rule.start, rule.end, path >> (rule.head & 63) & 1
+        if not rule.pinned:
+            rewrite(grammar, r)
+            for k in range(start, end):
+                push_span(grammar, k, k + 1)
+                if grammar.slots[k].symbol == operand and (start < k < end - 1 or not is_chain):
+                    push(grammar, tail, OPTIONAL | REPEATED)
+    add_rule(grammar, tail, source.count)
+    push(grammar, operator, ONCE)
     push(grammar, operand, ONCE)
-    grammar.rules[r].head = DELETED
-    collapse(grammar, i - 1, i + 1, operand, ONCE)
-    insert(grammar, user, i + 1, tail, OPTIONAL | REPEATED)
+
+
+@inner
+def _is_alone(draft: Draft, i: int) -> bool:
+    rule = draft.grammar.rules[draft.grammar.slots[i].rule]
+    return bool(rule.end - rule.start == 1)
+
+
+@inner
+def _pick_use_outside(draft: Draft, name: int, heads: int) -> int:
+    """Any use of a nonterminal, except in the rules of the heads, which are hashed to bits."""
+    grammar, chosen, count = draft.grammar, NONE, 0
+    for k in range(grammar.size[0].slots):
+        slot = grammar.slots[k]
+        if slot.symbol == name and not heads >> (grammar.rules[slot.rule].head & 63) & 1:
+            count += 1
+            chosen = k if below(draft, count) == 0 else chosen
+    return chosen

@@ -11,8 +11,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from evogram.chart.packed import START, PlainRule, Rules
-from evogram.evolve.chain.fitting import FIRST_PART, OPENING, REST, WHOLE, Chain
-from evogram.evolve.chain.states import END
+from evogram.ngram.fitting import FIRST_PART, OPENING, REST, WHOLE, Chain
+from evogram.ngram.states import END
 
 DISCOUNT = 0.7  # of each count, lent to the group
 

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from evogram.chart.packed import Array
-from evogram.evolve.chain.phrases import Phrase, Sentences, cut, find_phrases, find_pivots
-from evogram.evolve.chain.states import PrefixTree, description_length, find_states, group_states
+from evogram.ngram.phrases import Phrase, Sentences, cut, find_phrases, find_pivots
+from evogram.ngram.states import PrefixTree, description_length, find_states, group_states
 
 # A clause's first symbol: it is a sentence with no pivot, the part before one, or the rest.
 WHOLE, OPENING, REST, FIRST_PART = 1, 2, 3, 4
