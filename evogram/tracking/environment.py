@@ -52,9 +52,12 @@ def sqlite_uri(path: Path) -> str:
     """SQLAlchemy 2.0 takes a path as it is and 2.1 unquotes it, so odd ones are left to it."""
     if not re.search("[%?#]", path.as_posix()):
         return f"sqlite:///{path.as_posix()}"
-    from sqlalchemy import URL
+    from sqlalchemy import URL, make_url
 
-    return str(URL.create("sqlite", database=path.as_posix()))
+    uri = str(URL.create("sqlite", database=path.as_posix()))
+    if make_url(uri).database != path.as_posix():
+        raise EvogramError(f"SQLAlchemy before 2.1 cannot open {path}, as it has a '?' in it")
+    return uri
 
 
 def tracking_uri(runs: Path) -> str:
