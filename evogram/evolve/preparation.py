@@ -156,9 +156,10 @@ def _lexer(
 
 
 def warm_up(settings: Settings) -> None:
+    # In this order: compiling needs the most memory, and aborts the process if it runs out.
+    _load_kernels(climb=settings.preset == "default" or settings.evaluate is not None)
     if settings.control:
         importlib.import_module("sklearn.tree")
-    _load_kernels(climb=settings.preset == "default" or settings.evaluate is not None)
 
 
 @cache
