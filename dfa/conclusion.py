@@ -17,12 +17,13 @@ from evogram.dfa.mealy import MealyMachine
 from evogram.dfa.methods.beam.choosing import label_information
 from evogram.dfa.mistakes import set_aside, within_noise
 from evogram.dfa.training_set import TrainingSet
+from evogram.verdict import Verdict
 
 
 class Conclusion(NamedTuple):
     automaton: Automaton
     set_aside: tuple[Example, ...]
-    verdict: verdict.Verdict
+    verdict: Verdict
     metrics: dict[str, float]
 
 
@@ -48,7 +49,7 @@ def conclude(graph: Graph, given: TrainingSet, trial: float | None, searched: bo
     return Conclusion(automaton, aside, _judge(graph, given, bits, trial), metrics)
 
 
-def _judge(graph: Graph, given: TrainingSet, bits: float, trial: float | None) -> verdict.Verdict:
+def _judge(graph: Graph, given: TrainingSet, bits: float, trial: float | None) -> Verdict:
     if given.inputs is not None:
         return verdict.by_held_out_traces(trial)
     if not given.strings.rejected.any():

@@ -252,6 +252,8 @@ def _metrics(outcome: Outcome, report: Report) -> dict[str, float]:
     return {
         **outcome.metrics,
         "evaluations": outcome.evaluations,
+        "generalises": outcome.verdict.word == "generalises",
+        "pasted": len(outcome.pasted),
         # `rules` is `size` while the search goes on, and so ends at the same figure.
         **dict.fromkeys(("size", "rules"), len(outcome.grammar.rules)),
         **{k if k == "solved" else f"test_{k}": value for k, value in report.metrics.items()},

@@ -14,6 +14,7 @@ from evogram.tracking.options import validate
 
 READINGS = {"words": "words", "text": "raw text", "chars": "single characters"}
 MOST_LINES, EXCERPT_LINES = 200, 20
+MOST_NAMED = 5
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -97,5 +98,13 @@ def _report(result: Result) -> None:
         note(f"Oracle calls: {metrics['oracle_calls']:,.0f}")
     if "oracle_precision" in metrics:
         note(f"Precision: the oracle accepts {metrics['oracle_precision']:.1%} of fresh samples")
+    note(f"Verdict: {result.verdict}")
+    if result.pasted:
+        places = (
+            f"{e.source}:{e.line}" if e.line else e.source for e in result.pasted[:MOST_NAMED]
+        )
+        more = ", ..." * (len(result.pasted) > MOST_NAMED)
+        named = ", ".join(places) + more
+        note(f"Listed as they stand, for want of a rule: {len(result.pasted):,} examples ({named})")
     if result.failures:
         note(f"{len(result.failures)} inputs crashed or hung the oracle: see oracle-failures/")

@@ -30,8 +30,8 @@ FEW = 30  # sentences are repaired first; if there are no more, in several ways
 
 def complete(
     rules: Rules, training: TrainingSet, halt: Array, generations: int
-) -> tuple[Rules, set[int]]:
-    """Rules for the whole corpus, with its probabilities, and the sentences left as mistakes.
+) -> tuple[Rules, set[int], set[int]]:
+    """Rules for the whole corpus, the sentences left as mistakes, and those that were pasted in.
 
     Repair gets an amount of work, not of time, so that a replay ends alike. A sentence that it does
     not reach becomes a rule as it stands.
@@ -74,7 +74,7 @@ def complete(
     if wrong := len(set(accepted) - aside):
         message = "the grammar accepts %d of the invalid examples; a longer search may mend that"
         logging.getLogger("evogram").warning(message, wrong)
-    return rules, aside
+    return rules, aside, set(failing.tolist())
 
 
 def as_chain(

@@ -37,7 +37,7 @@ from evogram.evolve.preparation import Material, prepare_material, warm_up
 from evogram.evolve.preset import Interrupted, Preset
 from evogram.evolve.seeding import seeded
 from evogram.evolve.settings import Settings, check_task
-from evogram.evolve.verdict import UNJUDGED
+from evogram.evolve.verdict import COUNTED, UNJUDGED, by_foresight, foreseen
 from evogram.grammar import Grammar
 from evogram.oracle.cache import CachedOracle
 from evogram.search import Checkpoint, Ending, Mapper, Progress
@@ -96,6 +96,8 @@ class Evolution:
         self._generation = 0
         self._ended: Ending = "time"
         self._is_for_chain = False
+        self._pasted: set[str] = set()
+        self._foreseen: float | None = None
         self._chain: dict[str, float] = {}
         """The figures of the counted chain, if it took the evolved grammar's place."""
 
@@ -258,6 +260,10 @@ class Evolution:
             metrics | (self._chain or ({"best_fitness": self._best.cost} if self._best else {})),
             None if self._chain else main.classifier,
             main.features,
+            COUNTED
+            if self._chain
+            else by_foresight(self._foreseen, metrics.get("oracle_precision")),
+            tuple(e for e in self._corpus.examples if e.text in self._pasted),
             method="chain" if self._chain else "evolution",
             trees={} if self._chain else self._preset.trees,
             ancestry=self._best.ancestry if self._best and not self._chain else (),
@@ -288,11 +294,13 @@ class Evolution:
                 rules = self._preferred(rules, reconsider(rules, training, halt))
             if self._best and not material.teacher:
                 rules = self._preferred(rules, narrow(broaden(rules, training, halt), training))
-            rules, aside = complete(rules, training, halt, self._generation)
+            rules, aside, pasted = complete(rules, training, halt, self._generation)
+            self._pasted = {training.texts[s] for s in pasted}
             if wider := material.with_rejected(rules, self._settings.noise):
                 # Checking them has used up the time, but the repairs' work is bounded.
                 training = wider
-                rules, aside = complete(rules, training, Clock().halt, self._generation)
+                rules, aside, more = complete(rules, training, Clock().halt, self._generation)
+                self._pasted |= {training.texts[s] for s in more}
             if self._best and not (material.teacher or aside or len(training.all_invalid)):
                 rules = self._preferred(rules, extrapolate(rules, training))
             if material.teacher:
@@ -300,5 +308,6 @@ class Evolution:
         if material.is_plain and len(rules) > MOST_LISTED:
             grammar, self._chain = as_chain(training, self._clock.is_over)
             return grammar, set()
+        self._foreseen = foreseen(rules, training)
         mistakes = {(training.texts[s], s < len(training.all_valid)) for s in aside}
         return presentable(rules, training, material.beginning), mistakes

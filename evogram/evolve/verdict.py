@@ -2,21 +2,50 @@
 
 from __future__ import annotations
 
+import numpy as np
+
+from evogram.chart.packed import Rules, pack
+from evogram.chart.scoring import score
+from evogram.evolve.dataset import TrainingSet
 from evogram.verdict import Verdict
 
-GOOD, POOR = 0.8, 0.4  # of recall, and of precision
-LEAST_JUDGED = 2
+GOOD, POOR = 0.8, 0.5  # of recall, and of precision
+LEAST_JUDGED, MOST_JUDGED = 2, 2000
 UNJUDGED = Verdict("uncertain", "there were too few examples to hold any out")
+COUNTED = Verdict("uncertain", "a counted chain says what is likely, more than what is possible")
 
 
 def by_held_out(checked: int, missed: int, precision: float | None, unread: int) -> Verdict:
-    """`unread` examples were neither learned from nor checked."""
+    """`unread` files were neither learned from nor checked."""
+    left = f" (the run ended before {unread:,} others were read)" if unread else ""
     if checked < LEAST_JUDGED:
-        return UNJUDGED
-    reason = f"it accepted {checked - missed:,} of {checked:,} files before it had seen them"
-    if unread:
-        reason += f" (the run ended before {unread:,} others were read)"
+        return Verdict("uncertain", UNJUDGED.reason + left)
+    reason = f"it accepted {checked - missed:,} of {checked:,} files that were held out{left}"
     return _weighed(1 - missed / checked, precision, reason)
+
+
+def foreseen(rules: Rules, training: TrainingSet) -> float | None:
+    """The share of the examples that could each be held out without the loss of a rule.
+
+    Sentences are few and short, so holding any out of the search itself would cost too much.
+    """
+    valid = training.all_valid[:: len(training.all_valid) // MOST_JUDGED + 1]
+    if len(valid) < LEAST_JUDGED:
+        return None
+    lattice, grammar = training.builder.lattice(), pack(rules)
+    sentences = lattice.sentences.copy()
+    sentences["weight"] = sentences["lines"]
+    bits = score(grammar, lattice._replace(sentences=sentences), valid, partial=False).bits
+    lone = np.count_nonzero((grammar.rules["tally"] == 1) & (grammar.rules["pinned"] == 0))
+    lines = sentences["lines"][valid]
+    return max(1 - float(lone + lines[np.isinf(bits)].sum()) / float(lines.sum()), 0.0)
+
+
+def by_foresight(share: float | None, precision: float | None) -> Verdict:
+    if share is None:
+        return UNJUDGED
+    reason = f"about {share:.0%} of the examples need only rules that other examples use too"
+    return _weighed(share, precision, reason)
 
 
 def _weighed(recall: float, precision: float | None, reason: str) -> Verdict:
@@ -26,9 +55,5 @@ def _weighed(recall: float, precision: float | None, reason: str) -> Verdict:
         reason += f", and the oracle accepts {precision:.0%} of its samples"
     if recall < POOR:
         return Verdict("memorises", reason)
-    return Verdict(
-        "generalises"
-        if min(recall, precision or recall) >= GOOD and precision != 0
-        else "uncertain",
-        reason,
-    )
+    is_good = recall >= GOOD and (precision is None or precision >= GOOD)
+    return Verdict("generalises" if is_good else "uncertain", reason)

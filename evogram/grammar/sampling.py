@@ -182,7 +182,8 @@ class Sampler:
 
     def _near(self, rng: random.Random, slack: float, length: int) -> list[int]:
         """The first derivation of about this length, or the nearest within a bounded effort."""
-        slack, longest, effort = min(slack, LEEWAY * length), None, EFFORT * length
+        slack, effort = min(slack, LEEWAY * length), float(EFFORT * length)
+        longest: list[int] | None = None
         while effort > 0 and (longest is None or LEEWAY * len(longest) < length):
             terminals = self._derive(rng, slack, steer=False)
             effort -= slack if terminals is None else len(terminals) + 2

@@ -215,11 +215,14 @@ def readable(
     """The same language as a person would write it, with names that depend on content alone.
 
     Rules named in `keep_names` stay, under their names. With `keep_trees`, the live rules are only
-    named and put in order, so parse trees and probabilities stay as they are.
+    named and put in order, so parse trees and probabilities stay as they are. A grammar with
+    `lengths` keeps the rules that others derive, as dropping them would change the mix in samples.
     """
     rules = pruned(grammar.rules, alphabet_of(grammar.words))
     touching = not grammar.words and grammar.gaps is None
-    return replace(grammar, rules=tidied(rules, keep_names, keep_trees, touching))
+    return replace(
+        grammar, rules=tidied(rules, keep_names, keep_trees, touching, bool(grammar.lengths))
+    )
 
 
 def _checked(text: str) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections import Counter
 from collections.abc import Sequence
 from math import lgamma, log
@@ -14,46 +13,49 @@ from evogram.evolve.parts.splitting import Conflict, Crossing, Slot, Variants
 from evogram.lexical.documents.keywords import is_keyword
 from evogram.lexical.documents.scanner import WORD
 
-E = lambda k, d: float(os.environ.get(k, d))
-SURPRISING = E("SUR", 6.0)  # files in which something would be expected, though it is in none
-SURP2 = E("SUR2", 4.0)
-TIE = E("TIE", 0)
+# In uses that would be expected, where there are none.
+WORTH_A_VARIANT, MISSING_BY_CHANCE = 7.0, 1.5
+BURSTINESS = 0.5  # a power: authors repeat themselves, so a file's uses count for less than all
+STYLE = 10  # times as common as in another slot, that a variant may be by mere taste
 
 
 class Chance:
-    """What would have been seen in several files, and is in none, is taken to be impossible."""
+    """What would have been seen several times, and never is, is taken to be impossible."""
 
     def __init__(self) -> None:
-        self._evidence: dict[Slot, int] = {}
+        self._evidence: dict[Slot, float] = {}
         self._seen: dict[int, list[Counter[int]]] = {}
 
     def conflict(self, variants: Variants, crossing: Crossing) -> Conflict | None:
-        files = variants.trees.file[crossing.fillers]
-        rows, columns, _ = np.unique([crossing.rows, crossing.columns, files], axis=1)
-        counts = np.zeros_like(crossing.counts)
-        np.add.at(counts, (rows, columns), 1)
+        size, files = crossing.counts.size, variants.trees.file[crossing.fillers]
+        cells = files * size + crossing.rows * len(crossing.variants) + crossing.columns
+        cells, uses = np.unique(cells, return_counts=True)
+        counts = np.bincount(cells % size, uses**BURSTINESS, size).reshape(crossing.counts.shape)
         expected, best = crossing._replace(counts=counts).expected, None
-        for row, column in np.argwhere(expected >= min(SURPRISING / 3, expected.max() + 1)):
-            # The block of zeros around this one. Rare rows go where they are likelier.
-            unseen = counts[row] == 0
-            alike = counts[:, unseen].sum(1) == 0
-            alike |= (counts[:, column] == 0) & (expected[:, column] >= SURPRISING / 2)
-            empty = counts[alike].sum(0) == 0
-            weight = expected[alike][:, empty].sum()
-            if weight >= SURPRISING and (not best or weight > best.weight):
-                best = Conflict(weight, alike, empty)
+        for row, column in np.argwhere(expected >= 1):
+            # The block of zeros around this one.
+            rows = counts[:, counts[row] == 0].sum(1) == 0
+            rows |= expected[:, column] >= WORTH_A_VARIANT / 2
+            columns = counts[rows].sum(0) == 0
+            weight = expected[rows][:, columns].sum()
+            if weight >= WORTH_A_VARIANT and (not best or weight > best.weight):
+                best = Conflict(weight, rows, columns)
         return best
 
     def admits(
         self, variants: Variants, taker: SlotClass, giver: SlotClass, offered: Sequence[int]
     ) -> bool:
-        expected = 0.0
+        """Only what the taker has been seen to take counts for it, not what it was allowed."""
+        forms = {variants.constructs[variant].body for variant in taker.files}
+        surprise, total = 0.0, giver.files.total()
         for variant in offered:
-            uses = sum(
-                self._files_with(variants, s) for s in taker.slots if variants.may_hold(s, variant)
-            )
-            expected += uses * giver.files[variant] / (giver.files.total() + uses)
-        return expected < SURP2
+            if variant not in taker.files and variants.constructs[variant].body in forms:
+                return False  # the two variants were told apart for a reason
+            able = (slot for slot in taker.slots if variants.may_hold(slot, variant))
+            uses = sum(self._uses(variants, slot) for slot in able)
+            expected = uses * max(giver.files[variant], 1) / (total + uses)
+            surprise += max(expected - STYLE * taker.files[variant], 0)
+        return surprise < MISSING_BY_CHANCE
 
     def likeness(self, variants: Variants, common: int, rare: int) -> float:
         """The bits saved by giving both one distribution for each of their features."""
@@ -61,36 +63,32 @@ class Chance:
         if is_keyword(kinds[0]) != is_keyword(kinds[1]) or WORD in kinds:
             return 0.0
         saved = 0.0
-        for ours, theirs in zip(
-            *(self._features(variants, v) for v in (common, rare)), strict=True
-        ):
+        features = self._features(variants, common), self._features(variants, rare)
+        for ours, theirs in zip(*features, strict=True):
             both = ours + theirs
             saved += _bits(ours, len(both)) + _bits(theirs, len(both)) - _bits(both, len(both))
-        return saved - TIE
+        return saved
 
-    def _files_with(self, variants: Variants, slot: Slot) -> int:
+    def _uses(self, variants: Variants, slot: Slot) -> float:
         if slot not in self._evidence:
             fillers = variants.fillers(*slot)
             pairs = variants.trees.file[fillers] * len(variants.members) + variants.of[fillers]
-            self._evidence[slot] = len(np.unique(pairs))
+            self._evidence[slot] = (np.unique(pairs, return_counts=True)[1] ** BURSTINESS).sum()
         return self._evidence[slot]
 
     def _features(self, variants: Variants, variant: int) -> list[Counter[int]]:
+        """For its slot and for each of its fillers, the files that have each value."""
         if variant not in self._seen:
-            nodes = variants.members[variant]
-            columns = [
-                variants.of[variants.fillers(variant, p)] for p in range(variants.arity(variant))
-            ]
+            nodes, places = variants.members[variant], range(variants.arity(variant))
+            fillers = (variants.of[variants.fillers(variant, place)] for place in places)
             self._seen[variant] = [
                 Counter(np.unique([variants.trees.file[nodes], one], axis=1)[1].tolist())
-                for one in (variants.slots_of(nodes), *columns)
+                for one in (variants.slots_of(nodes), *fillers)
             ]
         return self._seen[variant]
 
 
 def _bits(counts: Counter[int], kinds: int) -> float:
-    """By the Chinese restaurant process, over a few times as many kinds as have been seen."""
-    nats = lgamma(counts.total() + 2) - sum(
-        lgamma(n) - log(2 / (2 * kinds + 4)) for n in counts.values()
-    )
+    """By the Chinese restaurant process, over a few more kinds than have been seen."""
+    nats = lgamma(counts.total() + 2) - sum(lgamma(n) - log(kinds + 2) for n in counts.values())
     return nats / log(2)

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from evogram.evolve.parts.corpus import JOINTS
 from evogram.evolve.parts.fitness import Change, Scorer
 from evogram.evolve.parts.genome import ANYWHERE, Rule, Rules
-from evogram.evolve.parts.precedence import ATOM, EAGER, MISSING, RELUCTANT, ROLES, TIGHTEST
+from evogram.evolve.parts.precedence import ATOM, EAGER, INFIX, MISSING, RELUCTANT, ROLES, TIGHTEST
 
 EXCEPTIONS = 3  # a symbol's commonest parts, in which it may have another rank
 WORTH_AN_EXCEPTION = 15  # uses
@@ -85,7 +86,7 @@ def _move(scorer: Scorer, group: Group) -> None:
 def _ranks(scorer: Scorer) -> list[int]:
     """Those in use, and one between each two of them."""
     used = sorted(set(scorer.table.ranks) | {0, TIGHTEST})
-    between = ((low + high) // 2 for low, high in zip(used, used[1:], strict=False))
+    between = ((low + high) // 2 for low, high in pairwise(used))
     return sorted({*used, *between} - {0, TIGHTEST})
 
 
@@ -95,25 +96,27 @@ def _with(rules: Rules, rule: Rule) -> Rules:
 
 def _neighbours(scorer: Scorer, symbol: int) -> Iterator[Rules]:
     rules, ranks, uses = scorer.table.rules[symbol], _ranks(scorer), scorer.uses[symbol]
-    roles = scorer.table.roles[symbol]
+    roles, levels = scorer.table.roles[symbol], sorted(set(scorer.table.ranks) - {0})
+    ranks = ranks if uses.sum() >= WORTH_AN_EXCEPTION else levels
     parts = [
         p
         for p in np.argsort(-uses, kind="stable")[:EXCEPTIONS].tolist()
-        if uses[p] >= WORTH_AN_EXCEPTION
+        if uses[p] >= max(WORTH_AN_EXCEPTION, 0.05 * uses.sum())
     ]
     for rule in rules:
         if symbol >= JOINTS and (len(roles) > 1 or rule.part != ANYWHERE):
             yield tuple(other for other in rules if other != rule)
             yield _with(rules, rule._replace(cost=RELUCTANT if rule.cost == EAGER else EAGER))
-        for part in {rule.part, *parts * (rule.part == ANYWHERE and len(parts) > 1)}:
+        for part in {rule.part, *parts * (rule[:2] == (ANYWHERE, INFIX) and len(parts) > 1)}:
             for rank in ranks if rule.role != ATOM else ():
                 yield _with(rules, rule._replace(part=part, rank=rank))
             if part != rule.part and len(rules) > 1:
                 yield _with(rules, rule._replace(part=part, cost=MISSING))
     lacking = set(roles) - {rule.role for rule in rules if rule.part == ANYWHERE}
     for role in sorted(lacking) if symbol >= JOINTS else ():
-        for rank in sorted(set(scorer.table.ranks) - {0}) if role != ATOM else [0]:
+        for rank in levels if role != ATOM else [0]:
             yield (rule := Rule(ANYWHERE, role, rank, EAGER),)
             if rules:
-                yield _with(rules, rule)
                 yield _with(rules, rule._replace(cost=RELUCTANT))
+                if uses.sum() >= WORTH_AN_EXCEPTION:
+                    yield _with(rules, rule)

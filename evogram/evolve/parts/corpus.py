@@ -19,9 +19,11 @@ WHOLE = 0
 """The part that the files themselves are sentences of."""
 SENTENCE = record("part start end", "weight")
 UNIT = record("symbol gap encloses")
+BRACKET, BLOCK = 1, 2
+"""What a unit encloses, if anything."""
 LONGEST_COUNTED = 400  # units of a sentence that the search sees: the rest is more of the same
 
-Entry = tuple[int, int, bool]
+Entry = tuple[int, int, int]
 Key = tuple[int, tuple[Entry, ...]]
 """A part, and the symbol and gap of each unit."""
 
@@ -57,7 +59,7 @@ class Parts:
         return part, tuple(map(self._unit, section.units))
 
     def _unit(self, unit: Unit) -> Entry:
-        encloses = bool(unit.sections) and unit.symbol[-1] != DEDENT
+        encloses = BLOCK if unit.symbol[-1] == DEDENT else BRACKET * bool(unit.sections)
         return self.symbols.setdefault(unit.symbol, len(self.symbols)), unit.gap, encloses
 
     def sample(self, size: int) -> Sentences:

@@ -1,11 +1,9 @@
-"""Scores one grammar after another on some sentences. Only what a change touches is parsed again."""
+"""Scores one grammar after another on some sentences. Only what changes is parsed again."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
-from importlib import import_module
 
 import numpy as np
 
@@ -35,8 +33,7 @@ Change = Mapping[int, Rules]
 
 RULE_BITS, EXCEPTION_BITS, RANK_BITS = 10.0, 30.0, 12.0
 HOLE_BITS = 12.0
-import os
-CELL_BITS = float(os.environ.get("CB",0))
+CELL_BITS = 5.0  # for each construct in each slot: the grammar will have to list it
 UNUSUAL_BITS = 0.2  # for each rank off the usual one, which settles it for a rare operator
 JOINT_RANKS = (USUAL_RANKS[0], USUAL_RANKS[1], USUAL_RANKS[-1], USUAL_RANKS[-1] - 2)
 
@@ -59,15 +56,6 @@ def first_rules(parts: Parts) -> list[Rules]:
         *((Rule(ANYWHERE, INFIX, rank, EAGER),) for rank in JOINT_RANKS),
         *((Rule(ANYWHERE, ATOM, 0, EAGER),) * (own == (ATOM,)) for own in roles),
     ]
-
-
-@cache
-def warm_up() -> None:
-    """Compile or load the kernel, and import what the search needs."""
-    for module in ("sklearn.tree", "scipy.optimize"):
-        import_module(module)
-    parts = Parts([])
-    Scorer(parts, parts.sample(0), [], True)
 
 
 class Table:

@@ -16,11 +16,8 @@ from evogram.evolve.parts.treebank import Construct, Span
 Swap = Callable[[Span, Span | list[str]], bool]
 """Whether a file stays valid with other text in place of some of its own."""
 
-import os
-
-E = lambda k, d: float(os.environ.get(k, d))
 # In faults of a sample, on average.
-WORTH_ASKING, WORTH_A_VARIANT = E("WA", 0.0002), E("WV", 0.002)
+WORTH_ASKING, WORTH_A_VARIANT = 0.0002, 0.002
 MOST_TRIALS = 6
 
 
@@ -55,7 +52,9 @@ class Inquiry:
             if faults[refused].sum() >= WORTH_A_VARIANT:
                 column = int((faults * refused).sum(0).argmax())
                 row = int((faults * refused)[:, column].argmax())
-                rows = np.array([n > 0 and is_refused(r, column) for r, n in enumerate(faults[:, column])])
+                rows = np.array(
+                    [n > 0 and is_refused(r, column) for r, n in enumerate(faults[:, column])]
+                )
                 unseen = crossing.counts[rows].sum(0) == 0
                 columns = np.array([n and is_refused(row, c) for c, n in enumerate(unseen)])
                 return Conflict(faults[rows][:, columns].sum(), rows, columns)
@@ -76,7 +75,9 @@ class Inquiry:
             for slot in sorted(
                 {able[0], able[variant % len(able)], able[-1 - variant % len(able)]}
             ):
-                if not self._fits(variants, variants.usual_fillers(*slot), variants.members[variant], faults):
+                if not self._fits(
+                    variants, variants.usual_fillers(*slot), variants.members[variant], faults
+                ):
                     self._refused.setdefault(slot, set()).add(variant)
                     return False
         return True

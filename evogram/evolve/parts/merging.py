@@ -9,15 +9,17 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from math import log2
 from typing import Protocol
 
 import numpy as np
 
+from evogram.chart.packed import NONE
 from evogram.evolve.parts.splitting import Slot, Variants
 from evogram.lexical.documents.scanner import TAIL
 
 LEAST_OVERLAP = 0.3
-MOST_TRIED = 5  # classes, for one slot
+MOST_TRIED, LIKELIEST = 5, 2  # classes, for one slot
 ROUNDS = 2
 USUAL_FILES = 4
 
@@ -29,12 +31,13 @@ class SlotClass:
     """By variant, its uses in these slots; 0 for one that is only allowed."""
     files: Counter[int]
     """By variant, the files that have it there: uses within one file are no new evidence."""
+    empty: int = NONE
+    """The variant with no tokens. That two slots may be empty does not make them alike."""
 
     def share(self, other: SlotClass) -> float:
         """Of its evidence, what the other allows too."""
-        return sum(n for v, n in self.files.items() if v in other.counts) / (
-            self.files.total() or 1
-        )
+        evidence = [(v, n) for v, n in self.files.items() if v != self.empty]
+        return sum(n for v, n in evidence if v in other.counts) / (sum(n for _, n in evidence) or 1)
 
     def recount(self, singles: Sequence[SlotClass]) -> None:
         self.counts, self.files = Counter(dict.fromkeys(self.counts, 0)), Counter()
@@ -44,6 +47,9 @@ class SlotClass:
 
 
 class Referee(Protocol):
+    @property
+    def has_oracle(self) -> bool: ...
+
     def admits(
         self, variants: Variants, taker: SlotClass, giver: SlotClass, offered: Sequence[int]
     ) -> bool:
@@ -58,11 +64,12 @@ def single_slots(variants: Variants) -> dict[Slot, SlotClass]:
             fillers = variants.usual_fillers(variant, place)
             kinds, files = variants.of[fillers].tolist(), variants.trees.file[fillers].tolist()
             in_files = Counter(kind for kind, _ in sorted(set(zip(kinds, files, strict=True))))
-            in_files.pop(variants.empty, 0)  # that two slots may be empty does not make them alike
             counts = Counter(kinds)
             for kind in local.intersection(counts):
                 del counts[kind], in_files[kind]
-            singles[variant, place] = SlotClass([(variant, place)], counts, in_files)
+            singles[variant, place] = SlotClass(
+                [(variant, place)], counts, in_files, variants.empty
+            )
     return singles
 
 
@@ -79,11 +86,15 @@ def merge(variants: Variants, classes: list[SlotClass], referee: Referee) -> Ite
     """The classes are changed in place, and only ever come to allow more."""
 
     def admits(taker: SlotClass, giver: SlotClass, offered: Sequence[int] = ()) -> bool:
-        offered = offered or [v for v, _ in giver.counts.most_common() if v not in taker.counts]
+        known = taker.counts if referee.has_oracle else ()
+        offered = offered or [v for v, _ in giver.counts.most_common() if v not in known]
         return not offered or referee.admits(variants, taker, giver, offered)
 
+    candidates = _widest if referee.has_oracle else _likeliest
     for _ in range(ROUNDS):
-        yield from _join(classes, admits)
+        yield from _join(classes, admits, candidates)
+        if not referee.has_oracle:  # bolder guesses cost far more precision than they gain recall
+            continue
         for giver in classes:  # what is rare has been seen in only one of the classes that take it
             yield
             for taker in classes:
@@ -91,23 +102,25 @@ def merge(variants: Variants, classes: list[SlotClass], referee: Referee) -> Ite
                     for variant in [v for v in giver.files if v not in taker.counts]:
                         if admits(taker, giver, [variant]):
                             taker.counts[variant] = 0
-        yield from _join(classes, admits)
+        yield from _join(classes, admits, candidates)
         for taker in classes:
             yield
-            for giver in _candidates(taker, classes):
+            for giver in candidates(taker, classes):
                 if admits(taker, giver):
                     taker.counts.update(dict.fromkeys(giver.counts, 0))
-    yield from _join(classes, admits)
+    yield from _join(classes, admits, candidates)
 
 
 def _join(
-    classes: list[SlotClass], admits: Callable[[SlotClass, SlotClass], bool]
+    classes: list[SlotClass],
+    admits: Callable[[SlotClass, SlotClass], bool],
+    candidates: Callable[[SlotClass, Sequence[SlotClass]], list[SlotClass]],
 ) -> Iterator[None]:
     classes.sort(key=lambda one: (-len(one.counts), -one.counts.total()))
     kept: list[SlotClass] = []
     for one in list(classes):
         yield
-        for other in _candidates(one, kept):
+        for other in candidates(one, kept):
             if admits(one, other) and admits(other, one):
                 other.slots += one.slots
                 other.counts.update(one.counts)
@@ -118,7 +131,18 @@ def _join(
             kept.append(one)
 
 
-def _candidates(one: SlotClass, classes: Sequence[SlotClass]) -> list[SlotClass]:
+def _likeliest(one: SlotClass, classes: Sequence[SlotClass]) -> list[SlotClass]:
+    """Those that would most likely have given what it has. No oracle will stop a bolder guess."""
+
+    def bits(other: SlotClass) -> float:
+        total = other.files.total() + 1
+        return -sum(n * log2((other.files[v] + 0.1) / total) for v, n in one.files.items())
+
+    near = [other for other in classes if other is not one and one.share(other) >= LEAST_OVERLAP]
+    return sorted(near, key=lambda other: bits(other) - log2(len(other.slots)))[:LIKELIEST]
+
+
+def _widest(one: SlotClass, classes: Sequence[SlotClass]) -> list[SlotClass]:
     """The widest of those that have much of what it has, and one that has just the same."""
     near = [other for other in classes if other is not one and one.share(other) >= LEAST_OVERLAP]
     near.sort(key=lambda other: -len(other.counts) * one.share(other) * (0.1 + other.share(one)))

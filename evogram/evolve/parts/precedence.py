@@ -5,8 +5,8 @@ Each unit is given its cheapest role that makes a sentence, and ranks then give 
 parse takes linear time. A unit in a role that the grammar lacks is a hole: the stretches between
 the holes are the sentence's partial parses.
 
-A tree costs the bits for saying what fills each slot. Slots that are filled alike are cheap, as each
-falls back on the constructs that many slots take.
+A tree costs the bits for saying what fills each slot. Slots that are filled alike are cheap, as
+each falls back on the constructs that many slots take.
 """
 
 from __future__ import annotations
@@ -19,7 +19,7 @@ import numpy as np
 from evogram.chart.packed import NONE, Array, record
 from evogram.chart.scoring import NO_TREE
 from evogram.compiled import inlined, inner, kernel
-from evogram.evolve.parts.corpus import Sentences
+from evogram.evolve.parts.corpus import BLOCK, BRACKET, Sentences
 from evogram.lexical.documents.scanner import BROKEN, SPACED
 
 ATOM, PREFIX, POSTFIX, INFIX = range(ROLES := 4)
@@ -143,7 +143,9 @@ def _build(data: Sentences, s: int, table: Array, weight: float, tally: Tally) -
         unit = data.units[sentence.start + k]
         before = after = min(unit.gap, BROKEN)
         if n & 1:
-            after = min(data.units[sentence.start + k + 1].gap, BROKEN) if k + 1 < length else BROKEN
+            after = (
+                min(data.units[sentence.start + k + 1].gap, BROKEN) if k + 1 < length else BROKEN
+            )
         node.width = _width(role, unit, before, after)
         before *= role >= POSTFIX
         node.rank = entry.rank if entry.cost < MISSING else USUAL_RANKS[node.width]
@@ -189,13 +191,15 @@ def _fill(tally: Tally, parent: int, side: int, child: int, weight: float) -> in
 @inlined
 def _width(role: int, unit: Any, before: int, after: int) -> int:
     if role == ATOM:
-        return TIGHT
+        return LINE if unit.encloses == BLOCK else TIGHT
     if (role >= POSTFIX and before == BROKEN) or (role & 1 and after == BROKEN):
         return LINES
     if role == PREFIX:
         return LINE if before == BROKEN and after == SPACED else after
     if role == POSTFIX:
-        return LINE if after == BROKEN and (before == SPACED or not unit.encloses) else before
+        return (
+            LINE if after == BROKEN and (before == SPACED or unit.encloses != BRACKET) else before
+        )
     return SEPARATOR if before < after else max(before, after)
 
 

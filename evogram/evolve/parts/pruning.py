@@ -1,7 +1,7 @@
 """Drops the rules that the files can do without, and counts the uses of the rest.
 
-The trees gave one way to parse each file. Now that the slots take more, a rare form is often a case of
-a common one, and would only make the grammar longer and ambiguous. The chart parser finds out.
+The trees gave one way to parse each file. Now that the slots take more, a rare form is often a case
+of a common one, and only makes the grammar longer and ambiguous. The chart parser finds out.
 """
 
 from __future__ import annotations
@@ -50,7 +50,9 @@ def prune(
     for cell in sorted(odd, key=repr):
         if not cell[1] or is_over():
             continue
-        _drop_if_needless(parser, cell, [file for file, own in uses.items() if cell in own], uses, odd)
+        _drop_if_needless(
+            parser, cell, [file for file, own in uses.items() if cell in own], uses, odd
+        )
     forms = Counter(map(form, bodies))
     totals = _by_body(sum(uses.values(), Counter()))
     for body in sorted(bodies, key=totals.__getitem__):
@@ -63,7 +65,11 @@ def prune(
 
 
 def _drop_if_needless(
-    parser: _Parser, body: Body | Cell, users: list[int], uses: dict[int, Counter[Cell]], odd: set[Cell]
+    parser: _Parser,
+    body: Body | Cell,
+    users: list[int],
+    uses: dict[int, Counter[Cell]],
+    odd: set[Cell],
 ) -> None:
     parser.allow(body, False)
     anew = {}
@@ -148,7 +154,7 @@ class _Parser:
 
 def _lattice(documents: Sequence[list[Token]], numbers: dict[object, int]) -> Lattice:
     """A line break may be read as a token, or passed over."""
-    sentences, edges, firsts = [], list[tuple[int, int, int, int]](), []
+    sentences, edges, firsts = [], list[tuple[int, int, int, int]](), list[int]()
     for tokens in documents:
         begun = len(firsts)
         for token in tokens:

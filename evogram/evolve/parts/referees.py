@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 import random
-from functools import cache
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from evogram.evolve.parts.refuting import Refuter
-from evogram.grammar.rules import Terminal
-from evogram.lexical.documents.nesting import SLOT
-from evogram.lexical.documents.terminals import usual_text
 from contextlib import suppress
+from functools import cache
 
 from evogram.evolve.parts.chance import Chance
 from evogram.evolve.parts.inquiry import MOST_TRIALS, Inquiry, varied
 from evogram.evolve.parts.merging import SlotClass
+from evogram.evolve.parts.refuting import Refuter
 from evogram.evolve.parts.splicing import Splicer
 from evogram.evolve.parts.splitting import Conflict, Crossing, Variants
 from evogram.evolve.parts.treebank import Span
+from evogram.grammar.rules import Terminal
 from evogram.lexical.documents.fitting import Unanswered
+from evogram.lexical.documents.nesting import SLOT
 from evogram.lexical.documents.scanner import BROKEN, LINE_END, Scanner
+from evogram.lexical.documents.terminals import usual_text
 
 TERMINATORS = {";", "}", ",", LINE_END}
 USUAL_OPERATORS = (
@@ -32,6 +32,10 @@ class Referee:
     ) -> None:
         self._splicer, self._oracle, self._scanner = splicer, check, scanner
         self.forget()
+
+    @property
+    def has_oracle(self) -> bool:
+        return self._oracle is not None
 
     def forget(self) -> None:
         """For when the variants are numbered anew."""
@@ -73,13 +77,17 @@ class Referee:
         return 2 * sum(kind in TERMINATORS for kind in endings) < len(endings)
 
     def operators(self, variants: Variants) -> dict[int, list[str]]:
-        """For the first of some tied signs, the usual ones that no file has and that would do too."""
+        """For the first of some tied signs, the usual ones that no file has but would do too."""
         found: dict[int, list[str]] = {}
         seen = {one.own[0] for one in variants.constructs if one.own and not one.role}
         trees = variants.trees
         for variant, construct in enumerate(variants.constructs):
             leader = variants.constructs[variants.of[trees.parent[variants.members[variant][0]]]]
-            if construct.role or construct.number != leader.number or not (leader.has_left and leader.has_right):
+            if (
+                construct.role
+                or construct.number != leader.number
+                or not (leader.has_left and leader.has_right)
+            ):
                 continue
             hosts = varied(variants, trees.parent[variants.members[variant]])[: 2 * MOST_TRIALS]
             with suppress(Unanswered):

@@ -62,7 +62,12 @@ class Refuter:
         text_of: Callable[[int], str],
         spelling: Callable[[int, random.Random], list[str]],
     ) -> None:
-        self._variants, self._swap, self._text_of, self._spelling = variants, swap, text_of, spelling
+        self._variants, self._swap, self._text_of, self._spelling = (
+            variants,
+            swap,
+            text_of,
+            spelling,
+        )
         self._classes = {slot: one for one in classes for slot in one.slots}
         self._rng = random.Random(0)
         self._choices: dict[Slot, tuple[list[int], list[float]]] = {}
@@ -135,7 +140,9 @@ class Refuter:
 
     def _shrunk(self, faulty: Derivation) -> Derivation:
         """The lowest part that is invalid by itself, with all that does not matter made plain."""
-        while lower := next((c for c in faulty.children if c.children and not self._is_valid(c)), None):
+        while lower := next(
+            (c for c in faulty.children if c.children and not self._is_valid(c)), None
+        ):
             faulty = lower
         for node in faulty.walk():
             if node is not faulty:
@@ -161,8 +168,14 @@ class Refuter:
             return False
         slots = [blamed.slot]
         if blamed is faulty:  # the slots of its class are likely to have the same fault
-            others = (s for s in self._classes[blamed.slot].slots if variants.may_hold(s, blamed.variant))
-            slots += [s for s in others if not self._is_valid(faulty, s) and not self._has(s, blamed.variant)]
+            others = (
+                s for s in self._classes[blamed.slot].slots if variants.may_hold(s, blamed.variant)
+            )
+            slots += [
+                s
+                for s in others
+                if not self._is_valid(faulty, s) and not self._has(s, blamed.variant)
+            ]
         for slot in slots:
             variants.bar(slot, blamed.variant)
             self._choices.pop(slot, None)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
 from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -13,11 +13,11 @@ from evogram.evolve.parts.referees import Referee
 from evogram.evolve.parts.splitting import Slot, Variants, split
 from evogram.evolve.parts.treebank import Treebank
 from evogram.evolve.parts.writing import Draft, Findings, drafted
-from evogram.grammar.rules import Rule, Terminal
+from evogram.grammar.rules import Terminal
 
 
 class Slots:
-    """Its stages are generators, which may be left at any step. The rules fit the trees throughout."""
+    """Its stages are generators that may be left at any step: the draft always fits the trees."""
 
     def __init__(self, trees: Treebank, referee: Referee) -> None:
         self.variants, self._referee = Variants(trees), referee
@@ -39,10 +39,12 @@ class Slots:
         everyone = range(len(variants.members))
         broken = {v for v in everyone if referee.needs_line_end(variants, v)}
         volatile = {v for v in everyone if referee.is_volatile(variants, v)}
-        return drafted(variants, self.classes, Findings(broken, volatile, referee.operators(variants)))
+        return drafted(
+            variants, self.classes, Findings(broken, volatile, referee.operators(variants))
+        )
 
     def extend(self, trees: Treebank) -> None:
-        """Go on to a treebank that has further files. Their nodes take the variants that fit best."""
+        """Go on to a treebank with further files, whose nodes take the variants that fit best."""
         variants, first = self.variants, len(self.variants.of)
         takes = {slot: one.counts for one in self.classes for slot in one.slots}
         options = variants.adopt(trees)
@@ -65,7 +67,9 @@ class Slots:
         classes = {slot: one for one in self.classes for slot in one.slots}
         for node in range(first, len(trees.parent)):
             variant, parent = int(variants.of[node]), trees.parent[node]
-            taker = classes.get((variants.of[parent], trees.place[node])) if parent != NONE else None
+            taker = (
+                classes.get((variants.of[parent], trees.place[node])) if parent != NONE else None
+            )
             if taker and variant not in taker.counts:
                 giver = SlotClass([], Counter([variant]), Counter([variant]))
                 variants.odd[node] = not self._referee.admits(variants, taker, giver, [variant])

@@ -55,7 +55,7 @@ class Splicer:
 
     def _written(self, file: int) -> tuple[str, list[int], list[int]]:
         """The text, where each token starts, and where the one before each ends."""
-        pieces = []
+        pieces: list[str] = []
         for token in self._documents[file].tokens:
             breaks = token.gap >= BROKEN and not self._indented
             gap = "\n" if breaks else " " * (token.gap > TOUCHING)

@@ -21,7 +21,6 @@ Slot = tuple[int, int]
 """A variant, and a place in it."""
 
 
-
 class Variants:
     def __init__(self, trees: Treebank) -> None:
         self.trees = trees
@@ -57,7 +56,7 @@ class Variants:
 
     def fillers(self, variant: int, place: int) -> Array:
         """The nodes in one of a variant's slots."""
-        return self.trees.children[self.members[variant], place]
+        return np.asarray(self.trees.children[self.members[variant], place])
 
     def usual_fillers(self, variant: int, place: int) -> Array:
         fillers = self.fillers(variant, place)
@@ -111,7 +110,7 @@ class Crossing(NamedTuple):
 
     @property
     def expected(self) -> Array:
-        """For each pair of values that never meet, how often they would if they were independent."""
+        """For each pair of values that never meet, how often they would if independent."""
         chance = np.outer(self.counts.sum(1), self.counts.sum(0)) / self.counts.sum()
         return np.where(self.counts == 0, chance, 0)
 
@@ -168,7 +167,7 @@ def _leaving(variants: Variants, variant: int, referee: Referee) -> Array | None
 
 
 def _comparisons(variants: Variants, variant: int) -> Iterator[list[tuple[Array, Array]]]:
-    """Features, each with the fillers of a slot: the parent, siblings, the grandparent, an uncle."""
+    """Features to set against the fillers of a slot: parent, siblings, grandparent, uncle."""
     nodes, trees = variants.members[variant], variants.trees
     fillers = [variants.fillers(variant, place) for place in range(variants.arity(variant))]
     yield [(variants.slots_of(nodes), one) for one in fillers]

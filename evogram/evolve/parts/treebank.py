@@ -42,9 +42,9 @@ class Construct(NamedTuple):
     def outranks(self, place: int, operand: Construct) -> bool:
         """Whether the parser would never put that construct in this slot."""
         if place == 0 and self.has_left:
-            return operand.has_right and operand.rank < self.rank
+            return operand == EMPTY or (operand.has_right and operand.rank < self.rank)
         is_right = self.has_right and place == self.body.count(SLOT) - 1
-        return is_right and operand.has_left and operand.rank <= self.rank
+        return is_right and (operand == EMPTY or (operand.has_left and operand.rank <= self.rank))
 
 
 ROOT, EMPTY = Construct((SLOT,)), Construct(())

@@ -26,7 +26,11 @@ class Referee(Protocol):
 
 def tie(variants: Variants, referee: Referee, ties: dict[int, int]) -> Iterator[None]:
     """Fill in each tied construct's leader, which is the commonest, by the parser's numbers."""
-    single = [v for v, one in enumerate(variants.constructs) if len(one.own) == 1 and one.own[0] not in UNTIED]
+    single = [
+        v
+        for v, one in enumerate(variants.constructs)
+        if len(one.own) == 1 and one.own[0] not in UNTIED
+    ]
     leaders: list[int] = []
     seen: set[int] = set()
     for variant in sorted(single, key=lambda v: -len(variants.members[v])):

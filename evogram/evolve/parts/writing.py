@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Container, Mapping, Sequence
 from itertools import combinations
+from typing import Any, NamedTuple
 
 from evogram.evolve.parts.merging import SlotClass
-from typing import Any, NamedTuple
 from evogram.evolve.parts.pruning import UNSEEN, Body, Cell, Heads, form
 from evogram.evolve.parts.splitting import Slot, Variants
 from evogram.evolve.parts.treebank import ROOT
@@ -46,7 +46,9 @@ def drafted(variants: Variants, classes: Sequence[SlotClass], findings: Findings
     for one in classes:
         for slot in one.slots:
             allowed = {v for v in one.counts if variants.may_hold(slot, v)}
-            taken = takes[slot] = frozenset(allowed.union(variants.of[variants.fillers(*slot)].tolist()))
+            taken = takes[slot] = frozenset(
+                allowed.union(variants.of[variants.fillers(*slot)].tolist())
+            )
             uses[taken].update(variants.of[variants.usual_fillers(*slot)].tolist())
             wanted[taken] |= allowed
     numbers = {taken: number for number, taken in enumerate(uses)}
@@ -60,7 +62,9 @@ def drafted(variants: Variants, classes: Sequence[SlotClass], findings: Findings
     heads: Heads = {number: Counter() for number in numbers.values()}
     for taken, number in numbers.items():
         for variant in sorted(taken):
-            is_odd = variant in findings.volatile or not (uses[taken][variant] or variant in wanted[taken])
+            is_odd = variant in findings.volatile or not (
+                uses[taken][variant] or variant in wanted[taken]
+            )
             heads[number][body(variant)] += ODD if is_odd else uses[taken][variant]
             heads[number].update({(sign,): 0 for sign in findings.signs.get(variant, ())})
     heads, start = _simplest(heads, numbers[takes[variants.constructs.index(ROOT), 0]])
@@ -79,7 +83,11 @@ def rules_of(draft: Draft, terminals: Mapping[str, Terminal]) -> tuple[Rule, ...
         return Item(terminals.get(symbol) or Literal(symbol))
 
     return tuple(
-        Rule(f"n{head}", tuple(map(item, body)), count or UNSEEN * min(heads[head].total() / 20 or 1, 1))
+        Rule(
+            f"n{head}",
+            tuple(map(item, body)),
+            count or UNSEEN * min(heads[head].total() / 20 or 1, 1),
+        )
         for head in sorted(heads, key=lambda head: head != start)
         for body, count in heads[head].items()
     )

@@ -20,7 +20,8 @@ from evogram.grammar.matching import bits_of
 from evogram.grammar.parsing.trie import Trie
 
 REMEMBERED_ITEMS = 500_000
-WIDEST_COLUMN = 100
+WIDEST_COLUMN, PRODUCTIONS_A_WIDTH = 100, 50
+"""Items; and so many more for each so many productions, as a large grammar has more in play."""
 
 
 class Overgrown(Exception):
@@ -62,6 +63,7 @@ class Column:
 
 class Recogniser:
     def __init__(self, trie: Trie, goal: int) -> None:
+        self._widest = WIDEST_COLUMN * (1 + len(trie.plain.productions) // PRODUCTIONS_A_WIDTH)
         self._goal = goal
         self._trie, self._plain = trie, trie.plain
         self._places: dict[tuple[int, frozenset[int]], Place] = {}
@@ -171,7 +173,7 @@ class Recogniser:
 
     def _column(self, items: frozenset[Entry]) -> Column:
         if (column := self._columns.get(items)) is None:
-            if len(items) > WIDEST_COLUMN:
+            if len(items) > self._widest:
                 raise Overgrown
             self._remembered += len(items)
             expected = 0

@@ -37,7 +37,11 @@ _POLISHING = (inline, lift_empty_rules, find_options, factor, name_elements, mer
 
 
 def tidied(
-    rules: Sequence[Rule], keep_names: Set[str], keep_trees: bool, touching: bool
+    rules: Sequence[Rule],
+    keep_names: Set[str],
+    keep_trees: bool,
+    touching: bool,
+    keep_odds: bool = False,
 ) -> tuple[Rule, ...]:
     """The rules must be pruned. `touching` says that nothing can stand between two tokens."""
     if not rules:
@@ -47,7 +51,10 @@ def tidied(
     put_in_order(draft)
     if keep_trees or draft.size() > LARGEST_REWRITTEN:
         return draft.rules(content_names(draft, groups=()))
-    _simplify(draft)
+    if keep_odds:
+        _repeat(draft, _SIMPLIFYING)
+    else:
+        _simplify(draft)
     if touching:
         rules = draft.rules({head: draft.kept.get(head, f"_{head}") for head in draft.heads})
         draft = Draft(list(map(with_literals_joined, rules)), kept)

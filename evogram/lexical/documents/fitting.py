@@ -151,7 +151,7 @@ def _with_quote(scanner: Scanner, quote: Region, texts: Sequence[str]) -> Scanne
     having = [text for text in texts if quote.opener in text]
     manners = [quote, quote._replace(escapes=False)]
     manners += [one._replace(multiline=True) for one in manners if not one.multiline]
-    trials = []
+    trials: list[tuple[int, int, Region, list[Token]]] = []
     for manner in manners:
         trial = replace(scanner, quotes=tuple(manner if q == quote else q for q in scanner.quotes))
         tokens = [token for text in having for token in trial.scan(text)]
@@ -246,7 +246,7 @@ def _depth(tokens: Iterable[Token]) -> int:
 def _is_indented(scanned: Scanned, check: Check | None) -> bool:
     """Whether lines are indented outside brackets, and need to be."""
     before: Counter[str] = Counter()
-    indented = {}
+    indented: dict[str, None] = {}
     for text, tokens in scanned:
         depth = 0
         for line, following in pairwise(_lines(tokens)):

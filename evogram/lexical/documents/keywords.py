@@ -16,6 +16,8 @@ Documents = Sequence[tuple[str, list[Token]]]
 COMMON_WORDS = 60  # so many are tried as reserved, even if any name could stand in their place
 OPEN_SHARES = 0.02, 0.15
 """Of a context's words, those that must be names. Among words, rare keywords look like them."""
+ROUNDS = 6
+FEW_WORDS = 8  # a format with no more has no names
 CLOSED_SHARE = 0.4  # of a keyword's uses, that are in contexts with no names
 
 
@@ -65,10 +67,14 @@ def find_keywords(documents: Documents, check: Check | None) -> Keywords:
 def _guessed(documents: Documents) -> Keywords:
     """Keywords are the common words that stand where rare words do not."""
     found = _by_context(documents, Keywords())
-    spellings = {t.text for _, tokens in documents for t in tokens if t.kind == WORD}
-    both = [w for w in found.words if w.isupper() and len(w) > 1 and w.lower() in spellings]
-    if len(both) >= max(4, len(found.words) / 4):
-        return _by_context(documents, Keywords(folds_case=True))
+    words = {t.text for _, tokens in documents for t in tokens if t.kind == WORD and t.text[1:]}
+    if len(words) <= FEW_WORDS:
+        return Keywords(words=words)
+    capitals = {word for word in words if word.isupper()}
+    if 2 * len(capitals & found.words) > len(found.words) and 3 * len(capitals) < len(words):
+        # Where keywords are shouted and names are not, even the rare ones show.
+        folds_case = sum(word.lower() in words for word in capitals & found.words) > 1
+        return Keywords(folds_case, capitals)
     return found
 
 
@@ -76,7 +82,7 @@ def _by_context(documents: Documents, found: Keywords) -> Keywords:
     files = _files_with(documents, found)
     found.words = {word for word, count in files.items() if count >= 2 + len(documents) // 100}
     common = found.words
-    while True:
+    for turn in range(ROUNDS):
         uses = Counter(
             use for _, tokens in documents for use in {one[1:] for one in found.uses(tokens)}
         )
@@ -90,14 +96,18 @@ def _by_context(documents: Documents, found: Keywords) -> Keywords:
             for c in totals
             if kinds[c] > 1 and names[c] >= totals[c] * OPEN_SHARES[_is_between_words(c)]
         }
-        closed, all_uses = Counter[str](), Counter[str]()
+        closed, opened = Counter[str](), Counter[str]()
         for (word, context), count in uses.items():
-            closed[word] += count * (context not in open_to_names and totals[context] > 1)
-            all_uses[word] += count
-        kept = {word for word in found.words if closed[word] >= CLOSED_SHARE * all_uses[word]}
-        if kept == found.words:
-            return found
-        found.words = kept
+            closed[word] += count * (context not in open_to_names and totals[context] > 2)
+            opened[word] += count * (context in open_to_names)
+        # A word whose neighbours are still in doubt waits for them, until the last rounds.
+        found.words = {
+            word
+            for word in common
+            if closed[word] >= CLOSED_SHARE * (closed[word] + opened[word])
+            and (turn < ROUNDS // 2 or closed[word] >= CLOSED_SHARE * files[word])
+        }
+    return found
 
 
 def _is_between_words(context: Context) -> bool:
@@ -174,7 +184,7 @@ def _stranger(word: str, number: int) -> str:
 
 
 def replaced(text: str, changes: Iterable[tuple[Token, str]]) -> str:
-    pieces, done = [], 0
+    pieces, done = list[str](), 0
     for token, new in changes:
         pieces += text[done : token.start], new
         done = token.start + len(token.text)

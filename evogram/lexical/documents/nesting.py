@@ -31,6 +31,7 @@ Pairs = Mapping[Symbol, set[Symbol]]
 """For each closer, its openers."""
 
 BALANCED_SHARE = 0.9
+BLOCK_SIGN = ":"
 
 
 class Section(NamedTuple):
@@ -96,7 +97,10 @@ def _units(tokens: list[Token]) -> list[Unit]:
     symbols: dict[str, Symbol] = {}
     for at, (kind, _, _, gap) in enumerate(tokens):
         if kind == INDENT and units:
-            units[-1] = Unit((NEWLINE, INDENT), units[-1].gap, at - 1, at + 1)
+            # The sign that announces a block is part of its opener.
+            begun = 2 if len(units) > 1 and units[-2].symbol == (BLOCK_SIGN,) else 1
+            symbol = (*(unit.symbol[0] for unit in units[-begun:]), INDENT)
+            units[-begun:] = [Unit(symbol, units[-begun].gap, at - begun, at + 1)]
         else:
             if kind == DEDENT or (units and units[-1].symbol[-1] in (NEWLINE, INDENT, DEDENT)):
                 gap = BROKEN
@@ -116,7 +120,7 @@ def _sign_pairs(documents: Sequence[list[Token]], scanner: Scanner) -> Pairs:
         for kind in (kind for kind in kinds if kind.endswith(closer) and kind != TEXT):
             pairs[kind,].update((other,) for other in kinds if other.startswith(opener))
     pairs[LINE_END,].add((DIRECTIVE,))
-    pairs[DEDENT,].add((NEWLINE, INDENT))
+    pairs[DEDENT,].update([(NEWLINE, INDENT), (BLOCK_SIGN, NEWLINE, INDENT)])
     return dict(pairs)
 
 
@@ -151,7 +155,7 @@ def _head(unit: Unit, tokens: list[Token], openers: tuple[str, ...]) -> Token | 
 def _named_tags(
     files: list[Section], documents: Sequence[list[Token]], openers: tuple[str, ...]
 ) -> set[Symbol]:
-    """The forms of tag whose first word matters: another tag repeats it, or it is mostly a keyword."""
+    """The forms of tag whose first word matters: another tag repeats it, or it is a keyword."""
     heads: defaultdict[Symbol, Counter[str]] = defaultdict(Counter)
     keywords: Counter[Symbol] = Counter()
     for file, tokens in zip(files, documents, strict=True):

@@ -87,12 +87,11 @@ class Scanner:
             if until_tail == 0 and (tail := self._tail.match(text, at)):
                 yield TAIL, *tail.span(1)
                 at = tail.end()
-            if in_directive or until_tail > 0:
-                if ending := self._line_end.match(text, at):
-                    if in_directive:
-                        yield LINE_END, ending.start(1), ending.end()
-                        at = ending.end()
-                    in_directive, until_tail = False, -1
+            if (in_directive or until_tail > 0) and (ending := self._line_end.match(text, at)):
+                if in_directive:
+                    yield LINE_END, ending.start(1), ending.end()
+                    at = ending.end()
+                in_directive, until_tail = False, -1
             if not (found := match(text, at)):
                 return
             kind, start, at = self._named(found)

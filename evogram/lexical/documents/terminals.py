@@ -10,11 +10,12 @@ import re
 import string
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import cache
 from itertools import pairwise
 from random import Random
 from statistics import fmean
 
-from evogram.grammar.patterns import Pattern, chars, choice, concat, exactly, repeat
+from evogram.grammar.patterns import Pattern, chars, chars_of, choice, concat, exactly, repeat
 from evogram.grammar.regex_reader import read_regex
 from evogram.grammar.rules import Gaps, Literal, Terminal, TokenClass, joint
 from evogram.grammar.sampling import spell
@@ -106,7 +107,7 @@ class Terminals:
 
     def _name(self) -> TokenClass:
         seen = "".join(self._spellings[WORD])
-        first = self._letters | chars("_") | choice(exactly(c) for c in _beyond(seen))  # type: ignore[operator]
+        first = self._letters | chars("_") | chars_of(c for c in seen if c > "\x7f")
         rest = first | chars("0-9-" if self._scanner.hyphens else "0-9")
         lead = repeat(exactly("-"), 0, 2 * any(w[0] == "-" for w in self._spellings[WORD]))
         case = "A-Z" if seen.isupper() else "a-z"
@@ -206,18 +207,14 @@ class Terminals:
 
     def _touching(self, edges: dict[str, str]) -> Iterator[str]:
         """The joints that mostly have no gap, and those at which a gap may do harm."""
-        counts: Counter[str] = Counter()
-        places = defaultdict(list)
+        totals: Counter[str] = Counter()
+        touching: defaultdict[str, list[tuple[str, int]]] = defaultdict(list)
+        between = cache(lambda left, right: joint(edges[left], edges[right]))
         for text, tokens in self._documents:
             for left, right in pairwise(tokens):
-                counts[key := (left.kind, right.kind)] += 1  # type: ignore[index]
+                totals[where := between(left.kind, right.kind)] += 1
                 if right.gap == TOUCHING:
-                    places[key].append((text, right.start))
-        totals: Counter[str] = Counter()
-        touching = defaultdict(list)
-        for (left, right), count in counts.items():  # type: ignore[misc]
-            totals[where := joint(edges[left], edges[right])] += count
-            touching[where] += places[left, right]
+                    touching[where].append((text, right.start))
         for where, found in touching.items():
             parted = (f"{text[:at]} {text[at:]}" for text, at in found[:: len(found) // TRIALS + 1])
             if 2 * len(found) > totals[where] or (
@@ -235,10 +232,6 @@ def usual_text(terminal: Terminal, rng: Random) -> str:
     if isinstance(terminal, Literal):
         return terminal.text
     return spell(terminal.usual or terminal.pattern, rng)
-
-
-def _beyond(seen: str) -> list[str]:
-    return sorted(c for c in set(seen) if c > "\x7f" and not c.isalpha())
 
 
 def _odd(spellings: Counter[str]) -> Iterator[Pattern]:
