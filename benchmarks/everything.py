@@ -42,7 +42,7 @@ COMMANDS = {
     "export": "export listed.json --to antlr",
     "export --rename": "export listed.json --to json --rename start=text",
     "evaluate": "evaluate model.json sentences.txt --reference model.json",
-    "diff": "diff model.json listed.json",
+    "diff": "diff model.json model.json",
     "dfa problem": "dfa problem --states {states} --strings {strings} --out problem",
     "dfa learn": "dfa learn problem/train.txt --seconds 5 --no-track --out automaton",
     "dfa learn, tracked": "dfa learn problem/train.txt --method edsm",

@@ -103,8 +103,7 @@ def learn(
         earlier: dict[int, Grammar] = {}
         wants_curve = options.curve and bool(corpus.test or right)
         outcome = run.drive(search, partial(_remember, search, earlier) if wants_curve else None)
-        if start:
-            outcome = replace(outcome, grammar=spaced_also_as(outcome.grammar, start))
+        outcome = replace(outcome, grammar=_completed(outcome.grammar, corpus, start))
         if cached and outcome.ended != "stopped":
             cached.is_sound(run.stop.is_set)
         failures = dict(cached.failures) if cached else {}
@@ -164,6 +163,14 @@ def _search(
     return Evolution(
         corpus, settings, oracle=oracle, start=start, stop=run.stop, mapper=mapper, checkpoint=saved
     )
+
+
+def _completed(grammar: Grammar, corpus: Corpus, start: Grammar | None) -> Grammar:
+    """With what no search knows of: the given grammar's gaps, and the examples' characters."""
+    texts = [e.text for e in corpus.examples if e.valid and not e.text.isascii()]
+    seen = set[str]().union(*texts if corpus.tokens == "text" else ())
+    grammar = replace(grammar, characters="".join(sorted(c for c in seen if not c.isascii())))
+    return spaced_also_as(grammar, start) if start else grammar
 
 
 def as_grammar(

@@ -29,7 +29,7 @@ from evogram.limits import MAX_INPUT_LENGTH
 FORMAT = "evogram-grammar"
 VERSION = 2
 """Version 2 adds `indentation`, `lengths` and a class's `usual`, and is written if any is there."""
-Fields = tuple[tuple[Rule, ...], bool, Gaps | None, Indentation | None, tuple[int, ...]]
+Fields = tuple[tuple[Rule, ...], bool, Gaps | None, Indentation | None, tuple[int, ...], str]
 T = TypeVar("T")
 
 
@@ -39,6 +39,7 @@ def dumps(
     gaps: Gaps | None,
     indentation: Indentation | None = None,
     lengths: Sequence[int] = (),
+    characters: str = "",
 ) -> str:
     """One rule a line, so that two files can be compared."""
     classes = [terminal for terminal in terminals_of(rules) if isinstance(terminal, TokenClass)]
@@ -58,6 +59,7 @@ def dumps(
         "words": json.dumps(words),
         "gaps": json.dumps(spacing),
         **{name: json.dumps(value) for name, value in added.items()},
+        **({"characters": json.dumps(characters)} if characters else {}),
         "classes": _listed(map(_class_data, classes)),
         "rules": _listed(
             {"head": r.head, "body": [_item_data(i, numbers) for i in r.body], "weight": r.weight}
@@ -115,7 +117,8 @@ def loads(text: str, source: str) -> Fields:
         indentation = _indentation(data["indentation"]) if "indentation" in data else None
         lengths = (_of(int, length) for length in _of(list, data.get("lengths", [])))
         bounded = tuple(_between(1, length, MAX_INPUT_LENGTH) for length in lengths)
-        return rules, _of(bool, data["words"]), gaps, indentation, bounded
+        characters = _of(str, data.get("characters", ""))
+        return rules, _of(bool, data["words"]), gaps, indentation, bounded, characters
     except InputError:
         raise
     except json.JSONDecodeError as error:

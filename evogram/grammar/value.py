@@ -54,6 +54,8 @@ class Grammar:
     indentation: Indentation | None = None
     lengths: tuple[int, ...] = ()
     """Numbers of tokens. If there are any, each sample is about as long as one of them."""
+    characters: str = ""
+    """Those of its examples beyond ASCII. An export that must cut a huge class keeps them."""
 
     def accepts(self, text: str) -> bool:
         return self._reader.read(self._marked(text).text) is None
@@ -136,7 +138,9 @@ class Grammar:
     @collector_paused()
     def export(self, format: str = "lark") -> str:
         """The same language in one of `FORMATS`."""
-        return exports.export(format, self.rules, self.words, self.gaps, self.indentation)
+        return exports.export(
+            format, self.rules, self.words, self.gaps, self.indentation, self.characters
+        )
 
     @collector_paused()
     def to_json(self) -> str:
@@ -165,7 +169,7 @@ class Grammar:
 
     @property
     def _fields(self) -> storage.Fields:
-        return self.rules, self.words, self.gaps, self.indentation, self.lengths
+        return self.rules, self.words, self.gaps, self.indentation, self.lengths, self.characters
 
     def _marked(self, text: str) -> Marked:
         text = _checked(text)

@@ -19,7 +19,7 @@ def test_a_saved_grammar_loads_back_equal(random_cases, awkward, tmp_path):
     ("damage", "message"),
     [
         (lambda text: text[:200], r"line \d+: not a whole JSON file"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "newer evogram"),
+        (lambda text: text.replace('"version": 1', '"version": 99'), "newer evogram"),
         (lambda text: "[]", "not a grammar"),
         (lambda text: text.replace('"weight"', '"mass"'), "'weight' is missing"),
         (lambda text: text.replace('"weight": 1.0', '"weight": NaN'), "expected a number"),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 
 from evogram.errors import EvogramError
@@ -32,6 +33,7 @@ def export(
     words: bool,
     gaps: Gaps | None,
     indentation: Indentation | None = None,
+    characters: str = "",
 ) -> str:
     """Writers get pruned rules, and words as the gaps `BETWEEN_WORDS`."""
     if format.lower() not in _WRITERS:
@@ -46,4 +48,6 @@ def export(
         rules = indented.with_named_marks(rules, Literal)
     module, function = _WRITERS[format.lower()]
     write = getattr(import_module(f"{__name__}.{module}"), function)
+    if module in ("fuzzingbook", "nltk"):
+        write = partial(write, wanted=characters)
     return str(write(pruned(rules, alphabet_of(words)), BETWEEN_WORDS if words else gaps))

@@ -13,7 +13,7 @@ from evogram.grammar.analysis.pruning import pruned, replaced, terminals_of
 from evogram.grammar.exports.gapless import Spacing, gapless
 from evogram.grammar.exports.spelling import members_of, spelled_out
 from evogram.grammar.notation import Names
-from evogram.grammar.patterns import PRINTABLE, SURROGATES, Chars
+from evogram.grammar.patterns import PRINTABLE, SURROGATES, Chars, chars_of
 from evogram.grammar.rules import Gaps, Item, Literal, Nonterminal, Rule, Symbol, TokenClass
 from evogram.grammar.sampling import UNUSUAL_CHARACTER
 
@@ -28,8 +28,8 @@ Productions = dict[str, dict[Body, float]]
 """By head, the start first; each body with its probability."""
 
 
-def over_characters(rules: Sequence[Rule], gaps: Gaps | None) -> tuple[Rule, ...]:
-    """With only literals for terminals. A very large set is cut to its first characters."""
+def over_characters(rules: Sequence[Rule], gaps: Gaps | None, wanted: str) -> tuple[Rule, ...]:
+    """With only literals for terminals. A huge set keeps its first and the `wanted` characters."""
     rules = pruned(spelled_out(gapless(rules, gaps, Spacing.PLAIN)), ~SURROGATES)
     names, added = Names(rule.head for rule in rules), []
     changes: dict[Symbol, Symbol | None] = {}
@@ -37,15 +37,17 @@ def over_characters(rules: Sequence[Rule], gaps: Gaps | None) -> tuple[Rule, ...
         if isinstance(terminal, TokenClass):
             name = names.fresh("char")
             changes[terminal] = Nonterminal(name)
-            added += _listed(name, members_of(terminal), names)
+            added += _listed(name, members_of(terminal), names, wanted)
     return (*replaced(rules, changes), *added)
 
 
-def _listed(name: str, members: Chars, names: Names) -> list[Rule]:
+def _listed(name: str, members: Chars, names: Names, wanted: str) -> list[Rule]:
     """Unusual characters are one alternative, so that a fuzzer does not mostly pick them."""
     usual = [Rule(name, (Item(Literal(char)),)) for char in members & PRINTABLE]
     others = members - PRINTABLE
-    unusual = list(islice(others, FIRST_LISTED) if len(others) > MOST_LISTED else others)
+    if len(others) > MOST_LISTED:
+        others &= chars_of([*islice(others, FIRST_LISTED), *wanted])
+    unusual = list(others)
     if usual and unusual:
         rare = names.fresh(f"unusual_{name}")
         weight = len(usual) * UNUSUAL_CHARACTER

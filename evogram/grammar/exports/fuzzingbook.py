@@ -12,8 +12,8 @@ _LESS_THAN = "<less-than>"
 """A `<` in a text could be read as the start of a nonterminal. No other name has a dash."""
 
 
-def write(rules: Sequence[Rule], gaps: Gaps | None) -> str:
-    productions = Bnf(over_characters(rules, gaps)).productions()
+def write(rules: Sequence[Rule], gaps: Gaps | None, wanted: str) -> str:
+    productions = Bnf(over_characters(rules, gaps, wanted)).productions()
     grammar = {"<start>": ["<start-rule>"]}  # its parsers want a start with one expansion
     for head, bodies in productions.items():
         expansions = ("".join(map(_symbol, body)) for body in bodies)

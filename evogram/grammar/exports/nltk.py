@@ -16,14 +16,16 @@ _WORDS = "# Tokens are words: parse text.split()"
 _CHARACTERS = r"# Tokens are characters: parse [{'\n': r'\n', '\r': r'\r'}.get(c, c) for c in text]"
 
 
-def write(rules: Sequence[Rule], gaps: Gaps | None, probabilities: bool = False) -> str:
+def write(
+    rules: Sequence[Rule], gaps: Gaps | None, wanted: str, probabilities: bool = False
+) -> str:
     quotable = all(
         isinstance(terminal, Literal) and not {"'", '"'} <= set(terminal.text)
         for terminal in terminals_of(rules)
     )
     lines = [_WORDS]
     if gaps != BETWEEN_WORDS or not quotable:
-        rules, lines = split_into_characters(over_characters(rules, gaps)), [_CHARACTERS]
+        rules, lines = split_into_characters(over_characters(rules, gaps, wanted)), [_CHARACTERS]
     for head, bodies in Bnf(rules).without_empty_rules().items():
         for body, probability in bodies.items():
             odds = [f"[{_decimal(probability)}]"] if probabilities else []
@@ -31,8 +33,8 @@ def write(rules: Sequence[Rule], gaps: Gaps | None, probabilities: bool = False)
     return "\n".join(lines) + "\n"
 
 
-def write_with_probabilities(rules: Sequence[Rule], gaps: Gaps | None) -> str:
-    return write(rules, gaps, probabilities=True)
+def write_with_probabilities(rules: Sequence[Rule], gaps: Gaps | None, wanted: str) -> str:
+    return write(rules, gaps, wanted, probabilities=True)
 
 
 def _symbol(symbol: Nonterminal | Literal) -> str:

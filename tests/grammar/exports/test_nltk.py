@@ -1,6 +1,7 @@
 import pytest
 from nltk import CFG, PCFG, BottomUpLeftCornerChartParser, ViterbiParser
 
+from evogram import Corpus, Example, learn, load
 from evogram.errors import EvogramError
 from evogram.grammar import Grammar, Item, Literal, Nonterminal, Rule
 
@@ -53,3 +54,12 @@ def test_the_empty_language_is_refused():
 def test_a_class_of_a_whole_script_is_not_cut(lark_grammar):
     loaded = CFG.fromstring(lark_grammar('start: /[a-z一-鿿]+/ "。"').export("nltk"))
     assert any(BottomUpLeftCornerChartParser(loaded).parse("我看见小鸟。"))
+
+
+def test_a_huge_class_keeps_the_characters_of_the_examples(lark_grammar, tmp_path):
+    given, text = lark_grammar('start: "<" /[^<>]+/ ">"'), "<猫 ж😀>"
+    corpus = Corpus("a", "text", (Example(text),))
+    learn(corpus, start_from=given, generations=0, track=False, out=tmp_path)
+    loaded = CFG.fromstring(load(tmp_path).export("nltk"))
+    loaded.check_coverage(text)
+    assert any(BottomUpLeftCornerChartParser(loaded).parse("<ж猫>"))
