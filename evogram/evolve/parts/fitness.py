@@ -19,6 +19,7 @@ from evogram.evolve.parts.precedence import (
     MISSING,
     POSTFIX,
     PREFIX,
+    RELUCTANT,
     ROLES,
     USUAL_RANKS,
     new_tally,
@@ -33,7 +34,7 @@ Change = Mapping[int, Rules]
 
 RULE_BITS, EXCEPTION_BITS, RANK_BITS = 10.0, 30.0, 12.0
 HOLE_BITS = 12.0
-CELL_BITS = 5.0  # for each construct in each slot: the grammar will have to list it
+CELL_BITS = 2.0  # for each construct in each slot: the grammar will have to list it
 UNUSUAL_BITS = 0.2  # for each rank off the usual one, which settles it for a rare operator
 JOINT_RANKS = (USUAL_RANKS[0], USUAL_RANKS[1], USUAL_RANKS[-1], USUAL_RANKS[-1] - 2)
 
@@ -68,6 +69,9 @@ class Table:
         for number, roles in enumerate(self.roles):
             for order, role in enumerate(roles):
                 self._holes["cost"][number, role] = MISSING + 0.1 * order
+        for symbol, number in parts.symbols.items():
+            if symbol[-1] == DEDENT:  # so that one step makes `else` an operator between blocks
+                self._holes["cost"][number, ATOM] = RELUCTANT
         self.entries = np.zeros((len(parts.parts), self._holes.size), ENTRY)
         self.rules: list[Rules] = [()] * len(parts.symbols)
         self.ranks: Counter[int] = Counter()

@@ -34,7 +34,8 @@ from evogram.evolve.parts.splicing import Splicer
 from evogram.evolve.parts.splitting import Variants
 from evogram.evolve.parts.treebank import Treebank, parse_files
 from evogram.evolve.parts.tying import tie
-from evogram.evolve.search import Outcome, seeded
+from evogram.evolve.search import Outcome
+from evogram.evolve.seeding import seeded
 from evogram.evolve.settings import Settings
 from evogram.evolve.verdict import by_held_out
 from evogram.grammar import Grammar, readable

@@ -37,6 +37,7 @@ LAYOUT_BITS = (0.0, 3.0, 2.0, 6.0, 8.0)
 """By the width of an operator that stands in an operand of a narrower one."""
 ROLE_WEIGHT = 2.0  # of the bits for a symbol's role: one that has several must need them
 JOINT_BITS = 2.0  # within a line, an operator says more than mere neighbourhood does
+AS_IF_INFIX_BITS = 8.0  # for a prefix that has an operand on both sides, and a space
 GAP_PAIRS = 9
 CONCENTRATION = 2.0
 
@@ -151,6 +152,9 @@ def _build(data: Sentences, s: int, table: Array, weight: float, tally: Tally) -
         node.rank = entry.rank if entry.cost < MISSING else USUAL_RANKS[node.width]
         if n & 1:
             tally.gaps[node.construct, 3 * before + after * (role & 1)] += weight
+            is_joined = tally.nodes[n - 1].construct != NONE and unit.gap == SPACED
+            if role == PREFIX and is_joined and after == SPACED:
+                totals.layout += weight * AS_IF_INFIX_BITS
         elif before < BROKEN:
             totals.layout += weight * JOINT_BITS
         stretch = 0 if entry.cost >= MISSING else stretch + (n & 1)
