@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from evogram.corpus import Corpus, Example
 from evogram.dfa.automaton import Automaton
-from evogram.dfa.exports import svg
 from evogram.dfa.mealy import MealyMachine
 from evogram.dfa.sample import read_sample
 from evogram.dfa.settings import Settings
@@ -93,6 +92,8 @@ def _test_scores(automaton: Automaton, corpus: Corpus) -> dict[str, float]:
 
 
 def _previews(automaton: Automaton, verdict: Verdict) -> dict[str, str]:
+    from evogram.dfa.exports import svg  # brings in the grammar package, which is slow to import
+
     previews = {"verdict.txt": f"{len(automaton):,} states; {verdict}\n"}
     if svg.can_draw(automaton):
         previews["automaton.svg"] = svg.write(automaton)
