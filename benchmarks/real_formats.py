@@ -1,114 +1,94 @@
-"""Learn real formats from a few dozen samples each, and score them with their own parsers.
+"""Learn formats from real files, and score the grammars with each format's own parser.
 
-The samples are model-written. JSON's are the bundled `json` corpus; the rest are in `formats/`.
+The files are those of the installed packages, so the figures move a little with their versions.
 """
 
 from __future__ import annotations
 
 import argparse
 import ast
+import configparser
 import json
-import re
-import sqlite3
+import random
 import sys
+import sysconfig
 import time
-import tomllib
 import warnings
 from collections.abc import Callable
-from contextlib import closing
 from functools import partial
 from pathlib import Path
 from statistics import mean
 
-import graphql
-import jinja2
+import yaml
 
 import evogram
-from evogram.corpus import Corpus, read_corpus
+from evogram import Corpus, Example
 from evogram.evaluation import score_with_judge
 
-SAMPLES = Path(__file__).parent / "formats"
-SQL_SYNTAX_ERRORS = ("syntax error", "unrecognized token", "incomplete input", "one statement")
+PACKAGES = Path(sysconfig.get_path("purelib"))
+SMALLEST, LARGEST = 100, 6000  # bytes
+MOST_SHOWN, MOST_TESTED = 200, 100
 
-
-def parse_select(text: str) -> None:
-    """Only syntax counts: the tables, columns and functions need not exist."""
-    if not re.match(r"\s*select\b", text, re.IGNORECASE):
-        raise ValueError("not a SELECT")
-    with closing(sqlite3.connect(":memory:")) as database:
-        try:
-            database.execute(f"EXPLAIN {text}")
-        except sqlite3.Error as error:
-            if any(sign in str(error) for sign in (*SQL_SYNTAX_ERRORS, "null character")):
-                raise
-
-
-PARSERS: dict[str, Callable[[str], object]] = {
-    "json": json.loads,
-    "toml": tomllib.loads,
-    "python": partial(ast.parse, mode="eval"),
-    "regex": re.compile,
-    "sql": parse_select,
-    "graphql": graphql.parse,
-    "jinja": jinja2.Environment().parse,
+FORMATS: dict[str, tuple[str, Callable[[str], object]]] = {
+    "json": ("**/*.json", json.loads),
+    "ini": ("*/entry_points.txt", lambda text: configparser.RawConfigParser().read_string(text)),
+    "yaml": ("**/*.yaml", yaml.safe_load),
+    "python": ("mlflow/**/*.py", ast.parse),
 }
-REFUSALS = (
-    *(ValueError, SyntaxError, OverflowError, RecursionError, re.error, sqlite3.Error),
-    *(graphql.GraphQLSyntaxError, jinja2.TemplateSyntaxError),
-)
+"""Where a format's files are, and its parser."""
+REFUSALS = (ValueError, SyntaxError, RecursionError, configparser.Error, yaml.YAMLError)
 
 
 def is_valid(name: str, text: str) -> bool:
     try:
-        PARSERS[name](text)
+        FORMATS[name][1](text)
     except REFUSALS:
         return False
     return True
 
 
-def read_samples(name: str) -> Corpus:
-    if name == "json":
-        return read_corpus(name)
-    return read_corpus(SAMPLES / name / "train.jsonl", test=SAMPLES / name / "test.jsonl")
+def read_files(name: str, seed: int) -> tuple[list[str], list[str]]:
+    """Those to learn from, and those to test on."""
+    paths = (p for p in PACKAGES.glob(FORMATS[name][0]) if SMALLEST <= p.stat().st_size <= LARGEST)
+    texts = {path.read_text("utf-8", errors="replace") for path in paths}
+    valid = sorted(filter(partial(is_valid, name), texts))
+    random.Random(seed).shuffle(valid)
+    tested = min(MOST_TESTED, len(valid) // 3)
+    return valid[tested : tested + MOST_SHOWN], valid[:tested]
 
 
 def measure(name: str, options: argparse.Namespace) -> dict[str, float]:
-    corpus, judge, asked = read_samples(name), partial(is_valid, name), []
-
-    def oracle(text: str) -> bool:
-        asked.append(text)
-        return judge(text)
-
+    (train, test), judge = read_files(name, options.seed), partial(is_valid, name)
     started = time.perf_counter()
-    grammar = evogram.learn(
-        corpus,
-        oracle=None if options.no_oracle else oracle,
+    result = evogram.learn(
+        Corpus(name, "text", tuple(map(Example, train))),
+        oracle=None if options.no_oracle else judge,
         seconds=options.seconds,
         workers=options.workers,
         seed=options.seed,
         track=False,
-    ).grammar
+    )
     seconds = time.perf_counter() - started
-    test, train = ([example.text for example in part] for part in (corpus.test, corpus.examples))
-    report = score_with_judge(grammar, judge, test, train=train)
+    report = score_with_judge(result.grammar, judge, test, train=train)
     if options.show:
-        print(grammar, *report.disagreements, sep="\n", file=sys.stderr)
-    return report.metrics | {"calls": len(asked), "seconds": seconds}
+        print(result.grammar, result.verdict, *report.disagreements, sep="\n", file=sys.stderr)
+    costs = {"kB": len(str(result.grammar)) / 1000, "calls": result.metrics.get("oracle_calls", 0)}
+    return {"files": len(train), **report.metrics, **costs, "seconds": seconds}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", default=",".join(PARSERS), help="formats, separated by commas")
-    parser.add_argument("--seconds", type=float, default=300, help="time limit for each format")
-    parser.add_argument("--workers", type=int, default=2)
+    parser.add_argument("--only", default=",".join(FORMATS), help="formats, separated by commas")
+    parser.add_argument("--seconds", type=float, default=120, help="time limit for each format")
+    parser.add_argument("--workers", type=int, default=1)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--no-oracle", action="store_true", help="learn from the samples alone")
+    parser.add_argument("--no-oracle", action="store_true", help="learn from the files alone")
     parser.add_argument("--show", action="store_true", help="print each grammar and its mistakes")
     options = parser.parse_args()
     names = options.only.split(",")
-    if not set(names) <= PARSERS.keys():
-        parser.error(f"--only takes {', '.join(PARSERS)}")
-    for about_samples in (SyntaxWarning, DeprecationWarning, FutureWarning):
+    if not set(names) <= FORMATS.keys():
+        parser.error(f"--only takes {', '.join(FORMATS)}")
+    for about_samples in (SyntaxWarning, DeprecationWarning):
         warnings.simplefilter("ignore", about_samples)
     rows = []
     for name in names:

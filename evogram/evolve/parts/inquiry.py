@@ -12,6 +12,7 @@ from evogram.chart.packed import NONE, Array
 from evogram.evolve.parts.merging import SlotClass
 from evogram.evolve.parts.splitting import Conflict, Crossing, Slot, Variants
 from evogram.evolve.parts.treebank import Construct, Span
+from evogram.lexical.documents.scanner import WORD
 
 Swap = Callable[[Span, Span | list[str]], bool]
 """Whether a file stays valid with other text in place of some of its own."""
@@ -95,7 +96,9 @@ class Inquiry:
         construct, trees = variants.constructs[variant], variants.trees
         if construct not in self._volatile:
             nodes, answers, rng = variants.members[variant], [], random.Random(0)
-            for _ in range(0 if variants.arity(variant) else 2 * MOST_TRIALS):
+            for _ in range(
+                0 if variants.arity(variant) or construct.own == (WORD,) else 2 * MOST_TRIALS
+            ):
                 node = nodes[rng.randrange(len(nodes))]
                 if len(hosts := _peers(variants, node)):
                     answers.append(self._swap(trees.span(rng.choice(hosts)), trees.span(node)))

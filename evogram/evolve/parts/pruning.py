@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +23,7 @@ Heads = dict[int, Counter[Body]]
 Cell = tuple[int, Body]
 
 UNSEEN = 0.05  # the uses of a rule that no file has
+ODD: Any = 1e-4  # what a use of an odd rule counts for
 SURPRISING = 5.0  # uses that a joint would have had in a slot, were it not there by accident
 
 
@@ -103,7 +105,7 @@ def _recount(heads: Heads, dropped: set[Body | Cell], uses: Counter[Cell], odd: 
             if body in dropped or (head, body) in dropped or (is_joint and unused):
                 del own[body]
             else:
-                own[body] = 0 if (head, body) in odd else uses[head, body]
+                own[body] = uses[head, body] * (ODD if (head, body) in odd else 1)
 
 
 class _Parser:

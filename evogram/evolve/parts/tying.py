@@ -10,6 +10,7 @@ from typing import Protocol
 
 import numpy as np
 
+from evogram.chart.packed import NONE
 from evogram.evolve.parts.precedence import ATOM
 from evogram.evolve.parts.splitting import Variants
 from evogram.lexical.documents.nesting import SLOT
@@ -31,6 +32,11 @@ def tie(variants: Variants, referee: Referee, ties: dict[int, int]) -> Iterator[
         for v, one in enumerate(variants.constructs)
         if len(one.own) == 1 and one.own[0] not in UNTIED
     ]
+    tails = [variants.members[v] for v, one in enumerate(variants.constructs) if TAIL in one.own]
+    for nodes in tails:  # nor is what announces free text like any other token
+        beside = np.concatenate([variants.trees.parent[nodes], variants.trees.children[nodes, 0]])
+        announcing = set(variants.of[beside[beside != NONE]].tolist())
+        single = [variant for variant in single if variant not in announcing]
     leaders: list[int] = []
     seen: set[int] = set()
     for variant in sorted(single, key=lambda v: -len(variants.members[v])):

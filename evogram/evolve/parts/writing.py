@@ -5,18 +5,17 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Container, Mapping, Sequence
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from evogram.evolve.parts.merging import SlotClass
-from evogram.evolve.parts.pruning import UNSEEN, Body, Cell, Heads, form
+from evogram.evolve.parts.pruning import ODD, UNSEEN, Body, Cell, Heads, form
 from evogram.evolve.parts.splitting import Slot, Variants
 from evogram.evolve.parts.treebank import ROOT
-from evogram.grammar.analysis.graphs import reachable
+from evogram.grammar.analysis.graphs import cheapest, reachable
 from evogram.grammar.rules import Item, Literal, Nonterminal, Rule, Terminal
 from evogram.lexical.documents.nesting import SLOT
 from evogram.lexical.documents.scanner import LINE_END
 
-ODD: Any = 1e-4  # the uses that an odd rule counts for
 LEAST_SHARED = 8  # symbols that a new nonterminal must save
 
 
@@ -74,6 +73,7 @@ def drafted(variants: Variants, classes: Sequence[SlotClass], findings: Findings
 
 def rules_of(draft: Draft, terminals: Mapping[str, Terminal]) -> tuple[Rule, ...]:
     heads, start = _simplest(draft.heads, draft.start)
+    _let_end(heads)
     _share(heads)
     _list_operators(heads)
 
@@ -91,6 +91,18 @@ def rules_of(draft: Draft, terminals: Mapping[str, Terminal]) -> tuple[Rule, ...
         for head in sorted(heads, key=lambda head: head != start)
         for body, count in heads[head].items()
     )
+
+
+def _let_end(heads: Heads) -> None:
+    """Where only odd rules end a derivation, they get their uses back."""
+    usual = [
+        (head, [symbol for symbol in body if isinstance(symbol, int)], 1.0)
+        for head, own in heads.items()
+        for body, uses in own.items()
+        if uses >= 1
+    ]
+    for head in heads.keys() - cheapest(usual).keys():
+        heads[head].update({b: round(uses / ODD) for b, uses in heads[head].items() if uses < 1})
 
 
 def _simplest(heads: Heads, start: int) -> tuple[Heads, int]:

@@ -23,7 +23,7 @@ from evogram.lexical.notations import COLOUR, fit_notations
 Check = Callable[[str], bool]
 Scanned = list[tuple[str, list[Token]]]
 
-JUNK = " ) ] qz zq ( ( ; = "  # no syntax allows it, so where it is valid the text is free
+JUNK = " ) } qz zq ( ( ? "  # no syntax allows it, so where it is valid the text is free
 TRIALS = 6
 PROSE = re.compile(r"[^\W\d_]{2,} [^\W\d_]{2,}")
 BRACKETS = "()[]{}"
@@ -45,10 +45,14 @@ def fit_scanner(texts: Sequence[str], check: Check | None) -> Scanner:
     scanner = replace(scanner, operators=_operators(scanned, check))
     if scanner.tags:
         return scanner
-    if _is_indented(scanned, check):
+    scanner = replace(
+        scanner, tails=tuple(_tails(_scanned(scanner, texts), check)) if check else ()
+    )
+    directive = _directive(scanned)
+    # Free text ends with its line, so lines matter, unless it is only in directives.
+    if _is_indented(scanned, check) or (scanner.tails and not directive):
         return replace(scanner, indented=True)
-    tails = tuple(_tails(_scanned(scanner, texts), check)) if check else ()
-    return replace(scanner, directive=_directive(scanned), tails=tails)
+    return replace(scanner, directive=directive)
 
 
 def _scanned(scanner: Scanner, texts: Iterable[str]) -> Scanned:
@@ -99,13 +103,17 @@ def _with_free_text(scanner: Scanner, texts: Sequence[str], check: Check | None)
         # A longer mark was hidden from no one, as it is tried first.
         waiting.remove(best)
     if check and not scanner.tags:
-        for one in COMMENTS:
-            comment = f"{one.opener}{JUNK}{one.closer}\n"
-            known = any(comment.startswith(c.opener) and not c.closer for c in scanner.comments)
-            trials = (comment + text + "\n" + comment for text in spread(texts))
-            if not known and one not in scanner.comments and all(map(check, trials)):
+        for one in COMMENTS[::-1]:
+            known = any(one.opener.startswith(c.opener) and not c.closer for c in scanner.comments)
+            if not known and one not in scanner.comments and _may_frame(one, texts, check):
                 scanner = _adding(scanner, one)
     return scanner
+
+
+def _may_frame(region: Region, texts: Sequence[str], check: Check) -> bool:
+    """Whether such a comment may stand before and behind a file."""
+    comment = f"{region.opener}{JUNK}{region.closer}\n"
+    return all(check(f"{comment}{text}\n{comment}") for text in spread(texts))
 
 
 def _adding(scanner: Scanner, region: Region) -> Scanner:
@@ -132,7 +140,9 @@ def _is_free(region: Region, found: list[re.Match[str]], check: Check | None) ->
             f"{m.string[: m.start()]}{region.opener}{JUNK}{m.string[m.end() - stop :]}"
             for m in found[:: len(found) // TRIALS + 1]
         )
-        return mostly(check, trials)
+        # Within free text anything passes for the start of a comment.
+        texts = [m.string for m in found]
+        return mostly(check, trials) and (bool(stop) or _may_frame(region, texts, check))
     insides = [m[0][len(region.opener) : len(m[0]) - len(region.closer)] for m in found]
     worded = sum(bool(PROSE.search(inside)) for inside in insides)
     if region in LONG_QUOTES:  # `[[1], [2]]` is no string
@@ -289,7 +299,11 @@ def _tails(scanned: Scanned, check: Check) -> Iterator[tuple[str, int]]:
     common = sorted(places, key=lambda marker: (-len(places[marker]), marker[1]))
     for marker in common[: 25 * TRIALS]:
         cuts = [(t, *cut) for t, cut in places[marker].items() if (t, cut[1]) not in freed]
-        trials = (text[:start] + JUNK + text[end:] for text, start, end in cuts[: 2 * TRIALS])
+        trials = (
+            text[:start] + tail + text[end:]
+            for tail in (JUNK, " qz")
+            for text, start, end in cuts[: 2 * TRIALS]
+        )
         if len(cuts) > max(2, len(places[marker]) / 2) and all(map(check, trials)):
             freed.update((text, end) for text, _, end in cuts)
             yield marker

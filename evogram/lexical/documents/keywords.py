@@ -159,21 +159,23 @@ def _asked(documents: Documents, check: Check) -> Keywords:
 
 def _reserved(documents: Documents, found: Keywords, check: Check) -> set[str]:
     """The words that are refused in one of the commonest places for names."""
-    places: defaultdict[Context, list[tuple[str, Token]]] = defaultdict(list)
+    places: defaultdict[Context, list[tuple[str, list[Token], Token]]] = defaultdict(list)
     for text, tokens in documents:
         for at, word, context in found.uses(tokens):
             if word not in found.words:
-                places[context].append((text, tokens[at]))
+                places[context].append((text, tokens, tokens[at]))
+
+    def fits(word: str, text: str, tokens: list[Token], place: Token) -> bool:
+        """Its other uses are renamed, lest it be refused only for standing twice."""
+        others = [] if word in found.words else [t for t in tokens if t.text == word]
+        changes = {token: _stranger(word, 0) for token in others} | {place: word}
+        return check(replaced(text, sorted(changes.items(), key=lambda change: change[0].start)))
+
     common = [one[0] for one in sorted(places.values(), key=len, reverse=True)[:TRIALS]]
-    common = [(text, t) for text, t in common if check(replaced(text, [(t, "qzq")]))]
-    if not common:
+    if not (common := [place for place in common if fits("qzq", *place)]):
         return set(found.words)
     words = [word for word, _ in _files_with(documents, found).most_common(COMMON_WORDS)]
-    return {
-        word
-        for word in sorted({*words, *found.words})
-        if not all(check(replaced(text, [(token, word)])) for text, token in common)
-    }
+    return {w for w in sorted({*words, *found.words}) if not all(fits(w, *p) for p in common)}
 
 
 def _stranger(word: str, number: int) -> str:

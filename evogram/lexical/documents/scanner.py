@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from evogram.grammar.indentation import Indentation
+from evogram.grammar.indentation import NEWLINE, Indentation
 from evogram.grammar.patterns import choice
 from evogram.grammar.regex_reader import read_regex
 from evogram.lexical.documents.regions import Region
@@ -98,7 +98,8 @@ class Scanner:
             if kind == self.directive and not in_directive:
                 in_directive = not text[text.rfind("\n", 0, start) + 1 : start].strip()
                 kind = DIRECTIVE if in_directive else kind
-            until_tail = until_tail - 1 if until_tail > 0 else tails.get(text[start:at], -1)
+            is_counting = until_tail > 0 and kind != NEWLINE
+            until_tail = until_tail - 1 if is_counting else tails.get(text[start:at], -1)
             yield kind, start, at
 
     def _in_tags(self, text: str) -> Iterator[tuple[str, int, int]]:
@@ -162,7 +163,7 @@ class Scanner:
     @cached_property
     def _tail(self) -> re.Pattern[str]:
         blocks = [re.escape(one.opener) for one in self.comments if one.closer]
-        piece = rf"(?!{'|'.join(blocks) or '(?!)'})\S"
+        piece = rf"(?!{'|'.join(blocks) or '(?!)'})[^\s{NEWLINE}]"
         return re.compile(rf"[ \t]*+((?:[ \t]*+(?:\\\r?\n|{piece}))+)")
 
     @cached_property

@@ -15,6 +15,7 @@ from itertools import pairwise
 from random import Random
 from statistics import fmean
 
+from evogram.grammar.indentation import FAULT, NEWLINE
 from evogram.grammar.patterns import Pattern, chars, chars_of, choice, concat, exactly, repeat
 from evogram.grammar.regex_reader import read_regex
 from evogram.grammar.rules import Gaps, Literal, Terminal, TokenClass, joint
@@ -187,7 +188,7 @@ class Terminals:
         return TokenClass("text", pattern, _pattern(f"[a-z]{self._lengths(TEXT)}"))
 
     def _tail(self) -> TokenClass:
-        pattern = _pattern(r"\S(?:[^\n]|\\\r?\n)*")
+        pattern = _pattern(rf"[^\s{NEWLINE}-{FAULT}](?:[^\n{NEWLINE}-{FAULT}]|\\\r?\n)*")
         return TokenClass("rest_of_line", pattern, _pattern(f"[a-z]{self._lengths(TAIL)}"))
 
     def gaps(self, terminals: dict[str, Terminal]) -> Gaps:
