@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -34,14 +34,14 @@ class Editor:
         self._lists = {n for item, n in self.plain.helpers.items() if not item.skip}
         self._donors: defaultdict[object, list[tuple[str, Part]]] = defaultdict(list)
         self._places: dict[str, list[list[Part]]] = {}
+        self._token_places: dict[str, list[list[Part]]] = {}
         for seed in seeds:
-            places = defaultdict(list)
-            for part in seed.parts:
-                if part.symbol >= self.plain.start or not self._is_literal(part.symbol):
-                    places[_place(part)].append(part)
-                    for key in (part.symbol, _place(part)):
-                        self._donors[key].append((seed.text, part))
-            self._places[seed.text] = list(places.values())
+            self._token_places[seed.text] = _by_place(seed.tokens)
+            variable = [part for part in seed.parts if not self._is_literal(part.symbol)]
+            self._places[seed.text] = _by_place(variable)
+            for part in variable:
+                for key in (part.symbol, _place(part)):
+                    self._donors[key].append((seed.text, part))
 
     def edit(self, seed: Seed) -> Edit:
         """Each kind of place is as likely as any other, so that rare constructs get their turn."""
@@ -50,6 +50,10 @@ class Editor:
             return Edit(part.start, part.end, [self.token(part.symbol)])
         operator = self.rng.choice((self._swap, self._regrow, self._repeat, self._drop))
         return operator(seed.text, part) or self._regrow(seed.text, part)
+
+    def any_token(self, seed: Seed) -> Part:
+        """Likewise, by the kind of place."""
+        return self.rng.choice(self.rng.choice(self._token_places[seed.text]))
 
     def token(self, symbol: int) -> str:
         terminal, chance = self.plain.terminals[symbol], self.rng.random()
@@ -111,11 +115,18 @@ class Editor:
         return text[part.start : part.end]
 
     def _is_literal(self, symbol: int) -> bool:
-        return isinstance(self.plain.terminals[symbol], Literal)
+        return symbol < self.plain.start and isinstance(self.plain.terminals[symbol], Literal)
 
 
 def _place(part: Part) -> tuple[int, int]:
     return part.symbol, part.parent.symbol if part.parent else -1
+
+
+def _by_place(parts: Iterable[Part]) -> list[list[Part]]:
+    places = defaultdict(list)
+    for part in parts:
+        places[_place(part)].append(part)
+    return list(places.values())
 
 
 def _enclosing(part: Part) -> Part | None:

@@ -16,7 +16,7 @@ def fault(editor: Editor, seed: Seed) -> Edit:
     other = editor.token(rng.randrange(terminals)) if terminals else rng.choice(STRAYS)
     if not seed.tokens:
         return Edit(0, 0, [other])
-    part = rng.choice(seed.tokens)
+    part = editor.any_token(seed)
     start, end, stray = part.start, part.end, rng.choice(STRAYS)
     token, at = text[start:end], rng.randrange(end - start)
     spoilt: tuple[list[str], ...] = (

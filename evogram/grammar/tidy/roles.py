@@ -74,7 +74,8 @@ class Roles:
 
     def use(self, head: int) -> str:
         """What most of its places make it, such as arguments or a condition; or nothing."""
-        return _majority(self._uses[head])
+        is_assigned = self.of(head) == "term" and self._uses[head]["value"]
+        return "value" if is_assigned else _majority(self._uses[head])
 
     def item(self, head: int) -> str:
         """The role of what a list holds."""
