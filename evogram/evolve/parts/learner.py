@@ -47,7 +47,8 @@ from evogram.oracle.cache import CachedOracle
 from evogram.oracle.probing import check_oracle
 from evogram.search import Checkpoint, Progress
 
-LEAST_LINES, LEAST_CHARACTERS = 4, 300  # of a file on average, for this learner to be chosen
+LEAST_LINES, LEAST_CHARACTERS, LONG_FILE = 4, 150, 500
+"""For this learner to be chosen, a file has on average so many of both, or is so long."""
 STUDIED_CHARACTERS = 450_000
 ALWAYS_CHECKED = 60_000  # characters of the other files, however late it is
 HELD_OUT = 10  # one file in so many
@@ -64,18 +65,15 @@ PRECISION_SAMPLES = 100
 
 def suits(corpus: Corpus, settings: Settings, start: Grammar | None) -> bool:
     """Whether these are whole files, with nothing beside them but perhaps an oracle."""
+    if corpus.tokens != "text" or settings.preset != "default" or start or settings.noise:
+        return False
+    if not all(example.valid for example in corpus.examples):
+        return False
     texts = {example.text for example in corpus.examples}
-    return (
-        corpus.tokens == "text"
-        and settings.preset == "default"
-        and not (start or settings.noise)
-        and all(example.valid for example in corpus.examples)
-        and sum(map(len, texts)) >= LEAST_CHARACTERS * max(len(texts), 2)
-        and (
-            sum(text.count("\n") for text in texts) >= LEAST_LINES * len(texts)
-            or all(example.line is None for example in corpus.examples)
-        )
-    )
+    characters = sum(map(len, texts)) / max(len(texts), 2)
+    if sum(text.count("\n") for text in texts) >= LEAST_LINES * len(texts):
+        return characters >= LEAST_CHARACTERS
+    return characters >= LONG_FILE and all(example.line is None for example in corpus.examples)
 
 
 def divided(corpus: Corpus, seed: int) -> tuple[list[str], list[str]]:

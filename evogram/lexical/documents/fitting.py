@@ -95,12 +95,11 @@ def _with_free_text(scanner: Scanner, texts: Sequence[str], check: Check | None)
     ]
     while True:
         found = {one: _instances(scanner, one, texts) for one in waiting}
-        waiting = [one for one in waiting if found[one] and _is_free(one, found[one], check)]
-        if not waiting:
+        waiting = [one for one in waiting if found[one]]
+        if not (fitting := [one for one in waiting if _is_free(one, found[one], check)]):
             break
-        best = max(waiting, key=lambda one: sum(len(PROSE.findall(m[0])) for m in found[one]))
+        best = max(fitting, key=lambda one: sum(len(PROSE.findall(m[0])) for m in found[one]))
         scanner = _adding(scanner, best)
-        # A longer mark was hidden from no one, as it is tried first.
         waiting.remove(best)
     if check and not scanner.tags:
         for one in COMMENTS[::-1]:
