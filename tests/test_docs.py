@@ -5,6 +5,7 @@ tests cover those. Commands that serve or need a server only have their argument
 """
 
 import dataclasses
+import json
 import re
 import shlex
 import shutil
@@ -34,7 +35,8 @@ def _short_untracked_runs(monkeypatch):
     begin = Run.__init__
 
     def shortened(self, subject, settings, options):
-        settings = settings.model_copy(update={"generations": 1})
+        budget = {"oracle_budget": 60} if hasattr(settings, "oracle_budget") else {}
+        settings = settings.model_copy(update={"generations": 1, **budget})
         begin(self, subject, settings, dataclasses.replace(options, track=False))
 
     monkeypatch.setattr(Run, "__init__", shortened)
@@ -46,6 +48,10 @@ def write_the_readers_own_files(text):
     Path("parser").write_text('#!/bin/sh\n! grep -qE "(^| )(a|the)( a| the|$)|^$" "$1"\n')
     Path("parser").chmod(0o755)
     Path("competition").mkdir()
+    Path(".venv/lib/model_catalog").mkdir(parents=True)
+    for number in range(6):
+        document = {"name": f"part {number}", "sizes": list(range(9 * number, 60)), "on": True}
+        Path(f".venv/lib/model_catalog/{number}.json").write_text(json.dumps(document, indent=2))
     for problem in "12457":
         Path(f"competition/train.{problem}").write_text("2 2\n1 1 0\n0 1 1\n")
     for name, content in re.findall(r"^```\w+\n(?:#|//) (\S+\.\w+)\n(.*?)^```", text, re.M | re.S):

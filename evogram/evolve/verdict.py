@@ -50,7 +50,7 @@ def by_foresight(share: float | None, precision: float | None) -> Verdict:
 
 def _weighed(recall: float, precision: float | None, reason: str) -> Verdict:
     if precision is None:
-        reason += "; without an oracle, nothing shows if it is too wide"
+        reason += "; no oracle has judged its samples, so it may be too wide"
     else:
         reason += f", and the oracle accepts {precision:.0%} of its samples"
     if recall < POOR:

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from hashlib import sha256
 from math import isqrt
 
 from evogram.cores import usable_cores
@@ -21,6 +22,7 @@ POLL_SECONDS = 0.05
 RECHECKS = 6
 """After n texts, the root of so many times n have been asked again. That is 77 in the first
 thousand, which show up an oracle that errs on one call in twenty."""
+LONG_TEXT = 8000  # characters
 FIRST_RECHECK = 8
 INVALID_RECHECK = 5
 """One in so many is of an invalid text."""
@@ -73,6 +75,21 @@ class CachedOracle:
         self._put(deque(self._with_rechecks(unknown)), until)
         return [self.answers.get(text) for text in texts]
 
+    def ask_once(self, text: str, until: Callable[[], bool]) -> bool | None:
+        """For one of very many texts. A long one is remembered only by its digest."""
+        key = (
+            text
+            if len(text) < LONG_TEXT
+            else f"\0{sha256(text.encode(errors='replace')).hexdigest()}"
+        )
+        if key not in self.answers and text not in self.answers:
+            self.ask([text], until)
+            if text in self.answers and key != text:
+                self.answers[key] = self.answers.pop(text)
+                if not self._command:
+                    self.failures.pop(text, None)
+        return self.answers.get(key, self.answers.get(text))
+
     def is_sound(self, until: Callable[[], bool] = never) -> bool:
         """Whether the answers so far can be relied on. Ask this before acting on them for good."""
         if self._unconfirmed and (valid := self._known(True)) is not None:
@@ -91,7 +108,9 @@ class CachedOracle:
                 yield texts[0] if known is None else known
 
     def _known(self, valid: bool) -> str | None:
-        fitting = (text for text, answer in self.answers.items() if answer is valid)
+        fitting = (
+            text for text, answer in self.answers.items() if answer is valid and text[:1] != "\0"
+        )
         return next((text for text in fitting if self.failures.get(text) != "hang"), None)
 
     def _put(self, waiting: deque[str], until: Callable[[], bool]) -> None:

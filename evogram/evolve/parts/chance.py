@@ -14,7 +14,8 @@ from evogram.lexical.documents.keywords import is_keyword
 from evogram.lexical.documents.scanner import WORD
 
 # In uses that would be expected, where there are none.
-WORTH_A_VARIANT, MISSING_BY_CHANCE = 7.0, 1.5
+WORTH_A_VARIANT, MISSING_BY_CHANCE = 5.0, 1.5
+NODES_A_USE = 1500
 BURSTINESS = 0.5  # a power: authors repeat themselves, so a file's uses count for less than all
 STYLE = 10  # times as common as in another slot, that a variant may be by mere taste
 
@@ -31,14 +32,16 @@ class Chance:
         cells = files * size + crossing.rows * len(crossing.variants) + crossing.columns
         cells, uses = np.unique(cells, return_counts=True)
         counts = np.bincount(cells % size, uses**BURSTINESS, size).reshape(crossing.counts.shape)
+        # With enough evidence, even a habit looks like a rule.
+        least = max(WORTH_A_VARIANT, len(variants.of) / NODES_A_USE)
         expected, best = crossing._replace(counts=counts).expected, None
         for row, column in np.argwhere(expected >= 1):
             # The block of zeros around this one.
             rows = counts[:, counts[row] == 0].sum(1) == 0
-            rows |= expected[:, column] >= WORTH_A_VARIANT / 2
+            rows |= expected[:, column] >= least / 2
             columns = counts[rows].sum(0) == 0
             weight = expected[rows][:, columns].sum()
-            if weight >= WORTH_A_VARIANT and (not best or weight > best.weight):
+            if weight >= least and (not best or weight > best.weight):
                 best = Conflict(weight, rows, columns)
         return best
 

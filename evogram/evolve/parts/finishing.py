@@ -26,7 +26,7 @@ def as_grammar(
     is_over: Callable[[], bool],
 ) -> Grammar:
     prune(*draft, [document.tokens for document in documents], is_over)
-    rules = rules_of(draft, terminals)
+    rules = rules_of(draft, terminals, is_over)
     if last := terminals.get(LAST_COMMENT):
         rules = (Rule("whole", (Item(Nonterminal(rules[0].head)), Item(last, skip=1.0))), *rules)
     sizes = [len(document.tokens) for document in documents]

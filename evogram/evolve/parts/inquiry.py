@@ -117,7 +117,7 @@ class Inquiry:
         if fits and made < wanted:
             rng, refusals, trial = random.Random(hash(key)), 0, 0
             while fits and trial < wanted + 2 * refusals:
-                host = hosts[int(len(hosts) * rng.random() ** 2)]
+                host = hosts[int(len(hosts) * rng.random() ** 3)]  # short files come first
                 donor = donors[int(len(donors) * rng.random() ** 2) if trial else 0]
                 refusals += not self._swap(variants.trees.span(host), variants.trees.span(donor))
                 trial += 1

@@ -14,7 +14,7 @@ from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
-from itertools import islice
+from itertools import islice, takewhile
 
 import numpy as np
 
@@ -54,11 +54,12 @@ ALWAYS_CHECKED = 60_000  # characters of the other files, however late it is
 HELD_OUT = 10  # one file in so many
 SEARCHED_UNITS = 15_000
 PATIENCE, LEAST_GAIN = 2, 0.002  # generations; a share of the bits
-LEXED, EVOLVED, SPLIT, MERGED, REFUTED = 0.15, 0.3, 0.6, 0.85, 1.0
-"""When each stage must end, as shares of the time for learning."""
-LEARNED, CHECKED, EXTENDED, DONE = 0.8, 0.84, 0.93, 0.97
+LEXED, EVOLVED, SPLIT, MERGED, REFUTED = 0.5, 0.28, 0.5, 0.6, 1.0
+"""The most that each stage may take of the time that is left for learning."""
+LEARNED, CHECKED, EXTENDED, DONE = 0.8, 0.86, 0.92, 0.98
 """As shares of the limit. Learning ends earlier if there are many other files to check."""
 SECONDS_A_CHARACTER = 4e-6  # to check a file
+TAKING_IN = 1.5  # times as long
 RECHECK_SECONDS = 3.0
 PRECISION_SAMPLES = 100
 
@@ -129,25 +130,23 @@ class FileLearner:
         checking = SECONDS_A_CHARACTER * sum(map(len, self._others)) / self._settings.seconds
         share = LEARNED - min(checking, LEARNED / 2)
         with collector_paused():
-            schedule.until(LEXED * share)
+            schedule.grant(LEXED, share)
             yield self._progress("finding the tokens")
             self._read()
-            schedule.until(EVOLVED * share)
+            schedule.grant(EVOLVED, share)
             yield from self._evolve()
-            schedule.until(SPLIT * share)
+            schedule.grant(SPLIT, share)
             slots = yield from self._tied()
             yield from self._stage("telling constructs apart", slots.split())
-            schedule.until(MERGED * share)
+            schedule.grant(MERGED, share)
             yield from self._stage("finding what each slot takes", slots.merge())
-            schedule.until(REFUTED * share)
+            schedule.grant(REFUTED, share)
             yield from self._stage("trying samples on the oracle", slots.refute(self._terminals))
             yield from self._finish(slots)
 
     def _check(self, text: str) -> bool:
         assert self._oracle
-        if (answer := self._oracle.answers.get(text)) is None:
-            answer = self._oracle.ask([text], self._schedule.is_over)[0]
-        if answer is None:
+        if (answer := self._oracle.ask_once(text, self._schedule.is_over)) is None:
             raise Unanswered
         return answer
 
@@ -215,7 +214,11 @@ class FileLearner:
         grammar = self._grammar(slots)
         for text in self._others[: self._always_checked]:
             verdicts[text] = grammar.accepts(text)
-        steps = (verdicts.update({t: grammar.accepts(t)}) for t in self._others[len(verdicts) :])
+        steps: Iterable[None] = (
+            verdicts.update({t: grammar.accepts(t)}) for t in self._others[len(verdicts) :]
+        )
+        # Each file that is missed needs time too, to be taken in.
+        steps = takewhile(lambda _: schedule.has_spare(self._time_to_take_in(verdicts)), steps)
         yield from self._stage("checking the other files", steps)
         schedule.until(EXTENDED)
         if missed := [text for text, accepted in verdicts.items() if not accepted]:
@@ -225,6 +228,10 @@ class FileLearner:
         grammar = readable(grammar, keep_trees=schedule.is_over())
         pasted = self._rejected(grammar, [*missed, *verdicts, *self._studied])
         self._conclude(with_texts(grammar, pasted), list(verdicts.values()), pasted)
+
+    def _time_to_take_in(self, verdicts: dict[str, bool]) -> float:
+        missed = sum(len(text) for text, accepted in verdicts.items() if not accepted)
+        return TAKING_IN * SECONDS_A_CHARACTER * missed
 
     def _take_in(self, slots: Slots, missed: list[str]) -> Iterator[Progress]:
         self._documents += (added := [self._lexing.read(text) for text in missed])
@@ -257,7 +264,8 @@ class FileLearner:
         scores = {"held_out_recall": sum(accepted) / len(accepted)} if accepted else {}
         if (precision := self._precision(grammar)) is not None:
             scores["oracle_precision"] = precision
-        unread = len(self._others) - len(accepted)
+        if unread := len(self._others) - len(accepted):
+            cut = cut or "time"
         self._outcome = Outcome(
             grammar,
             generations,

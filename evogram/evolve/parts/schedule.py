@@ -23,6 +23,11 @@ class Schedule:
         """Let the next stage run until this share of the limit has passed."""
         self._due = self._began + share * self._seconds
 
+    def grant(self, portion: float, share: float) -> None:
+        """Give the next stage a portion of what is left until this share of the limit."""
+        now = time.monotonic()
+        self._due = now + portion * (self._began + share * self._seconds - now)
+
     def is_over(self) -> bool:
         if self._stop.is_set():
             self.cut = "stopped"

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-
-import numpy as np
+from collections.abc import Iterator, Mapping
 
 from evogram.chart.packed import NONE
+from evogram.evolve.parts.extending import best_variants
 from evogram.evolve.parts.merging import SlotClass, merge, single_slots
 from evogram.evolve.parts.referees import Referee
-from evogram.evolve.parts.splitting import Slot, Variants, split
+from evogram.evolve.parts.splitting import Variants, split
 from evogram.evolve.parts.treebank import Treebank
 from evogram.evolve.parts.writing import Draft, Findings, drafted
 from evogram.grammar.rules import Terminal
@@ -47,22 +46,7 @@ class Slots:
         """Go on to a treebank with further files, whose nodes take the variants that fit best."""
         variants, first = self.variants, len(self.variants.of)
         takes = {slot: one.counts for one in self.classes for slot in one.slots}
-        options = variants.adopt(trees)
-        # By node and variant: the new uses of slots that it takes, and its children's variants.
-        best: dict[int, dict[int, tuple[int, list[int]]]] = {}
-        for node in range(len(trees.parent) - 1, first - 1, -1):
-            children = [child for child in trees.children[node].tolist() if child != NONE]
-            best[node] = {
-                variant: _filled(variants, takes, variant, [best[child] for child in children])
-                for variant in options[trees.construct[node]]
-            }
-        chosen = np.zeros(len(best), np.int64)
-        for node in range(first, len(trees.parent)):
-            if trees.parent[node] == NONE:
-                chosen[node - first] = next(iter(best[node]))
-            below = best[node][chosen[node - first]][1]
-            chosen[trees.children[node, : len(below)] - first] = below
-        variants.assign(chosen)
+        variants.assign(best_variants(variants, takes, variants.adopt(trees), first))
         # A use that is new counts for its whole class only if the referee agrees.
         classes = {slot: one for one in self.classes for slot in one.slots}
         for node in range(first, len(trees.parent)):
@@ -80,21 +64,3 @@ class Slots:
         for one in self.classes:
             one.recount([singles.pop(slot) for slot in one.slots])
         self.classes += singles.values()
-
-
-def _filled(
-    variants: Variants,
-    takes: Mapping[Slot, Mapping[int, int]],
-    variant: int,
-    children: Sequence[Mapping[int, tuple[int, list[int]]]],
-) -> tuple[int, list[int]]:
-    total, chosen = 0, []
-    for place, options in enumerate(children):
-        taken = takes.get((variant, place), {})
-        cost, _, child = min(
-            (below + (v not in taken), -len(variants.members[v]), v)
-            for v, (below, _) in options.items()
-        )
-        total += cost
-        chosen.append(child)
-    return total, chosen

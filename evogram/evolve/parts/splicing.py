@@ -30,7 +30,9 @@ class Splicer:
         """The donor may also be pieces of text, to be joined as in a sample."""
         before, _, after = self._cut(host)
         pieces = donor if isinstance(donor, list) else [self.text_of(donor)]
-        return self._finished(reduce(self._joined, [*pieces, after], before))
+        return self._finished(
+            reduce(self._joined, [reduce(self._joined, pieces, ""), after], before)
+        )
 
     def text_of(self, span: Span) -> str:
         return self._cut(span)[1]

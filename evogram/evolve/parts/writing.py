@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence, Set
 from itertools import combinations
 from typing import NamedTuple
 
@@ -71,10 +71,12 @@ def drafted(variants: Variants, classes: Sequence[SlotClass], findings: Findings
     return Draft(heads, start, odd)
 
 
-def rules_of(draft: Draft, terminals: Mapping[str, Terminal]) -> tuple[Rule, ...]:
+def rules_of(
+    draft: Draft, terminals: Mapping[str, Terminal], is_over: Callable[[], bool]
+) -> tuple[Rule, ...]:
     heads, start = _simplest(draft.heads, draft.start)
     _let_end(heads)
-    _share(heads)
+    _share(heads, is_over)
     _list_operators(heads)
 
     def item(symbol: str | int) -> Item:
@@ -165,42 +167,44 @@ def _without_subsumed(heads: Heads, start: int) -> Heads:
     return {head: heads[head] for head in used}
 
 
-def _size(bodies: set[Body]) -> int:
+def _size(bodies: Set[Body]) -> int:
     return sum(len(body) + 1 for body in bodies)
 
 
-def _refer(heads: Heads, head: int, other: int, bodies: set[Body]) -> None:
+def _refer(heads: Heads, head: int, other: int, bodies: Set[Body]) -> None:
     for body in sorted(bodies, key=repr):
         uses = heads[head].pop(body)
         heads[other][body] += uses
         heads[head][other,] += uses
 
 
-def _share(heads: Heads) -> None:
+def _share(heads: Heads, is_over: Callable[[], bool]) -> None:
     """Write once the rules that several nonterminals have, the largest saving first."""
-    while True:
+    while not is_over():
         sets = {head: set(own) - {()} for head, own in heads.items()}
         having = defaultdict(list)
         for head, own in sets.items():
             for body in own:
                 having[body].append(head)
         pairs = {pair for users in having.values() for pair in combinations(users, 2)}
-        best: tuple[int, list[int], set[Body]] = 0, [], set()
+        offers = []
         for common in dict.fromkeys(frozenset(sets[a] & sets[b]) for a, b in sorted(pairs)):
-            users = [head for head in having[min(common, key=repr)] if common <= sets[head]]
-            saving = (_size(set(common)) - 2) * (len(users) - 1)
-            if not any(len(heads[head]) == len(common) for head in users):
-                saving -= LEAST_SHARED
-            if saving > best[0]:
-                best = saving, users, set(common)
-        _, users, bodies = best
-        if not users:
+            rarest = min(common, key=lambda body: len(having[body]))
+            users = [head for head in having[rarest] if common <= sets[head]]
+            owner = next((head for head in users if len(heads[head]) == len(common)), None)
+            saving = (_size(common) - 2) * (len(users) - 1) - LEAST_SHARED * (owner is None)
+            offers.append((saving, users, owner, common))
+        changed: set[int] = set()
+        offers.sort(key=lambda offer: -offer[0])
+        for saving, users, owner, common in offers:
+            if saving > max(offers[0][0] // 2, 0) and changed.isdisjoint(users):
+                changed.update(users)
+                owner = max(heads) + 1 if owner is None else owner
+                heads.setdefault(owner, Counter())
+                for head in (head for head in users if head != owner):
+                    _refer(heads, head, owner, common)
+        if not changed:
             return
-        owner = next((head for head in users if len(heads[head]) == len(bodies)), max(heads) + 1)
-        heads.setdefault(owner, Counter())
-        for head in users:
-            if head != owner:
-                _refer(heads, head, owner, bodies)
 
 
 def _list_operators(heads: Heads) -> None:

@@ -223,7 +223,8 @@ def _word_pairs(sentences: list[list[Unit]]) -> Pairs:
                 continue
             counts = np.array([[places[other][s] for other in some] for s in own], float)
             wanted = np.array(list(own.values()), float)
-            weights = nnls(counts, wanted)[0].round().clip(0, 1)
+            is_sum = np.array_equal(counts.sum(1), wanted)
+            weights = np.ones(len(some)) if is_sum else nnls(counts, wanted)[0].round().clip(0, 1)
             if np.abs(counts @ weights - wanted).sum() <= 0.01 * own.total():
                 chosen = {other for other, weight in zip(some, weights, strict=True) if weight}
                 if some is namesakes or _encloses(chosen, closer, own, sentences):

@@ -124,7 +124,7 @@ def test_a_format_is_learned_from_its_files_and_its_parser(name, learned):
         ("python", "while a:\nb = 1\n", False),
         ("python", "while a:\n    b = 1\n  c = 1\n", False),
         ("python", "a = 1 b = 2\n", False),
-        ("xml", "<item>a > b<x/></item>", True),
+        ("xml", "<item><x/>a > b</item>", True),
         ("xml", "<item><x/></group>", False),
         ("ini", "[a]\nb = hello, world!\nc = 1\n", True),
     ],
