@@ -14,7 +14,7 @@ from evogram.lexical.documents.keywords import is_keyword
 from evogram.lexical.documents.scanner import WORD
 
 # In uses that would be expected, where there are none.
-WORTH_A_VARIANT, MISSING_BY_CHANCE = 5.0, 1.5
+WORTH_A_VARIANT, MISSING_BY_CHANCE = 7.0, 3.0
 NODES_A_USE = 1500
 BURSTINESS = 0.5  # a power: authors repeat themselves, so a file's uses count for less than all
 STYLE = 10  # times as common as in another slot, that a variant may be by mere taste

@@ -152,7 +152,9 @@ def _is_free(region: Region, found: list[re.Match[str]], check: Check | None) ->
     before = [m.string[m.string.rfind("\n", 0, m.start()) + 1 : m.start()] for m in found]
     leading = sum(not line.strip() for line in before)
     apart = sum(after and not line[-1:].strip() for line, after in zip(before, spaced, strict=True))
-    return min(worded, leading) >= 0.25 * len(found) and apart >= 0.6 * len(found)
+    wordy = sum(len(PROSE.findall(inside)) > 1 for inside in insides)
+    is_prose = min(worded, leading) >= 0.25 * len(found) or wordy >= 0.7 * len(found)
+    return is_prose and apart >= 0.6 * len(found)
 
 
 def _with_quote(scanner: Scanner, quote: Region, texts: Sequence[str]) -> Scanner:

@@ -172,10 +172,11 @@ def test_a_file_that_was_held_out_and_missed_is_taken_in():
     assert result.pasted == ()
 
 
-def test_json_needs_no_oracle():
-    grammar = learn(files("json")).grammar
-    assert all(map(grammar.accepts, files("json", 10, seed=1)))
-    assert all(map(FORMATS["json"][1], grammar.sample(20)))
+@pytest.mark.parametrize("name", ["json", "python"])
+def test_a_plain_format_needs_no_oracle(name):
+    grammar = learn(files(name)).grammar
+    assert all(map(grammar.accepts, files(name, 10, seed=1)))
+    assert all(map(FORMATS[name][1], grammar.sample(20)))
 
 
 def test_a_stopped_run_accepts_its_files():
