@@ -28,7 +28,7 @@ PLUGINS = ("select", "mate", "mutate", "evaluate", "classifier")
 FOR_SENTENCES = (
     *PLUGINS,
     *("evaluations", "crossover_control", "mutation_control", "mutation_rate"),
-    *("tournament", "retrain_every", "prior_weight"),
+    *("retrain_every", "prior_weight"),
 )
 """The learner of whole files does not take these."""
 

@@ -74,12 +74,11 @@ def single_slots(variants: Variants) -> dict[Slot, SlotClass]:
 
 
 def _is_accident(variants: Variants, variant: int) -> bool:
-    """Operands side by side, in a way that few files have, stay in the slots that they are in."""
+    """Free text, and operands side by side in a rare way, would pass anywhere. They stay put."""
     files = len(np.unique(variants.trees.file[variants.members[variant]]))
-    c = variants.constructs[variant]
-    if TAIL in c.own:  # it passes for anything
-        return True
-    return c.gap is not None and files < min(USUAL_FILES, variants.trees.file[-1])
+    construct = variants.constructs[variant]
+    is_rare = files < min(USUAL_FILES, variants.trees.file[-1])
+    return TAIL in construct.own or (construct.gap is not None and is_rare)
 
 
 def merge(variants: Variants, classes: list[SlotClass], referee: Referee) -> Iterator[None]:

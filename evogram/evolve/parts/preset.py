@@ -23,7 +23,6 @@ from evogram.evolve.parts.fitness import Scorer, first_rules
 from evogram.evolve.parts.genome import Genome
 from evogram.evolve.settings import Settings
 
-POPULATION, ALTERNATIVES, CROSSOVER_RATE = 3, 8, 0.7
 OFFSPRING, REPAIRED = 24, 12  # in a generation
 PART_UNITS = 1500  # that a restart sees
 MOST_GRAFTED = 6  # symbols, unless it is all of a part's
@@ -49,6 +48,7 @@ class PartsPreset:
         self, parts: Parts, data: Sentences, settings: Settings, is_over: Callable[[], bool]
     ) -> None:
         self._parts, self._settings, self._is_over = parts, settings, is_over
+        self._used = settings.used()
         self.scorer = Scorer(parts, data, first_rules(parts), settings.maxparse)
         self.control = ControlModule(FEATURES, memory=2000, leaves=12)
         self.overrides = 0
@@ -80,8 +80,7 @@ class PartsPreset:
 
     @property
     def _grafts(self) -> int:
-        rate = self._settings.crossover_rate
-        return round(OFFSPRING * (CROSSOVER_RATE if rate is None else rate))
+        return int(OFFSPRING * self._used["crossover_rate"])
 
     def restart(self, population: list[Genome]) -> list[Donor]:
         """Parts are drawn by the holes that they have, or else by their size."""
@@ -109,12 +108,12 @@ class PartsPreset:
             self.evaluate(first := Genome.of(first_rules(self._parts)))
             population = [first]
         self._donors = [Donor(one, self._counts) for one in population]
-        parents: list[Genome] = tools.selTournament(population, OFFSPRING, 3)
+        parents: list[Genome] = tools.selTournament(population, OFFSPRING, self._used["tournament"])
         return parents
 
     def mate(self, parents: list[Genome], restarts: list[Donor]) -> list[Genome]:
         self._origins, self.overrides, children = {}, 0, []
-        wanted = (self._settings.alternatives or ALTERNATIVES) if self._settings.control else 1
+        wanted = self._used["alternatives"] if self._settings.control else 1
         for parent in sorted(parents[: self._grafts], key=lambda one: one.cost):
             self.scorer.load(parent.rules)
             offers = [
@@ -219,6 +218,6 @@ class PartsPreset:
 
     def survive(self, population: list[Genome], improved: list[Genome]) -> list[Genome]:
         distinct = {round(genome.cost): genome for genome in [*improved, *population]}
-        size = self._settings.population or POPULATION
+        size = self._used["population"]
         survivors: list[Genome] = tools.selBest(list(distinct.values()), size)
         return survivors

@@ -20,6 +20,8 @@ from evogram.evolve.parts.treebank import ROOT
 NODES = 120  # of a derivation; past them, slots are filled from the files
 WINDOW, TOLERATED = 300, 3  # it ends when so many derivations in a row have so few faults
 MOST_DERIVATIONS = 4000
+PLAIN: Slot = -1, -1
+"""Marks a node that does not matter to a fault."""
 RARE_SHARE, UNUSED_SHARE = 0.1, 0.15
 
 
@@ -176,6 +178,11 @@ class Refuter:
                 for s in others
                 if not self._is_valid(faulty, s) and not self._has(s, blamed.variant)
             ]
+        # A slot that has its own variant of the construct is likely to refuse the others as well.
+        body, counts = variants.constructs[blamed.variant].body, self._classes[blamed.slot].counts
+        kin = [v for v in counts if variants.constructs[v].body == body and v != blamed.variant]
+        if any(self._has(blamed.slot, variant) for variant in kin):
+            variants.barred[blamed.slot].update(v for v in kin if not self._has(blamed.slot, v))
         for slot in slots:
             variants.bar(slot, blamed.variant)
             self._choices.pop(slot, None)
@@ -184,6 +191,3 @@ class Refuter:
 
     def _has(self, slot: Slot, variant: int) -> bool:
         return variant in self._variants.of[self._variants.fillers(*slot)]
-
-
-PLAIN = (-1, -1)

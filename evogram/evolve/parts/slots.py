@@ -46,7 +46,10 @@ class Slots:
         """Go on to a treebank with further files, whose nodes take the variants that fit best."""
         variants, first = self.variants, len(self.variants.of)
         takes = {slot: one.counts for one in self.classes for slot in one.slots}
-        variants.assign(best_variants(variants, takes, variants.adopt(trees), first))
+        variants.promised = {
+            slot: {v for v in taken if variants.may_hold(slot, v)} for slot, taken in takes.items()
+        }
+        variants.assign(best_variants(variants, variants.promised, variants.adopt(trees), first))
         # A use that is new counts for its whole class only if the referee agrees.
         classes = {slot: one for one in self.classes for slot in one.slots}
         for node in range(first, len(trees.parent)):

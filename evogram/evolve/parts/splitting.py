@@ -27,6 +27,8 @@ class Variants:
         constructs, self.of = np.unique(trees.construct, return_inverse=True)
         self.members = _grouped(self.of)
         self.barred: defaultdict[Slot, set[int]] = defaultdict(set)
+        self.promised: dict[Slot, set[int]] = {}
+        """What each slot took when files without trees were checked. It must go on taking that."""
         self.odd = np.zeros(len(self.of), bool)
         """Nodes whose variant is right in its slot there, and wrong in too many other places."""
         self.constructs = [trees.constructs[number] for number in constructs]

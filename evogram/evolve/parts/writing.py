@@ -45,9 +45,8 @@ def drafted(variants: Variants, classes: Sequence[SlotClass], findings: Findings
     for one in classes:
         for slot in one.slots:
             allowed = {v for v in one.counts if variants.may_hold(slot, v)}
-            taken = takes[slot] = frozenset(
-                allowed.union(variants.of[variants.fillers(*slot)].tolist())
-            )
+            seen = variants.of[variants.fillers(*slot)].tolist()
+            taken = takes[slot] = frozenset(allowed.union(seen, variants.promised.get(slot, ())))
             uses[taken].update(variants.of[variants.usual_fillers(*slot)].tolist())
             wanted[taken] |= allowed
     numbers = {taken: number for number, taken in enumerate(uses)}

@@ -1,5 +1,4 @@
 import random
-from types import SimpleNamespace
 
 import pytest
 
@@ -11,6 +10,7 @@ from evogram.evolve.parts.precedence import EAGER, INFIX, PREFIX
 from evogram.evolve.parts.preset import PartsPreset
 from evogram.evolve.parts.treebank import parse_files
 from evogram.evolve.seeding import seeded
+from evogram.evolve.settings import Settings
 from evogram.lexical.documents.lexing import Lexing
 
 TEXTS = ["a = b + c*d\ne = -f + g(h + i, j)\n", "k = l*m + n\no = p(q, r*s) + t\n"]
@@ -69,9 +69,7 @@ def test_a_graft_takes_the_donors_subtree_and_nothing_else():
 
 def test_a_generation_grafts_what_restarts_learn_until_everything_parses():
     _, parts, data = prepared(TEXTS)
-    settings = SimpleNamespace(
-        maxparse=True, control=True, alternatives=None, population=None, crossover_rate=1.0
-    )
+    settings = Settings(crossover_rate=1.0)
     preset = PartsPreset(parts, data, settings, bool)
     with seeded("0"):
         (best, *_) = next_generation(preset.toolbox, [])
