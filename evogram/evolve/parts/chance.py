@@ -14,8 +14,8 @@ from evogram.lexical.documents.keywords import is_keyword
 from evogram.lexical.documents.scanner import WORD
 
 # In uses that would be expected, where there are none.
-WORTH_A_VARIANT, MISSING_BY_CHANCE = 7.0, 3.0
-NODES_A_USE = 1500
+WORTH_A_VARIANT, MISSING_BY_CHANCE = 4.0, 3.0
+HABIT = 0.05  # of a construct's mean uses: so many may be missing by habit alone
 BURSTINESS = 0.5  # a power: authors repeat themselves, so a file's uses count for less than all
 STYLE = 10  # times as common as in another slot, that a variant may be by mere taste
 
@@ -33,7 +33,7 @@ class Chance:
         cells, uses = np.unique(cells, return_counts=True)
         counts = np.bincount(cells % size, uses**BURSTINESS, size).reshape(crossing.counts.shape)
         # With enough evidence, even a habit looks like a rule.
-        least = max(WORTH_A_VARIANT, len(variants.of) / NODES_A_USE)
+        least = max(WORTH_A_VARIANT, HABIT * len(variants.of) / len(variants.trees.constructs))
         expected, best = crossing._replace(counts=counts).expected, None
         for row, column in np.argwhere(expected >= 1):
             # The block of zeros around this one.

@@ -24,6 +24,7 @@ Cell = tuple[int, Body]
 
 UNSEEN = 0.05  # the uses of a rule that no file has
 ODD: Any = 1e-4  # what a use of an odd rule counts for
+FEW_USES = 4
 SURPRISING = 5.0  # uses that a joint would have had in a slot, were it not there by accident
 
 
@@ -74,10 +75,12 @@ def _drop_if_needless(
     odd: set[Cell],
 ) -> None:
     parser.allow(body, False)
-    anew = {}
+    anew, moved = {}, 0
     for file in users:
         found = parser.uses(file)
-        if found is None or not odd.isdisjoint(found - uses[file]):
+        gained = (found or Counter()) - uses[file]
+        moved += sum(count for cell, count in gained.items() if cell in parser.unseen)
+        if found is None or not odd.isdisjoint(gained) or moved > FEW_USES:
             parser.allow(body, True)
             return
         anew[file] = found
@@ -120,6 +123,8 @@ class _Parser:
         self._lattice = _lattice(documents, numbers)
         numbers |= {one: START + 1 + k for k, one in enumerate([*heads, *bodies])}
         self._cells = [(head, body) for head, own in heads.items() for body in own if body]
+
+        self.unseen = {(head, body) for head, body in self._cells if not heads[head][body]}
 
         def slot(symbol: str | int) -> tuple[int, float, float]:
             return numbers[symbol], 0.3 * (isinstance(symbol, int) and () in heads[symbol]), 0.0

@@ -15,6 +15,7 @@ import numpy as np
 
 from evogram.chart.packed import NONE, Array
 from evogram.evolve.parts.treebank import EMPTY, ROOT, Span, Treebank
+from evogram.grammar.indentation import DEDENT
 from evogram.lexical.documents.nesting import SLOT
 
 Slot = tuple[int, int]
@@ -132,6 +133,7 @@ class Referee(Protocol):
 
 def split(variants: Variants, referee: Referee) -> Iterator[None]:
     trees = variants.trees
+    _part_blocks(variants)
     waiting = deque(_outermost_first(variants))
     while waiting:
         yield
@@ -146,6 +148,15 @@ def split(variants: Variants, referee: Referee) -> Iterator[None]:
         affected = [variant, new, *np.unique(variants.of[below]).tolist()]
         affected += np.unique(variants.of[trees.parent[nodes]]).tolist()
         waiting.extend(one for one in dict.fromkeys(affected) if one not in waiting)
+
+
+def _part_blocks(variants: Variants) -> None:
+    """An indented block goes by its keyword, as one does that keywords enclose."""
+    trees = variants.trees
+    for variant, construct in enumerate(list(variants.constructs)):
+        if construct.has_left and construct.own[-1:] == (DEDENT,):
+            for header in np.unique(trees.construct[variants.fillers(variant, 0)])[1:]:
+                variants.part(variant, trees.construct[variants.fillers(variant, 0)] == header)
 
 
 def _outermost_first(variants: Variants) -> list[int]:

@@ -8,7 +8,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from evogram.evolve.parts.merging import SlotClass
-from evogram.evolve.parts.pruning import ODD, UNSEEN, Body, Cell, Heads, form
+from evogram.evolve.parts.pruning import FEW_USES, ODD, UNSEEN, Body, Cell, Heads, form
 from evogram.evolve.parts.splitting import Slot, Variants
 from evogram.evolve.parts.treebank import ROOT
 from evogram.grammar.analysis.graphs import cheapest, reachable
@@ -158,6 +158,8 @@ def _without_subsumed(heads: Heads, start: int) -> Heads:
         for bodies in forms[head].values():
             for body in sorted(bodies, key=own.__getitem__):
                 wider = [b for b in bodies if b != body and b in own and covers(b, body)]
+                # Many uses may go only to a rule that the files have borne out here.
+                wider = [b for b in wider if own[b] >= 1 or own[body] <= FEW_USES * (own[b] == 0)]
                 if wider:
                     own[max(wider, key=own.__getitem__)] += own.pop(body)
     used = reachable(
