@@ -11,8 +11,9 @@ from evogram.chart.packed import NONE, Array
 from evogram.evolve.parts.splitting import Slot, Variants
 
 Costs = tuple[tuple[int, int], ...]
-"""A subtree's best variants, each behind the new uses that it needs beyond the fewest."""
+"""A subtree's best variants, each behind what it costs beyond the cheapest."""
 KEPT = 12
+NEW_USE = 10  # times as costly as one that is allowed but that no file has made
 
 
 def best_variants(
@@ -25,9 +26,14 @@ def best_variants(
     trees = variants.trees
 
     @cache
+    def seen_in(slot: Slot) -> set[int]:
+        return set(variants.of[variants.fillers(*slot)].tolist())
+
+    @cache
     def filler(slot: Slot, costs: Costs) -> tuple[int, int]:
-        taken = takes.get(slot, ())
-        return min(((cost + (v not in taken), v) for cost, v in costs), key=lambda one: one[0])
+        taken, seen = takes.get(slot, ()), seen_in(slot)
+        priced = ((cost + (v not in seen) + NEW_USE * (v not in taken), v) for cost, v in costs)
+        return min(priced, key=lambda one: one[0])
 
     @cache
     def costs_of(construct: int, below: tuple[Costs, ...]) -> Costs:

@@ -238,7 +238,9 @@ class FileLearner:
         self._parts.add([document.whole for document in added])
         self._terminals, self._gaps = self._lexing.terminals(self._documents)
         slots.extend(self._trees())
+        self._schedule.grant(1 - MERGED, EXTENDED)
         yield from self._stage("taking in the files that were missed", slots.merge())
+        self._schedule.until(EXTENDED)
         yield from self._stage("trying samples on the oracle", slots.refute(self._terminals))
 
     def _grammar(self, slots: Slots, accepted: Sequence[str] = ()) -> Grammar:

@@ -89,7 +89,9 @@ def merge(variants: Variants, classes: list[SlotClass], referee: Referee) -> Ite
         offered = offered or [v for v, _ in giver.counts.most_common() if v not in known]
         return not offered or referee.admits(variants, taker, giver, offered)
 
-    candidates = _widest if referee.has_oracle else _likeliest
+    def candidates(one: SlotClass, others: Sequence[SlotClass]) -> list[SlotClass]:
+        return (_widest if referee.has_oracle else _likeliest)(one, others)
+
     for _ in range(ROUNDS):
         yield from _join(classes, admits, candidates)
         if not referee.has_oracle:  # bolder guesses cost far more precision than they gain recall
@@ -99,13 +101,13 @@ def merge(variants: Variants, classes: list[SlotClass], referee: Referee) -> Ite
             for taker in classes:
                 if len(taker.counts) > 2 and giver.share(taker) > 0.5 < taker.share(giver):
                     for variant in [v for v in giver.files if v not in taker.counts]:
-                        if admits(taker, giver, [variant]):
+                        if admits(taker, giver, [variant]) and referee.has_oracle:
                             taker.counts[variant] = 0
         yield from _join(classes, admits, candidates)
         for taker in classes:
             yield
             for giver in candidates(taker, classes):
-                if admits(taker, giver):
+                if admits(taker, giver) and referee.has_oracle:
                     taker.counts.update(dict.fromkeys(giver.counts, 0))
     yield from _join(classes, admits, candidates)
 

@@ -31,11 +31,13 @@ class Referee:
         self, splicer: Splicer, check: Callable[[str], bool] | None, scanner: Scanner
     ) -> None:
         self._splicer, self._oracle, self._scanner = splicer, check, scanner
+        self._is_answering = check is not None
         self.forget()
 
     @property
     def has_oracle(self) -> bool:
-        return self._oracle is not None
+        """Whether the last question was answered."""
+        return self._is_answering
 
     def forget(self) -> None:
         """For when the variants are numbered anew."""
@@ -125,7 +127,10 @@ class Referee:
     def _check(self, text: str) -> bool:
         if not self._oracle:
             raise Unanswered
-        return self._oracle(text)
+        self._is_answering = False
+        answer = self._oracle(text)
+        self._is_answering = True
+        return answer
 
     def _swap(self, host: Span, donor: Span | list[str]) -> bool:
         return self._check(self._splicer.swapped(host, donor))
