@@ -6,7 +6,9 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from deap import base, gp
+from deap import gp
+
+from evogram.evolve.genome import Fitness
 
 ANYWHERE = -1
 
@@ -27,10 +29,6 @@ Rules = tuple[Rule, ...]
 class Node(NamedTuple):
     arity: int
     rule: Rule | None = None
-
-
-class Fitness(base.Fitness):  # type: ignore[misc]
-    weights = (-1.0,)
 
 
 class Genome(gp.PrimitiveTree):  # type: ignore[misc]

@@ -10,7 +10,7 @@ import numpy as np
 
 from evogram.chart.packed import NONE, Array
 from evogram.evolve.parts.merging import SlotClass
-from evogram.evolve.parts.splitting import Conflict, Crossing, Slot, Variants
+from evogram.evolve.parts.splitting import Conflict, Crossing, Slot, Variants, grouped
 from evogram.evolve.parts.treebank import Construct, Span
 from evogram.lexical.documents.scanner import WORD
 
@@ -35,8 +35,7 @@ class Inquiry:
 
     def conflict(self, variants: Variants, crossing: Crossing) -> Conflict | None:
         faults = crossing.expected / self._files
-        order = np.argsort(crossing.rows, kind="stable")
-        hosts = np.split(crossing.fillers[order], np.cumsum(np.bincount(crossing.rows))[:-1])
+        hosts = [crossing.fillers[row] for row in grouped(crossing.rows)]
 
         def is_refused(row: int, column: int) -> bool:
             variant = crossing.variants[column]

@@ -48,7 +48,7 @@ ENTRY = record("rank", "cost")
 NODE = record("construct left right rank width how_0 how_1")
 # holes, shortfall: weighted sums; the latter is the paper's, of LENGTH / MAXPARSE - 1.
 # failed: units of sentences that have a hole. cells: of `counts`, that are listed in `cells`.
-TOTALS = record("cells root", "holes shortfall failed layout work")
+TOTALS = record("cells root", "holes shortfall failed layout")
 
 
 class Tally(NamedTuple):
@@ -175,7 +175,6 @@ def _build(data: Sentences, s: int, table: Array, weight: float, tally: Tally) -
         operand = _fill(tally, stack[at], 1, operand, weight)
     totals.root = operand
     _count(tally, 2 * table.shape[1] + sentence.part, tally.nodes[operand].construct, weight)
-    totals.work += length
     if widest < length:
         totals.shortfall += weight * (length / max(widest, NO_TREE) - 1)
         totals.failed += weight * length
@@ -246,7 +245,6 @@ def _bits(tally: Tally) -> float:
                 own, nats = own + count, nats - _entropy_term(count)
             uses, nats = uses + own, nats + (1 - ROLE_WEIGHT) * _entropy_term(own)
         nats += ROLE_WEIGHT * _entropy_term(uses)
-    totals.work += kept
     return float(nats / log(2.0) + totals.layout)
 
 

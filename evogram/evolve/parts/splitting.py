@@ -26,7 +26,7 @@ class Variants:
     def __init__(self, trees: Treebank) -> None:
         self.trees = trees
         constructs, self.of = np.unique(trees.construct, return_inverse=True)
-        self.members = _grouped(self.of)
+        self.members = grouped(self.of)
         self.barred: defaultdict[Slot, set[int]] = defaultdict(set)
         self.promised: dict[Slot, set[int]] = {}
         """What each slot took when files without trees were checked. It must go on taking that."""
@@ -84,7 +84,7 @@ class Variants:
         """Those of the nodes that have none yet."""
         self.of = np.concatenate([self.of, variants])
         self.odd = np.concatenate([self.odd, np.zeros(len(variants), bool)])
-        self.members = _grouped(self.of)
+        self.members = grouped(self.of)
 
     def part(self, variant: int, leaving: Array) -> int:
         nodes = self.members[variant]
@@ -95,7 +95,7 @@ class Variants:
         return len(self.members) - 1
 
 
-def _grouped(labels: Array) -> list[Array]:
+def grouped(labels: Array) -> list[Array]:
     return np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
 
 
