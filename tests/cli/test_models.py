@@ -26,6 +26,14 @@ def test_check_gives_a_line_an_input_and_says_where_parsing_stopped(command):
     assert command("check", "out", "in.txt", "--strict").status == 1
 
 
+def test_an_option_may_stand_between_the_model_and_its_inputs(command):
+    Path("in.txt").write_text("a b\n")
+    assert command("check", "out", "--strict", "in.txt")[:2] == (0, "1\ta b\n")
+    assert command("parse", "out", "--json", "a b").status == 0
+    assert command("evaluate", "out", "--json", "in.txt").status == 0
+    assert "unrecognized" in command("check", "out", "--stricter", "in.txt").err
+
+
 def test_inputs_that_span_lines_survive_generate_and_check(command):
     command("generate", "lines.lark", "-n", 30, "--out", "made")
     texts = {path.read_text() for path in Path("made").iterdir()}

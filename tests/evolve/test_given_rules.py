@@ -17,6 +17,16 @@ GIVEN = {
         NUMBER: /[0-9]+/
         %ignore /[\n ]+/
     """,
+    "exported": r"""
+        start: content
+        content: STRING | NUMBER | "\"A. Author\"" | "false" | "true"
+               | "[" (value ("," value)*)? "]" | "{" (pair ("," pair)*)? "}"
+        value: STRING | content
+        pair: STRING ":" value
+        STRING: /"[^"\\]*"/
+        NUMBER: /-?[0-9]+/
+        %ignore /[\t\n\r ]+/
+    """,
     "touching": 'start: ("do" NAME | "0".."9"+ ";")*\nNAME: /[xy]/\n%ignore /#[^\\n]*\\n/',
     "nested": 'start: a? b*\na: "(" start ")" | "x"\nb: "y" a | unknown',
 }

@@ -6,11 +6,12 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from evogram.errors import EvogramError
-from evogram.tracking.environment import store_errors
+from evogram.tracking.environment import store_errors, tracking_uri
 from evogram.tracking.live import LiveRecorder
 from evogram.tracking.reading import reading_runs
 from evogram.tracking.store import Store
@@ -62,6 +63,16 @@ def test_a_moved_folder_keeps_its_artifacts(runs, tmp_path):
     path = Store(moved).client.download_artifacts(run_id, "grammar.txt", tmp_path)
     assert Path(path).read_text(encoding="utf-8") == "start: ü"
     assert not runs.exists()
+
+
+def test_a_percent_sign_reaches_an_sqlalchemy_that_does_not_unquote(monkeypatch):
+    prefix, path = "sqlite:///", Path("/50% of/mlflow.db")
+    url = SimpleNamespace(create=lambda _, database: prefix + database)
+    old = SimpleNamespace(
+        URL=url, make_url=lambda uri: SimpleNamespace(database=uri[len(prefix) :])
+    )
+    monkeypatch.setitem(sys.modules, "sqlalchemy", old)
+    assert tracking_uri(path.parent) == prefix + path.resolve().as_posix()
 
 
 def test_only_runs_whose_process_is_gone_are_closed(runs):
