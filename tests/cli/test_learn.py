@@ -1,3 +1,4 @@
+import json
 import shlex
 import signal
 import subprocess
@@ -58,6 +59,25 @@ def test_sigterm_saves_the_best_grammar_and_a_checkpoint_resumes_the_run(command
     resumed = command(*arguments, "--generations", generations)
     assert "Resuming" in resumed.err
     assert resumed.out == command(*arguments, "--generations", generations).out
+
+
+@pytest.mark.parametrize(
+    ("seconds", "status", "ending"), [(0.5, 0, "Ran out of time"), (3600, 130, "Interrupted")]
+)
+def test_huge_files_heed_the_limit_and_sigterm(seconds, status, ending):
+    (folder := Path("files")).mkdir()
+    for file in range(10):
+        rows = [{"id": n * 10 + file, "tags": [f"t{n % 7}"] * (n % 4)} for n in range(4000)]
+        (folder / f"{file}.json").write_text(json.dumps(rows, indent=1))
+    learn = [sys.executable, "-m", "evogram", "learn", "files", "--no-track", "--out", "cut"]
+    # The oracle's first call shows that the search has begun, and sends the signal.
+    oracle = ["--oracle", "sh signal.sh"] if status else []
+    signalling = "test -e sent || { touch sent; kill -TERM $(cat pid); }"
+    Path("signal.sh").write_text(f"{signalling}; test $(wc -c) -gt 100000")
+    line = f"echo $$ > pid; exec {shlex.join([*learn, *oracle, '--seconds', str(seconds)])}"
+    ran = subprocess.run(["sh", "-c", line], capture_output=True, text=True, timeout=200)
+    assert ran.returncode == status and ending in ran.stderr and "Verdict" in ran.stderr
+    assert any(evogram.load("cut").accepts(path.read_text()) for path in folder.iterdir())
 
 
 def test_noise_lists_the_lines_that_it_sets_aside(command):
