@@ -19,7 +19,7 @@ from evogram.evaluation import Report, score, score_language_model
 from evogram.evolve.settings import FOR_SENTENCES, Settings
 from evogram.files import PathLike
 from evogram.grammar import Grammar, read_lark
-from evogram.grammar.spacing import spaced_also_as
+from evogram.grammar.changes import changes
 from evogram.oracle.cache import CachedOracle
 from evogram.oracle.command import CommandOracle, public_name
 from evogram.search import Mapper
@@ -32,6 +32,7 @@ from evogram.verdict import Verdict
 
 if TYPE_CHECKING:
     from evogram.evolve.search import Outcome
+    from evogram.evolve.updating import Completion
 
 log = logging.getLogger("evogram")
 Check = Callable[[str], bool]
@@ -66,7 +67,10 @@ class Result(Receipted):
     pasted: tuple[Example, ...] = ()
     """The examples that the grammar accepts only because it lists them as they stand."""
     method: str = "evolution"
-    """Or "chain", if the grammar was counted from the corpus because evolution found none."""
+    """Or "chain", if the grammar was counted from the corpus because evolution found none; or
+    "widening", if the one to start from only needed additions."""
+    changes: tuple[str, ...] = ()
+    """The definitions that differ from those to start from, as lines of a diff."""
 
 
 def learn(
@@ -80,7 +84,7 @@ def learn(
     """Evolve a grammar for a corpus, a file or folder of examples, or a bundled corpus's name.
 
     `oracle` is a function or a command that says whether a text is valid. `start_from` is a
-    partial grammar to complete. `reference` is a right grammar, used only to score the result.
+    grammar to complete or to widen. `reference` is a right one, used only to score the result.
     The other keywords are the fields of `LearningSettings` (`seconds`, `seed`, `workers`,
     `noise`...) and of `evogram.tracking.Options` (`track`, `runs`, `out`...).
     """
@@ -99,11 +103,13 @@ def learn(
         _opened(oracle, corpus, settings) as cached,
         Run(_subject(corpus, oracle, start), settings, options) as run,
     ):
-        search = _search(corpus, run, cached, start, options.mapper)
+        search, completion = _search(corpus, run, cached, start, options.mapper)
         earlier: dict[int, Grammar] = {}
         wants_curve = options.curve and bool(corpus.test or right)
         outcome = run.drive(search, partial(_remember, search, earlier) if wants_curve else None)
-        outcome = replace(outcome, grammar=_completed(outcome.grammar, corpus, start))
+        found = outcome.grammar
+        found = completion.finished(found, run.stop.is_set) if completion else found
+        outcome = replace(outcome, grammar=_with_characters(found, corpus))
         if cached and outcome.ended != "stopped":
             cached.is_sound(run.stop.is_set)
         failures = dict(cached.failures) if cached else {}
@@ -132,6 +138,7 @@ def learn(
         failures,
         outcome.pasted,
         outcome.method,
+        tuple(changes(start, outcome.grammar)) if start else (),
     )
 
 
@@ -152,25 +159,34 @@ def _search(
     oracle: CachedOracle | None,
     start: Grammar | None,
     mapper: Mapper | None,
-) -> Search[Outcome]:
+) -> tuple[Search[Outcome], Completion | None]:
     """Whole files are learned in parts. A run that is resumed stays with the search it began."""
     from evogram.evolve.parts.learner import FileLearner, suits
     from evogram.evolve.search import Evolution
+    from evogram.evolve.updating import Completion, Update, can_update
 
     settings, saved = run.settings, run.resumed
+    if start and (
+        saved.get("learner") == "update" if saved else can_update(start, corpus, settings)
+    ):
+        update = Update(corpus, start, settings, oracle, run.stop)
+        if saved or suits(corpus, settings, None) or update.is_small():
+            return update, None
+        settings = settings.model_copy(update={"seconds": update.seconds_left()})
     if saved.get("learner") == "parts" if saved else suits(corpus, settings, start):
-        return FileLearner(corpus, settings, oracle, run.stop, saved)
-    return Evolution(
+        return FileLearner(corpus, settings, oracle, run.stop, saved), None
+    if completion := Completion(corpus, start) if start else None:
+        corpus, start = completion.corpus, completion.start
+    search = Evolution(
         corpus, settings, oracle=oracle, start=start, stop=run.stop, mapper=mapper, checkpoint=saved
     )
+    return search, completion
 
 
-def _completed(grammar: Grammar, corpus: Corpus, start: Grammar | None) -> Grammar:
-    """With what no search knows of: the given grammar's gaps, and the examples' characters."""
+def _with_characters(grammar: Grammar, corpus: Corpus) -> Grammar:
     texts = [e.text for e in corpus.examples if e.valid and not e.text.isascii()]
-    seen = set[str]().union(*texts if corpus.tokens == "text" else ())
-    grammar = replace(grammar, characters="".join(sorted(c for c in seen if not c.isascii())))
-    return spaced_also_as(grammar, start) if start else grammar
+    seen = set(grammar.characters).union(*texts if corpus.tokens == "text" else ())
+    return replace(grammar, characters="".join(sorted(c for c in seen if not c.isascii())))
 
 
 def as_grammar(
@@ -180,7 +196,7 @@ def as_grammar(
         return given
     if Path(given).suffix.lower() == ".json":
         return Grammar.load(given)
-    return read_lark(given, words=corpus.tokens == "words", complete=complete)
+    return read_lark(given, words=corpus.tokens == "words", complete=complete, spare=not complete)
 
 
 def bundled_reference(corpus: Corpus) -> Path | None:
@@ -285,6 +301,7 @@ def _previews(outcome: Outcome, start: Grammar | None, report: Report) -> dict[s
         previews["lineage.txt"] = "".join("\t".join(map(str, row)) + "\n" for row in rows)
     if start is not None:
         previews["start.json"] = start.to_json()
+        previews["changes.txt"] = "".join(f"{line}\n" for line in changes(start, grammar))
     return previews
 
 

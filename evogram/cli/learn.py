@@ -27,7 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         test="held-out examples to score the result on",
     )
     add("--reference", metavar="GRAMMAR", help="a right grammar to score the result against")
-    add("--start-from", metavar="GRAMMAR", help="a partial grammar (.lark or .json) to complete")
+    add("--start-from", metavar="GRAMMAR", help="a grammar (.lark or .json) to complete or widen")
     add(
         "--oracle",
         metavar="COMMAND",
@@ -90,6 +90,12 @@ def _report(result: Result) -> None:
     metrics = result.metrics
     if result.method == "chain":
         note("Evolution found no small, exact grammar. This is a chain, counted from the examples.")
+    if result.changes:
+        note("Changes to the given grammar:")
+        for line in result.changes[:MOST_LINES]:
+            note(f"  {line}")
+    elif result.method == "widening":
+        note("The given grammar needed no change.")
     note_set_aside(result.set_aside)
     scores = [f"{k[5:]} {value:.3f}" for k, value in metrics.items() if k.startswith("test_")]
     if scores:

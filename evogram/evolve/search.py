@@ -62,7 +62,7 @@ class Outcome:
     verdict: Verdict = UNJUDGED
     pasted: tuple[Example, ...] = ()
     """The examples that the grammar only lists as they stand."""
-    method: Literal["evolution", "chain"] = "evolution"
+    method: Literal["evolution", "chain", "widening"] = "evolution"
     trees: Mapping[str, ControlModule] = field(default_factory=dict)
     ancestry: tuple[Ancestor, ...] = ()
 

@@ -9,12 +9,15 @@ from evogram.files import PathLike, read_text, source_name, split_lines
 from evogram.grammar.value import Grammar
 
 
-def read_lark(path: PathLike, words: bool | None = None, complete: bool = False) -> Grammar:
+def read_lark(
+    path: PathLike, words: bool | None = None, complete: bool = False, spare: bool = False
+) -> Grammar:
     """The grammar of a Lark file. Its alternatives are equally likely.
 
     `words` says whether terminals are whitespace-separated words; by default they are if the file
     ignores whitespace and its terminals end in `(?!\\S)`. Rules that are used but not defined
-    derive nothing, so that they can be learned; with `complete` they are an error.
+    derive nothing, so that they can be learned; with `complete` they are an error. With `spare`,
+    terminals that no rule uses are kept for learning too.
     """
     from lark.exceptions import LarkError  # slow to import
 
@@ -23,7 +26,8 @@ def read_lark(path: PathLike, words: bool | None = None, complete: bool = False)
     source, lines = source_name(path), split_lines(read_text(path))
     try:
         found = LarkRules("\n".join(lines) + "\n", source)
-        return Grammar(found.rules(complete), *found.spacing(words))
+        rules, spacing = found.rules(complete), found.spacing(words)
+        return Grammar((*rules, *(found.spare() if spare else ())), *spacing)
     except Unsupported as error:
         mention = re.compile(rf"\b{re.escape(error.name)}\b")
         definition = re.compile(rf"\s*[?!%]*{re.escape(error.name)}\b")

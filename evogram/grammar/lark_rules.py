@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
+from contextlib import suppress
 from copy import deepcopy
 from typing import Any
 
@@ -14,7 +16,7 @@ from lark.load_grammar import GrammarBuilder, PrepareLiterals, TerminalTreeToPat
 from evogram.grammar.analysis.graphs import reachable
 from evogram.grammar.analysis.plain import RAREST
 from evogram.grammar.analysis.pruning import items_of, names_in, replaced, terminals_of
-from evogram.grammar.line_comments import after_comments, alternatives, line_ends
+from evogram.grammar.line_comments import COMMENTED, after_comments, alternatives, line_ends
 from evogram.grammar.notation import BOUNDARY_REMARK, WORDS_REMARK, Names
 from evogram.grammar.patterns import (
     NOTHING,
@@ -90,6 +92,7 @@ class LarkRules:
         self._head = "start"
         self._comments = [pattern for pattern in self._all_ignored() if line_ends(pattern)]
         self._own = re.findall(r"^\s*[?!]*(\w+)(?:\.-?\d+)?\s*:", text, re.MULTILINE)
+        self._mentions = Counter(re.findall(r"\w+", re.sub(r"(?m)^\s*//.*", "", text)))
         if remark := _REMARK.search(text):
             self._boundaries[_word_chars(remark[1])] = "ignore"
 
@@ -110,12 +113,21 @@ class LarkRules:
         if undefined and complete:
             raise Unsupported(undefined[0], f"the rule {undefined[0]} is used but not defined")
         rules = self._commented(rules)
-        if self._comments and not undefined:  # on the last line, a comment needs no line end
+        if self._comments:  # on the last line, a comment needs no line end
             last = Item(TokenClass("LAST_COMMENT", choice(self._comments)), skip=1 - RAREST)
             rules.insert(
-                0, Rule(self._names.fresh("_text"), (Item(Nonterminal(rules[0].head)), last))
+                0, Rule(self._names.fresh(COMMENTED), (Item(Nonterminal(rules[0].head)), last))
             )
         return tuple(rules)
+
+    def spare(self) -> list[Rule]:
+        """The terminals that nothing uses, as the alternatives of a rule that nothing uses."""
+        head, rules = self._names.fresh("_declared"), []
+        for name in self._terminal_trees:
+            if self._mentions[name] == 1:
+                with suppress(Unsupported):
+                    rules.append(Rule(head, (Item(self._named(name)),)))
+        return rules
 
     def spacing(self, words: bool | None) -> tuple[bool, Gaps | None]:
         """A `Grammar`'s `words` and `gaps`. Call it after `rules`."""

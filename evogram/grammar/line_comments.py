@@ -17,6 +17,8 @@ from evogram.grammar.patterns import (
     starting_with,
 )
 
+COMMENTED = "_text"
+"""The rule that lets a comment follow the start, on a last line with no end."""
 _LINE_ENDS = chars("\r\n")
 
 

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from evogram.grammar.patterns import ANY, SPACE, Chars, Choice, Concat, Pattern, Repeat
+from evogram.grammar.patterns import ANY, SPACE, Chars, Choice, Concat, Pattern, Repeat, first_chars
+from evogram.grammar.regex_reader import read_regex
 
+MANY_RANGES = 30
 _NAMED = {"\n": r"\n", "\t": r"\t", "\r": r"\r"}
 _SHORTHANDS = {SPACE: r"\s", ~SPACE: r"\S", ANY: r"[\s\S]", ~ANY: r"[^\s\S]"}
 
@@ -15,7 +17,7 @@ def regex(pattern: Pattern) -> str:
         case Chars():
             if len(pattern) == 1:
                 return _escaped(next(iter(pattern)), r"\.^$*+?{}[]()|/")
-            return _SHORTHANDS.get(pattern) or bracketed(pattern, _in_brackets)
+            return _SHORTHANDS.get(pattern) or _as_set(pattern)
         case Concat(parts):
             return "".join(_grouped(p) if isinstance(p, Choice) else regex(p) for p in parts)
         case Choice(options):
@@ -24,6 +26,18 @@ def regex(pattern: Pattern) -> str:
             marks = {(0, 1): "?", (0, None): "*", (1, None): "+", (least, least): f"{{{least}}}"}
             mark = marks.get((least, most), f"{{{least},{'' if most is None else most}}}")
             return (regex(part) if isinstance(part, Chars) else _grouped(part)) + mark
+
+
+def _as_set(members: Chars) -> str:
+    """With `\\w` or `\\d` if that spares a list of all scripts."""
+    for shorthand in (r"\w", r"\d") if len(members.ranges) > MANY_RANGES else ():
+        category = first_chars(read_regex(shorthand)[0])
+        for own, opening in ((members, "["), (~members, "[^")):
+            rest = own - category
+            if not category - own and len(rest.ranges) <= MANY_RANGES and len(rest) < len(~rest):
+                listed = bracketed(rest, _in_brackets)[1:]
+                return opening + shorthand + listed if rest or own != members else shorthand
+    return bracketed(members, _in_brackets)
 
 
 def bracketed(members: Chars, write: Callable[[str], str], negation: str = "[^") -> str:

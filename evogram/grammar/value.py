@@ -22,7 +22,7 @@ from evogram.grammar.matching import bits_of
 from evogram.grammar.mutation import Mutator, Texts
 from evogram.grammar.notation import printed
 from evogram.grammar.parsing.chart import Chart
-from evogram.grammar.parsing.reading import Reader, TextReader, WordReader
+from evogram.grammar.parsing.reading import Reader, reader_for
 from evogram.grammar.parsing.rejection import Rejection
 from evogram.grammar.parsing.tokens import Lexicon
 from evogram.grammar.parsing.trie import Trie
@@ -137,7 +137,7 @@ class Grammar:
 
     @collector_paused()
     def export(self, format: str = "lark") -> str:
-        """The same language in one of `FORMATS`."""
+        """The grammar in one of `FORMATS`."""
         return exports.export(
             format, self.rules, self.words, self.gaps, self.indentation, self.characters
         )
@@ -187,7 +187,7 @@ class Grammar:
 
     @cached_property
     def _reader(self) -> Reader:
-        return WordReader(self._trie) if self.words else TextReader(self._trie, self.gaps)
+        return reader_for(self._trie, self.words, self.gaps)
 
     @cached_property
     def _lexicon(self) -> Lexicon:

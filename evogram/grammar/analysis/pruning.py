@@ -33,6 +33,10 @@ def terminals_of(rules: Iterable[Rule]) -> list[Terminal]:
     ]
 
 
+def undefined_names(rules: Sequence[Rule]) -> set[str]:
+    return set(names_in(items_of(rules))).difference(rule.head for rule in rules)
+
+
 def nullable_names(rules: Iterable[Rule]) -> set[str]:
     needs = [(rule.head, [item for item in rule.body if not item.skip]) for rule in rules]
     wordless = [(head, names_in(items), len(items)) for head, items in needs]

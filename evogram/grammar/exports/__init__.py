@@ -15,6 +15,7 @@ from evogram.grammar.rules import BETWEEN_WORDS, Gaps, Literal, Rule
 _WRITERS = {
     "lark": ("lark", "write"),
     "lark-greedy": ("lark", "write_greedy"),
+    "lark-lalr": ("deterministic", "write"),
     "antlr": ("antlr", "write"),
     "gbnf": ("gbnf", "write"),
     "fuzzingbook": ("fuzzingbook", "write"),

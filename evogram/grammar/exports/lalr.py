@@ -20,10 +20,7 @@ def lalr_obstacle(text: str, following: Mapping[Pattern, Chars]) -> str | None:
     `following` has, for the pattern of each literal, the characters that can come right after it.
     """
     parser = Lark(text)
-    analyzer = LALR_Analyzer(ParserConf(parser.rules, {}, ["start"]), strict=True)
-    try:
-        analyzer.compute_lalr()  # type: ignore[no-untyped-call]
-    except GrammarError:
+    if not (analyzer := _analysed(parser)):
         return "the rules have conflicts"
     terminals = {t.name: read_regex(t.pattern.to_regexp()) for t in parser.terminals}
     if not _can_be_confused(list(terminals.values()), following):
@@ -33,6 +30,19 @@ def lalr_obstacle(text: str, following: Mapping[Pattern, Chars]) -> str | None:
         if _can_be_confused(rivals, following):
             return "its lexer may confuse two terminals"
     return None
+
+
+def has_conflicts(text: str) -> bool:
+    return _analysed(Lark(text)) is None
+
+
+def _analysed(parser: Lark) -> LALR_Analyzer | None:
+    analyzer = LALR_Analyzer(ParserConf(parser.rules, {}, ["start"]), strict=True)
+    try:
+        analyzer.compute_lalr()  # type: ignore[no-untyped-call]
+    except GrammarError:
+        return None
+    return analyzer
 
 
 def _can_be_confused(

@@ -72,14 +72,14 @@ def write_greedy(rules: Sequence[Rule], gaps: Gaps | None) -> str:
     if not rules:
         return write(rules, gaps)
     classes = (one for one in terminals_of(rules) if isinstance(one, TokenClass))
-    rules = list(replaced(rules, {one: _with_longest_first(one) for one in classes}))
+    rules = list(replaced(rules, {one: with_longest_first(one) for one in classes}))
     text = _with_ignore(rules, gaps) if gaps else _text(rules, {}, [])
     return f"// Load with Lark(text). Each token takes as much text as it can.\n{text}"
 
 
-def _with_longest_first(token: TokenClass) -> TokenClass:
+def with_longest_first(token: Terminal) -> Terminal:
     """`re` takes the first option that matches, as it would `<` for `<|<=`."""
-    if not isinstance(token.pattern, Choice):
+    if isinstance(token, Literal) or not isinstance(token.pattern, Choice):
         return token
     options = sorted(token.pattern.options, key=lambda option: -len(plainest(option)))
     return replace(token, pattern=Choice(tuple(options)))
@@ -87,18 +87,18 @@ def _with_longest_first(token: TokenClass) -> TokenClass:
 
 def _about_lalr(text: str, rules: Sequence[Rule]) -> str:
     if sum(len(rule.body) + 1 for rule in rules) > LARGEST_FOR_LALR_CHECK:
-        return 'It is too large to have been checked for parser="lalr".'
+        return 'For parser="lalr", export to lark-lalr.'
     from evogram.grammar.exports.lalr import lalr_obstacle  # imports Lark, which is slow
 
     following = following_chars(Plain(rules))
     literals = {pattern_of(t): after for t, after in following.items() if isinstance(t, Literal)}
     if obstacle := lalr_obstacle(text, literals):
-        return f'Do not use parser="lalr": {obstacle}.'
+        return f'Do not use parser="lalr": {obstacle}. Export to lark-lalr for that.'
     return 'The faster parser="lalr" also works.'
 
 
 def _ignoring_is_exact(rules: Sequence[Rule], gaps: Gaps) -> bool:
-    following, fillers = following_chars(Plain(rules)), _fillers(gaps.filler)
+    following, fillers = following_chars(Plain(rules)), fillers_of(gaps.filler)
     gap_starts = union(map(first_chars, fillers))
     starts = union(first_chars(pattern_of(terminal)) for terminal in following) | gap_starts
     if gap_starts & gaps.word_chars or not all(is_exact(one, starts) for one in fillers):
@@ -112,21 +112,28 @@ def _ignoring_is_exact(rules: Sequence[Rule], gaps: Gaps) -> bool:
 
 def _with_ignore(rules: Sequence[Rule], gaps: Gaps) -> str:
     following, word_chars = following_chars(Plain(rules)), gaps.word_chars
-    fillers = _fillers(gaps.filler)
+    fillers = fillers_of(gaps.filler)
     gap_starts = union(map(first_chars, fillers))
     token_starts = union(first_chars(pattern_of(terminal)) for terminal in following)
     boundaries = {}
     for terminal, after in following.items():
-        last = last_chars(pattern_of(terminal))
-        if gaps == BETWEEN_WORDS or (last & word_chars and after & word_chars):
-            behind = f"(?<={regex(word_chars)})" if last - word_chars else ""
-            boundaries[terminal] = f"(?!{behind}{regex(word_chars)})"
+        if (gaps == BETWEEN_WORDS or after & word_chars) and (
+            end := boundary(terminal, word_chars)
+        ):
+            boundaries[terminal] = end
     runs = [isinstance(filler, Chars) and not filler & token_starts for filler in fillers]
     ignored = [regex(filler) + "+" * run for filler, run in zip(fillers, runs, strict=True)]
     return _text(rules, boundaries, ignored, _needs_a_wrapper(rules, gap_starts))
 
 
-def _fillers(filler: Pattern) -> list[Pattern]:
+def boundary(terminal: Terminal, word_chars: Chars) -> str:
+    """The look-ahead that keeps it from ending within a word, if it could."""
+    last = last_chars(pattern_of(terminal))
+    behind = f"(?<={regex(word_chars)})" if last - word_chars else ""
+    return f"(?!{behind}{regex(word_chars)})" if last & word_chars else ""
+
+
+def fillers_of(filler: Pattern) -> list[Pattern]:
     filler = starting_with(within(filler, ANY), ANY)
     options = filler.options if isinstance(filler, Choice) else (filler,)
     single = [o.part if isinstance(o, Repeat) and o.least == 1 else o for o in options]
@@ -139,27 +146,33 @@ def _text(
     ignored: list[str],
     wrapped: bool = False,
 ) -> str:
+    names, written, lexical = Names(), dict[Terminal, str](), []
+    for terminal in terminals_of(rules):
+        label = identifier(terminal.text if isinstance(terminal, Literal) else terminal.name)
+        if isinstance(terminal, Literal) and terminal not in boundaries:
+            written[terminal] = quoted(terminal.text)
+            continue
+        written[terminal] = source = slashed(terminal, boundaries.get(terminal, ""))
+        if label:
+            written[terminal] = names.like(label, str.upper)
+            lexical.append(f"{written[terminal]}: {source}")
+    lexical += [f"%ignore {between_slashes(source)}" for source in ignored]
+    return "\n".join([*rule_lines(rules, written, wrapped), "", *lexical]).rstrip() + "\n"
+
+
+def rule_lines(
+    rules: Sequence[Rule], terminals: Mapping[Terminal, str], wrapped: bool = False
+) -> list[str]:
     rules = _with_few_options(rules)
     names = Names(["start"])
     if rules[0].head != "start" or wrapped:
         rules = [Rule("", (Item(Nonterminal(rules[0].head)),)), *rules]
     written: dict[Symbol, str] = {Nonterminal(rules[0].head): "start"}
+    written.update(terminals.items())
     for head in list(by_head(rules))[1:]:
         name = names.like("content" if head == "start" else head)
         written[Nonterminal(head)] = "_" * is_group(head) + name
-    lexical = []
-    for terminal in terminals_of(rules):
-        label = identifier(terminal.text if isinstance(terminal, Literal) else terminal.name)
-        if isinstance(terminal, Literal) and terminal not in boundaries:
-            written[terminal] = quoted(terminal.text)
-        elif label:
-            written[terminal] = names.like(label, str.upper)
-            lexical.append(f"{written[terminal]}: {_slashed(terminal, boundaries)}")
-        else:
-            written[terminal] = _slashed(terminal, boundaries)
-    lines = Notation(written.__getitem__, continuation=" \\").definitions(Layout(rules))
-    lexical += [f"%ignore {between_slashes(source)}" for source in ignored]
-    return "\n".join([*lines, "", *lexical]).rstrip() + "\n"
+    return Notation(written.__getitem__, continuation=" \\").definitions(Layout(rules))
 
 
 def _needs_a_wrapper(rules: Sequence[Rule], gap_starts: Chars) -> bool:
@@ -172,11 +185,10 @@ def _needs_a_wrapper(rules: Sequence[Rule], gap_starts: Chars) -> bool:
     return overlap or rules[0].head in names_in(items_of(rules))
 
 
-def _slashed(terminal: Terminal, boundaries: Mapping[Terminal, str]) -> str:
-    pattern, boundary = pattern_of(terminal), boundaries.get(terminal, "")
-    source = regex(pattern)
-    grouped = f"(?:{source})" if boundary and isinstance(pattern, Choice) else source
-    return between_slashes(grouped + boundary)
+def slashed(terminal: Terminal, ending: str) -> str:
+    source = regex(pattern := pattern_of(terminal))
+    grouped = f"(?:{source})" if ending and isinstance(pattern, Choice) else source
+    return between_slashes(grouped + ending)
 
 
 def _with_few_options(rules: Sequence[Rule]) -> list[Rule]:

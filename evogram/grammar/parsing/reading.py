@@ -49,18 +49,25 @@ class Vocabulary:
 
 class Reader(ABC):
     def __init__(self, trie: Trie) -> None:
-        self._trie, self._plain = trie, trie.plain
-        self._shared = Recogniser(trie, trie.plain.start)
+        self.trie, self._plain = trie, trie.plain
+        self.shared = Recogniser(trie, trie.plain.start)
 
     def read(self, text: str) -> Stop | None:
         """None if the text is accepted."""
         try:
-            return self._feed(text, self._shared)
+            return self.feed(text, self.shared)
         except Overgrown:
-            return self._feed(text, DenseRecogniser(self._trie))
+            return self.feed(text, DenseRecogniser(self.trie))
 
     @abstractmethod
-    def _feed(self, text: str, recogniser: Engine[C]) -> Stop | None: ...
+    def feed(
+        self,
+        text: str,
+        recogniser: Engine[C],
+        first: C | None = None,
+        trail: dict[int, C] | None = None,
+    ) -> Stop | None:
+        """From the `first` column on. `trail` gets the column wherever a token could begin."""
 
 
 class WordReader(Reader):
@@ -68,13 +75,23 @@ class WordReader(Reader):
     def _vocabulary(self) -> Vocabulary:
         return Vocabulary(self._plain.terminals)
 
-    def _feed(self, text: str, recogniser: Engine[C]) -> Stop | None:
-        column, mask_of = recogniser.begin(), self._vocabulary.mask
+    def feed(
+        self,
+        text: str,
+        recogniser: Engine[C],
+        first: C | None = None,
+        trail: dict[int, C] | None = None,
+    ) -> Stop | None:
+        column, mask_of = first or recogniser.begin(), self._vocabulary.mask
         for word in WORD.finditer(text):
+            if trail is not None:
+                trail[word.start()] = column
             mask = mask_of(word[0]) & column.expected
             if not mask:
                 return Stop(word.start(), column.expected)
             column = column.shifts.get(mask) or recogniser.shift(column, mask)
+        if trail is not None:
+            trail[len(text)] = column
         return None if column.expected & self._plain.end else Stop(len(text), column.expected)
 
 
@@ -90,12 +107,18 @@ class TextReader(Reader):
         self._is_word = lru_cache(1 << 16)(self._gaps.word_chars.__contains__)
         self._matcher = Matcher([*map(pattern_of, self._plain.terminals), self._gaps.filler])
 
-    def _feed(self, text: str, recogniser: Engine[C]) -> Stop | None:
+    def feed(
+        self,
+        text: str,
+        recogniser: Engine[C],
+        first: C | None = None,
+        trail: dict[int, C] | None = None,
+    ) -> Stop | None:
         matcher, filler, merge = self._matcher, self._plain.end, recogniser.merge
         is_word, dead = self._is_word, matcher.dead
         threads: dict[State, C] = {}
         after_token: C | None = None
-        free: C | None = recogniser.begin()
+        free: C | None = first or recogniser.begin()
         offset, expected = 0, 0
         for at, char in enumerate(text):
             running = list(threads.items())
@@ -105,6 +128,8 @@ class TextReader(Reader):
                 free = merge(free, after_token) if free else after_token
             if free:
                 offset, expected = at, free.expected
+                if trail is not None:
+                    trail[at] = free
                 running.append((matcher.start(expected | filler), free))
             if not running:
                 return Stop(offset, expected)
@@ -120,9 +145,14 @@ class TextReader(Reader):
                 if mask := state.mask & ~filler:
                     column = column.shifts.get(mask) or recogniser.shift(column, mask)
                     after_token = merge(after_token, column) if after_token else column
-        if free or after_token:
-            offset = len(text)
-            expected = (free.expected if free else 0) | (after_token.expected if after_token else 0)
+        if last := (merge(free, after_token) if free and after_token else free or after_token):
+            offset, expected = len(text), last.expected
+            if trail is not None:
+                trail[offset] = last
             if expected & filler:
                 return None
         return Stop(offset, expected)
+
+
+def reader_for(trie: Trie, words: bool, gaps: Gaps | None) -> Reader:
+    return WordReader(trie) if words else TextReader(trie, gaps)

@@ -17,6 +17,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from evogram.grammar.matching import bits_of
+from evogram.grammar.parsing.places import Move, Place, Places
 from evogram.grammar.parsing.trie import Trie
 
 REMEMBERED_ITEMS = 500_000
@@ -26,23 +27,6 @@ WIDEST_COLUMN, PRODUCTIONS_A_WIDTH = 100, 50
 
 class Overgrown(Exception):
     """A column has too many items."""
-
-
-@dataclass(eq=False, slots=True)
-class Place:
-    """Trie nodes that are waiting for more. With no nodes, the start of the goal."""
-
-    goal: int
-    nodes: frozenset[int]
-    awaited: tuple[int, ...]
-    """The nonterminals that can come next."""
-    expected: int
-    """The terminals that can come next, at any depth."""
-    moves: dict[int, Move] = field(default_factory=dict)
-
-
-Move = tuple[Place | None, bool]
-"""What is still waiting after a symbol, and whether the goal has been read."""
 
 
 @dataclass(eq=False, slots=True)
@@ -65,11 +49,7 @@ class Recogniser:
     def __init__(self, trie: Trie, goal: int) -> None:
         self._widest = WIDEST_COLUMN * (1 + len(trie.plain.productions) // PRODUCTIONS_A_WIDTH)
         self._goal = goal
-        self._trie, self._plain = trie, trie.plain
-        self._places: dict[tuple[int, frozenset[int]], Place] = {}
-        self._finishes: dict[int, Move] = {}
-        self.work = 0
-        """A measure of the time spent, the same on every machine."""
+        self._plain, self.places = trie.plain, Places(trie)
         self._forget()
 
     def begin(self) -> Column:
@@ -83,7 +63,7 @@ class Recogniser:
         ready = [item for item in column.items if item[0].expected & terminals]
         ready += self._predict(ready, terminals)
         moves = [
-            (self._move(place, terminal), frame)
+            (self.places.move(place, terminal), frame)
             for place, frame in ready
             for terminal in bits_of(place.expected & terminals)
         ]
@@ -103,7 +83,7 @@ class Recogniser:
         self._columns: dict[frozenset[Entry], Column] = {}
         self._merges: dict[tuple[Column, Column], Column] = {}
         accept = frozenset([(Place(-1, frozenset(), (), self._plain.end), Frame(frozenset()))])
-        opening = self._place(self._goal, frozenset()), self._goal in self._plain.vanishing
+        opening = self.places.start(self._goal), self._goal in self._plain.vanishing
         self._initial = self._column(_after([(opening, Frame(accept))]))
 
     def _predict(self, items: list[Entry], terminals: int) -> list[Entry]:
@@ -113,57 +93,15 @@ class Recogniser:
         for place, frame in items:
             for goal in place.awaited:
                 if first[goal] & terminals:
-                    move = self._move(place, goal)
-                    if goal == place.goal and move == self._finish(goal):
+                    move = self.places.move(place, goal)
+                    if goal == place.goal and move == self.places.finish(goal):
                         # A tail call, as in `e: e "+" e`: reading the goal again needs no frame.
-                        predicted.append((self._place(goal, frozenset()), frame))
+                        predicted.append((self.places.start(goal), frame))
                     else:
                         callers[goal].append((move, frame))
         for goal, moves in callers.items():
-            predicted.append((self._place(goal, frozenset()), self._frame(_after(moves))))
+            predicted.append((self.places.start(goal), self._frame(_after(moves))))
         return predicted
-
-    def _move(self, place: Place, symbol: int) -> Move:
-        if symbol not in place.moves:
-            edges = self._trie.edges
-            nodes = [edges[node][symbol] for node in place.nodes if symbol in edges[node]]
-            place.moves[symbol] = self._settle(
-                place.goal, nodes if place.nodes else self._opened(place.goal, symbol)
-            )
-        return place.moves[symbol]
-
-    def _finish(self, goal: int) -> Move:
-        if goal not in self._finishes:
-            self._finishes[goal] = self._settle(goal, self._opened(goal, goal))[0], True
-        return self._finishes[goal]
-
-    def _opened(self, goal: int, symbol: int) -> list[int]:
-        corners, openings = self._trie.left_corners(goal), self._trie.openings.get(symbol, ())
-        self.work += len(openings) // 10
-        return [node for head, node, _ in openings if head in corners]
-
-    def _settle(self, goal: int, nodes: list[int]) -> Move:
-        """Finishes every rule that can end at the nodes, and opens the rules that it begins."""
-        trie, finished, waiting = self._trie, set(), set()
-        for reached in nodes:
-            for node in trie.skipping(reached):
-                if trie.edges[node]:
-                    waiting.add(node)
-                if node in trie.ending and trie.head[node] not in finished:
-                    finished.add(trie.head[node])
-                    nodes += self._opened(goal, trie.head[node])
-        self.work += len(nodes) + 1
-        return self._place(goal, frozenset(waiting)) if waiting else None, goal in finished
-
-    def _place(self, goal: int, nodes: frozenset[int]) -> Place:
-        if (goal, nodes) not in self._places:
-            symbols = {symbol for node in nodes for symbol in self._trie.edges[node]}
-            expected = 0
-            for symbol in symbols or {goal}:
-                expected |= self._plain.first[symbol]
-            awaited = tuple(symbol for symbol in symbols if symbol >= self._plain.start)
-            self._places[goal, nodes] = Place(goal, nodes, awaited, expected)
-        return self._places[goal, nodes]
 
     def _frame(self, then: frozenset[Entry]) -> Frame:
         if (frame := self._frames.get(then)) is None:

@@ -10,11 +10,11 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from math import prod
 
+from evogram.grammar.analysis.overlaps import wider_classes
 from evogram.grammar.analysis.plain import Plain
-from evogram.grammar.matching import Matcher
 from evogram.grammar.parsing.recogniser import Overgrown, Recogniser
 from evogram.grammar.parsing.trie import Trie
-from evogram.grammar.rules import Item, Literal, Nonterminal, Rule, TokenClass
+from evogram.grammar.rules import Item, Literal, Nonterminal, Rule
 from evogram.grammar.tidy.draft import REPEAT, SKIP, Alternatives, Draft, Odds, Shape, gathered
 
 LARGEST_GRAMMAR = 60_000
@@ -82,7 +82,7 @@ class _Forms:
 
     def __init__(self, draft: Draft) -> None:
         self._kept, self.work = draft.kept, 0
-        self.wider = _wider_classes(draft)
+        self.wider = wider_classes(draft.terminals)
         codes = {code & ~SKIP for own in draft.heads.values() for shape in own for code in shape}
         codes |= {code & ~REPEAT for code in codes} | {head << 2 for head in draft.heads}
         rules = [
@@ -127,7 +127,7 @@ class _Forms:
             derived = all(self._derives(recogniser, form) for form in _forms(shape))
         except Overgrown:
             derived = False
-        self.work += recogniser.work + SETTING_UP
+        self.work += recogniser.places.work + SETTING_UP
         if not derived:
             self._trie.ending[node] = bits
         return derived
@@ -161,23 +161,3 @@ def _item(code: int) -> Item:
 def _forms(shape: Shape) -> Iterator[list[int]]:
     choices = [((code & ~SKIP,), ()) if code & SKIP else ((code,),) for code in shape]
     return ([code for part in parts for code in part] for parts in product(*choices))
-
-
-def _wider_classes(draft: Draft) -> dict[int, list[int]]:
-    """For each terminal, the other token classes that match all that it does."""
-    classes = {s: t.pattern for s, t in draft.terminals.items() if isinstance(t, TokenClass)}
-    if not classes:
-        return {}
-    matcher, symbols = Matcher(list(classes.values())), list(classes)
-    masks = {state.mask for state in matcher.states() or ()}
-    wider = {}
-    for symbol, terminal in draft.terminals.items():
-        if isinstance(terminal, Literal):
-            common = matcher.whole(terminal.text)
-        else:
-            own = 1 << symbols.index(symbol)
-            common = -1 if masks else own
-            for mask in masks:
-                common &= mask if mask & own else -1
-        wider[symbol] = [s for i, s in enumerate(symbols) if common >> i & 1 and s != symbol]
-    return wider

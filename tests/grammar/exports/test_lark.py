@@ -1,8 +1,11 @@
+from operator import le
+
 import pytest
 from lark import Lark, UnexpectedInput
 
 from evogram.errors import EvogramError
 from evogram.grammar import Grammar
+from evogram.grammar.exports import deterministic
 
 
 def verdicts_of(parser, texts):
@@ -51,7 +54,7 @@ def test_many_options_in_one_rule_do_not_multiply(lark_grammar):
 
 
 def test_an_unknown_format_is_refused_with_the_known_ones(json_grammar):
-    with pytest.raises(EvogramError, match="lark, lark-greedy, antlr"):
+    with pytest.raises(EvogramError, match="lark, lark-greedy, lark-lalr"):
         json_grammar.export("yacc")
 
 
@@ -62,6 +65,50 @@ def test_the_greedy_export_accepts_nothing_that_the_grammar_rejects(cases):
         assert all(theirs <= ours for theirs, ours in zip(greedy, verdicts, strict=True)), grammar
         accepted += sum(greedy)
     assert accepted > 30
+
+
+def test_the_lalr_export_lacks_little_and_adds_nothing_or_is_refused(cases, monkeypatch):
+    monkeypatch.setattr(deterministic, "WORK_WITH_NAMES", 1000)
+    monkeypatch.setattr(deterministic, "MOST_WORK", 1000)
+    ours, theirs, refused = [], [], 0
+    for grammar, texts, verdicts in cases(30):
+        try:
+            exported = grammar.export("lark-lalr")
+        except EvogramError as error:
+            refused += "too ambiguous" in str(error)
+            continue
+        found = verdicts_of(Lark(exported, parser="lalr"), texts)
+        assert all(map(le, found, verdicts)), exported
+        ours, theirs = ours + verdicts, theirs + found
+    assert sum(theirs) > 0.9 * sum(ours) and 0 < refused < 15
+
+
+AMBIGUOUS = """
+start: block
+block: statement | block block
+statement: "if" value "then" block "end" | names "=" value | call
+         | "<" "b" ">" block "</" "b" ">" | "<" NAME "/>"
+names: NAME ("," NAME)*
+value: NAME | call | value "+" value | "-" value | "(" value ")" | "(" names ")" "->" value
+call: NAME "(" (value ("," value)*)? ")"
+NAME: /[a-c]+\\b/
+%ignore " "
+"""
+
+
+def test_an_ambiguous_grammar_gets_an_lalr_parser_with_named_nodes(lark_grammar):
+    grammar = lark_grammar(AMBIGUOUS)
+    parser = Lark(grammar.export("lark-lalr"), parser="lalr")
+    texts = [*grammar.sample(100, max_length=40), "<b/>", "a = " + "(" * 9 + "a" + ")" * 9]
+    texts += [text[:at] + text[at + 1 :] for text in texts for at in (1, len(text) // 2)]
+    assert verdicts_of(parser, texts) == list(map(grammar.accepts, texts))
+    values = parser.parse("if a then b(c) end").find_data("value")
+    assert sorted(value.children for value in values) == [["a"], ["c"]]
+
+
+def test_rules_without_a_conflict_stay_as_they_are_for_lalr(json_grammar):
+    rules = json_grammar.export("lark").split("\n")[1]
+    assert rules in json_grammar.export("lark-lalr")
 
 
 def test_the_greedy_export_keeps_its_rules_and_ignores_gaps(lark_grammar):
