@@ -6,8 +6,6 @@ Lark reads this grammar's own export. Times are CPU seconds, and each of ours st
 freshly loaded grammar, so it includes building the tables. Memory is the peak of a second run.
 """
 
-from __future__ import annotations
-
 import argparse
 import json
 import random

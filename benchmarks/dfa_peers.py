@@ -6,8 +6,6 @@ FOLDER holds train.1, train.2 and so on. AALpy runs if it is installed. Each lea
 and a process of its own. Times include reading the file, but not Python's imports.
 """
 
-from __future__ import annotations
-
 import argparse
 import importlib.util
 import os

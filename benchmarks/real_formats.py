@@ -3,8 +3,6 @@
 The files are those of the installed packages, so the figures move a little with their versions.
 """
 
-from __future__ import annotations
-
 import argparse
 import ast
 import configparser

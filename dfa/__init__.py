@@ -1,7 +1,5 @@
 """Learn deterministic finite automata from labelled strings, or from valid traces alone."""
 
-from __future__ import annotations
-
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 

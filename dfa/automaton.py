@@ -1,7 +1,5 @@
 """The automaton that users get. It needs neither numba nor numpy."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property

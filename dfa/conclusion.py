@@ -1,7 +1,5 @@
 """From the graph that a method ends with to the user's automaton, and what to make of it."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

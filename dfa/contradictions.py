@@ -1,7 +1,5 @@
 """Traces that give the same inputs different outputs, which no Mealy machine can do."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

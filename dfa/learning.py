@@ -1,7 +1,5 @@
 """`evogram.dfa.learn`: the search for an automaton, driven by the tracking backbone."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from statistics import fmean
 from typing import TYPE_CHECKING, Any

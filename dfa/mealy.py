@@ -1,7 +1,5 @@
 """Mealy machines, which answer each input with an output. They need neither numba nor numpy."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Keeps the lines that an automaton goes against within the share that `noise` allows."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from evogram.corpus import Example

@@ -1,7 +1,5 @@
 """Random problems, by the procedure of the Abbadingo competition."""
 
-from __future__ import annotations
-
 import math
 import random
 from dataclasses import dataclass, field

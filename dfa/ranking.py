@@ -1,7 +1,5 @@
 """Ranks traces by how much they surprise an automaton, and finds the step that is odd in each."""
 
-from __future__ import annotations
-
 import heapq
 from collections.abc import Iterator, Sequence
 from functools import cache

@@ -5,19 +5,16 @@ It knows nothing of automata. Each processing element stands for an alternative:
 it at random, and then takes over that of its best neighbour.
 """
 
-from __future__ import annotations
-
 import math
 import random
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol
 
 from evogram.search import Checkpoint, Mapper
 
 Decisions = tuple[int, ...]
-State = TypeVar("State")
 BLOCKS = 16
 """The population is handed to the mapper in this many tasks."""
 AGREEMENT = 0.5
@@ -42,7 +39,7 @@ class Procedure(Protocol):
 
 
 @dataclass(frozen=True)
-class Stepwise(Generic[State]):
+class Stepwise[State]:
     """A procedure made of plain functions. A state that has no `choices` is a solution."""
 
     start: State

@@ -1,7 +1,5 @@
 """Samples. They are corpora, read by the readers of `evogram.corpus`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any

@@ -1,7 +1,5 @@
 """The search for an automaton, in the shape that the tracking backbone drives."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -30,7 +28,7 @@ from evogram.dfa.sample import sample_of
 from evogram.dfa.settings import Settings
 from evogram.dfa.training_set import TrainingSet, training_set
 from evogram.errors import EvogramError
-from evogram.search import Answer, Checkpoint, Ending, Mapper, Progress, Task
+from evogram.search import Checkpoint, Ending, Mapper, Progress
 
 TRACES_TESTED, TRIAL_GENERATIONS = 100, 4
 FINISHING_SECONDS_PER_NODE = 5e-7
@@ -76,7 +74,9 @@ class Search:
         workers = settings.workers or usable_cores()
         with ThreadPoolExecutor(workers, "evogram-dfa") as pool:
 
-            def threads(work: Callable[[Task], Answer], tasks: Sequence[Task]) -> list[Answer]:
+            def threads[Task, Answer](
+                work: Callable[[Task], Answer], tasks: Sequence[Task]
+            ) -> list[Answer]:
                 return list((pool.map if workers > 1 else map)(work, tasks))
 
             mapper = clock.impatient(self._mapper) if self._mapper else threads

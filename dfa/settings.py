@@ -1,7 +1,5 @@
 """The settings of automaton learning."""
 
-from __future__ import annotations
-
 from typing import Literal, Self
 
 from pydantic import Field, model_validator

@@ -5,8 +5,6 @@ symbols by how common they are in the whole sample. A step without a transition 
 state to which that symbol most often leads or, if it leads nowhere, from where it is.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from math import log2

@@ -1,7 +1,5 @@
 """An automaton's JSON file."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping
 from typing import Any

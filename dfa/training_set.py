@@ -1,7 +1,5 @@
 """A sample, checked and numbered, and whether it calls for a DFA or a Mealy machine."""
 
-from __future__ import annotations
-
 import logging
 from dataclasses import dataclass
 from functools import cached_property

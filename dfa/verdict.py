@@ -1,7 +1,5 @@
 """Says whether a learned automaton generalises, or only memorises its sample."""
 
-from __future__ import annotations
-
 from evogram.verdict import Verdict
 
 GOOD_ACCURACY, POOR_ACCURACY = 0.95, 0.65

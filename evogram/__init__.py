@@ -3,8 +3,6 @@
 Each name is imported on first use, so that using a saved model never loads a learner.
 """
 
-from __future__ import annotations
-
 from importlib import import_module
 from typing import TYPE_CHECKING
 

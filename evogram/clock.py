@@ -1,7 +1,5 @@
 """Tells kernels, through one shared flag, that time is up or that the user wants to stop."""
 
-from __future__ import annotations
-
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -12,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 if TYPE_CHECKING:
-    from evogram.search import Answer, Mapper, Task
+    from evogram.search import Mapper
 
 POLL_SECONDS = 0.02
 
@@ -54,7 +52,9 @@ class Clock:
     def impatient(self, mapper: Mapper) -> Mapper:
         """Tasks elsewhere cannot see the flag. Once it is up, do them here, where they can."""
 
-        def spread(work: Callable[[Task], Answer], tasks: Sequence[Task]) -> list[Answer]:
+        def spread[Task, Answer](
+            work: Callable[[Task], Answer], tasks: Sequence[Task]
+        ) -> list[Answer]:
             answers: Future[list[Answer]] = Future()
 
             def fetch() -> None:

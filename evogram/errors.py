@@ -1,7 +1,5 @@
 """Errors that are the user's to fix. The command line prints them without a traceback."""
 
-from __future__ import annotations
-
 
 class EvogramError(Exception):
     """A problem with the user's input, settings or machine."""

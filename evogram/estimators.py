@@ -1,7 +1,5 @@
 """Both learners as scikit-learn classifiers of texts, with their settings as parameters."""
 
-from __future__ import annotations
-
 import math
 import unicodedata
 from abc import abstractmethod

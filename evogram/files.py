@@ -1,7 +1,5 @@
 """Reading and writing files, with errors that name the file and the cause."""
 
-from __future__ import annotations
-
 import os
 import sys
 import uuid

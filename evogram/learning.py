@@ -1,7 +1,5 @@
 """`evogram.learn`: grammar evolution, driven by the tracking backbone."""
 
-from __future__ import annotations
-
 import hashlib
 import logging
 from collections.abc import Callable, Iterator, Mapping

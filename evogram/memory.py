@@ -1,7 +1,5 @@
 """Keeping the garbage collector out of the way, and living within a limit on memory."""
 
-from __future__ import annotations
-
 import atexit
 import gc
 import os

@@ -1,7 +1,5 @@
 """Grammars and automata alike: loading whichever a file holds, and using it on text."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from pathlib import Path

@@ -1,15 +1,11 @@
 """What every search shares: its settings, its progress events and how it is driven."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol, TypeVar
+from typing import Any, Literal, Protocol
 
 from pydantic import BaseModel, ConfigDict, Field
 
-Task = TypeVar("Task")
-Answer = TypeVar("Answer")
 Ending = Literal["converged", "generations", "evaluations", "time", "stopped"]
 
 
@@ -38,7 +34,9 @@ class Progress:
 class Mapper(Protocol):
     """Runs pure, picklable tasks anywhere, and returns their answers in order."""
 
-    def __call__(self, work: Callable[[Task], Answer], tasks: Sequence[Task]) -> list[Answer]: ...
+    def __call__[Task, Answer](
+        self, work: Callable[[Task], Answer], tasks: Sequence[Task]
+    ) -> list[Answer]: ...
 
 
 Checkpoint = dict[str, Any]

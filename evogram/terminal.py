@@ -1,7 +1,5 @@
 """Progress on standard error: one live line on a terminal, plain lines in a pipe."""
 
-from __future__ import annotations
-
 import math
 import sys
 import time
@@ -32,7 +30,7 @@ def one_line(text: str) -> str:
 
 def aligned(rows: Sequence[Sequence[str]]) -> str:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    return "\n".join("  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in rows)
 
 
 _ESCAPES = {

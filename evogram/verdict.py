@@ -1,7 +1,5 @@
 """Whether a learned model generalises, or only memorises its examples."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Literal
 

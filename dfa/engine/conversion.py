@@ -1,7 +1,5 @@
 """Between the engine's arrays and the automaton that users get."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import islice

@@ -1,7 +1,5 @@
 """From a sample's texts to its `Strings`. A million take seconds with `str.split` and `sorted`."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -10,8 +10,6 @@ and only one with probability 1/2.
 Outputs: two transitions that become one, and give the same output, need only tell it once.
 """
 
-from __future__ import annotations
-
 import math
 from functools import cache
 from typing import Literal, NamedTuple

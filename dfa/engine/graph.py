@@ -1,7 +1,5 @@
 """An automaton as arrays: taken out of the engine, put back into it, and run on strings."""
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

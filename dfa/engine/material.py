@@ -1,19 +1,15 @@
 """What a task needs to build its own merging engine, in any thread or on any machine."""
 
-from __future__ import annotations
-
 import threading
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 from evogram.dfa.engine.evidence import Evidence
 from evogram.dfa.engine.merging import Engine
 from evogram.dfa.engine.prefix_tree import new_engine
 from evogram.dfa.engine.strings import Array, Strings
 
-Scratch = TypeVar("Scratch")
 _local = threading.local()
 
 
@@ -34,7 +30,7 @@ class Material:
         engine: Engine = _local.engine
         return engine
 
-    def scratch(self, make: Callable[[Engine], Scratch]) -> Scratch:
+    def scratch[Scratch](self, make: Callable[[Engine], Scratch]) -> Scratch:
         """A method's own arrays, which are kept as long as the engine."""
         engine = self.engine
         if _local.scratch is None:

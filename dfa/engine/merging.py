@@ -9,8 +9,6 @@ A node and the tree edge into it share one record there, and are named by its of
 After the records come the red nodes' rows, which give their edge for each symbol.
 """
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

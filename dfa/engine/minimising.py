@@ -1,7 +1,5 @@
 """Hopcroft's minimisation, for automata with missing transitions."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

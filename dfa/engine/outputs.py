@@ -3,8 +3,6 @@
 The engine merges the second. The user's machine is an automaton over the first.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Sets up a merging engine with the prefix tree of a sample."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from evogram.compiled import inlined, kernel, unshared

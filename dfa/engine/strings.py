@@ -1,7 +1,5 @@
 """A sample as arrays: its distinct strings, in an order that does not depend on the file's."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np

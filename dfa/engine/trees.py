@@ -1,7 +1,5 @@
 """Shrinks an automaton that is still mostly a tree, in one pass, before it is minimised."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Cross-validation: learn from most of a sample, and try the result on the rest."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 

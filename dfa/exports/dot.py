@@ -1,7 +1,5 @@
 """Graphviz's DOT language."""
 
-from __future__ import annotations
-
 from evogram.dfa.automaton import Automaton
 from evogram.dfa.exports.labels import grouped_labels, percentages
 from evogram.dfa.smoothing import END

@@ -1,7 +1,5 @@
 """The labels of edges, as people see them."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from evogram.dfa.automaton import Automaton

@@ -3,8 +3,6 @@
 Characters that Graphviz or those readers would act on are escaped as in a URL.
 """
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterator

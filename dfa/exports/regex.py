@@ -1,7 +1,5 @@
 """A regular expression for Python's `re.fullmatch`, by eliminating states, the cheapest first."""
 
-from __future__ import annotations
-
 import heapq
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """A picture that needs no Graphviz: states in columns, by their distance from the start."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from html import escape
 
@@ -34,7 +32,7 @@ def write(automaton: Automaton) -> str:
     if not can_draw(automaton):
         raise EvogramError(f"a picture holds up to {MOST_STATES:,} states; export to dot instead")
     shares = [percentages(automaton, state) for state in range(len(automaton))]
-    rows = list(map(grouped_labels, automaton.transitions, shares))
+    rows = list(map(grouped_labels, automaton.transitions, shares, strict=True))
     longest = max((len(label) for row in rows for label in row.values()), default=0)
     column = 110 + CHARACTER * min(longest, LONGEST_LABEL)
     places = _places(automaton, column)

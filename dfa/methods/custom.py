@@ -1,7 +1,5 @@
 """State merging by a user's own score, written in plain Python."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple
 

@@ -4,8 +4,6 @@ A merge that is impossible stays so, and is not tried twice. A merge count is at
 strings on the edge, so the counts of an edge with fewer than the best so far are not needed.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A method that makes one construction and never looks back."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 
 from evogram.dfa.engine.graph import NO_HINT, Graph, extract, follow

@@ -1,7 +1,5 @@
 """What the search asks of a method."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol

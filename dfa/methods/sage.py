@@ -1,7 +1,5 @@
 """The construction procedure that SAGE searches for automata: figure 1 of Juillé and Pollack."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass

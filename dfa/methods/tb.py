@@ -1,7 +1,5 @@
 """Trakhtenbrot and Barzdin's method: breadth first, make the first merge that the labels allow."""
 
-from __future__ import annotations
-
 from evogram.compiled import kernel
 from evogram.dfa.engine.merging import (
     IMPOSSIBLE,

@@ -1,7 +1,5 @@
 """Reads the best parse out of a chart: its use of the rules, and the rules that its holes need."""
 
-from __future__ import annotations
-
 from evogram.chart.layout import Chart, Lattice
 from evogram.chart.packed import FIRST_CLASS, NONE, ONCE, Packed, add_rule, push
 from evogram.chart.parser import HOLE_NODE

@@ -5,8 +5,6 @@ edges lead one or more tokens on. An edge matches its literal for free, and each
 the bits that spelling its lexeme takes.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -6,8 +6,6 @@ they write the new body behind the last one, so spans of the old body stay reada
 No rule derives the empty string.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 

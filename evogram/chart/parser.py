@@ -9,8 +9,6 @@ symbol, so every constituent of the sentence is built. PATCH lets any nontermina
 the columns marked `open`.
 """
 
-from __future__ import annotations
-
 from math import inf, log2
 from typing import Any
 

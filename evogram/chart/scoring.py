@@ -1,7 +1,5 @@
 """Scores a grammar on a whole corpus in one call."""
 
-from __future__ import annotations
-
 from math import inf
 from typing import NamedTuple
 

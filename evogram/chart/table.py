@@ -1,7 +1,5 @@
 """Turns a packed grammar into the costs and lookahead sets that the parser uses."""
 
-from __future__ import annotations
-
 from math import inf, log2
 from typing import Any
 

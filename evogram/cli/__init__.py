@@ -3,8 +3,6 @@
 A command's module has `configure(parser)`, which adds its arguments, and `main(args)`.
 """
 
-from __future__ import annotations
-
 import argparse
 import os
 import sys

@@ -1,7 +1,5 @@
 """`evogram check`"""
 
-from __future__ import annotations
-
 import argparse
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """`evogram compare`"""
 
-from __future__ import annotations
-
 import argparse
 from pathlib import Path
 

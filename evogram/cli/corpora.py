@@ -1,7 +1,5 @@
 """`evogram corpora`"""
 
-from __future__ import annotations
-
 import argparse
 
 from evogram.cli.output import show, show_table

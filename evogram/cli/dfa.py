@@ -1,7 +1,5 @@
 """`evogram dfa learn`, `problem`, `label` and `score`"""
 
-from __future__ import annotations
-
 import argparse
 import json
 from collections import Counter

@@ -1,7 +1,5 @@
 """`evogram diff`"""
 
-from __future__ import annotations
-
 import argparse
 import os
 import re

@@ -1,7 +1,5 @@
 """`evogram generate`"""
 
-from __future__ import annotations
-
 import argparse
 import hashlib
 import json

@@ -1,7 +1,5 @@
 """The texts that a saved model is tried on."""
 
-from __future__ import annotations
-
 import argparse
 import unicodedata
 from typing import TYPE_CHECKING

@@ -1,7 +1,5 @@
 """`evogram mutate`"""
 
-from __future__ import annotations
-
 import argparse
 import sys
 from collections import Counter

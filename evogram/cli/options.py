@@ -1,7 +1,5 @@
 """Arguments that several commands share. Those of a learner derive from its settings model."""
 
-from __future__ import annotations
-
 import argparse
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager

@@ -1,7 +1,5 @@
 """`evogram parse`"""
 
-from __future__ import annotations
-
 import argparse
 import json
 import os

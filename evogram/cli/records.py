@@ -1,7 +1,5 @@
 """An input and its parse tree as one line of JSON, for `evogram parse --json`."""
 
-from __future__ import annotations
-
 import json
 from functools import lru_cache, partial
 from json.encoder import encode_basestring_ascii as string

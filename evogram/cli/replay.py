@@ -1,7 +1,5 @@
 """`evogram replay`"""
 
-from __future__ import annotations
-
 import argparse
 
 from evogram import __version__

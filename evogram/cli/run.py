@@ -1,7 +1,5 @@
 """`evogram run`"""
 
-from __future__ import annotations
-
 import argparse
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """`evogram ui`"""
 
-from __future__ import annotations
-
 import argparse
 import signal
 from collections.abc import Callable

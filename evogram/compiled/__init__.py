@@ -4,12 +4,10 @@
 work more slowly. With NUMBA_DISABLE_JIT=1, kernels are ordinary functions.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -27,13 +25,11 @@ _UNCACHED = (
     "folder nor your cache folder can be written; set NUMBA_CACHE_DIR to a folder that can."
 )
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 
 def _if_possible(module: str) -> Any:
     try:
         return import_module(f"{__name__}.{module}")
-    except (ImportError, AttributeError):
+    except ImportError, AttributeError:
         return None
 
 
@@ -41,22 +37,22 @@ _tuning, _cache = _if_possible("tuning"), _if_possible("cache")
 _uncached: list[str] = []
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL, and may not allocate."""
     return cast(Function, _cached(function, "kernel"))
 
 
-def large_kernel(function: Function) -> Function:
+def large_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A `kernel` with many branches and no loops worth vectorising, which so compiles faster."""
     return cast(Function, _cached(function, "large"))
 
 
-def inner(function: Function) -> Function:
+def inner[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that only kernels call."""
     return cast(Function, _compiled(function, "inner"))
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a small, hot function into the kernels that call it."""
     return cast(Function, _compiled(function, "inlined"))
 

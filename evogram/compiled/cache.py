@@ -1,7 +1,5 @@
 """numba's cache, made never to give stale code and never to be a cause of failure."""
 
-from __future__ import annotations
-
 import logging
 from contextlib import suppress
 from functools import cache

@@ -1,7 +1,5 @@
 """A digest of all the source that a kernel's machine code may depend on."""
 
-from __future__ import annotations
-
 import ast
 import hashlib
 import re

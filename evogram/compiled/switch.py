@@ -1,7 +1,5 @@
 """Lets a kernel call one of several functions by its number."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import Any, cast
 

@@ -1,7 +1,5 @@
 """Shortens compiling by reaching into numba. Importing this fails if an internal is missing."""
 
-from __future__ import annotations
-
 from operator import attrgetter
 from types import SimpleNamespace
 from typing import Any

@@ -1,7 +1,5 @@
 """Runs a kernel as Python, with what numba gives it: fields as attributes, and wide integers."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import wraps
 from typing import Any

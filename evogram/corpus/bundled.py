@@ -1,7 +1,5 @@
 """The corpora that come with evogram: each is a folder in `evogram.corpora`."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from pathlib import Path
 

@@ -3,8 +3,6 @@
 A column that may hold labels is never dropped or guessed at: the user is asked.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Users' files as text, however they were compressed and encoded."""
 
-from __future__ import annotations
-
 import logging
 import re
 from pathlib import Path
@@ -49,7 +47,7 @@ def _decompressed(path: PathLike) -> bytes:
     with opened(path) as file:
         try:
             return read_limited(xopen(file, "rb", threads=0), path)
-        except (InputError, MemoryError):
+        except InputError, MemoryError:
             raise
         except Exception as error:  # Each decompressor has errors of its own.
             raise NotText(source_name(path), None, f"cannot be unpacked: {error}") from None

@@ -1,7 +1,5 @@
 """Which format a file has. One with two sensible readings is refused, and both are named."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence, Set
 from functools import partial

@@ -1,7 +1,5 @@
 """Event logs: a row for each event, and a column that says which trace it belongs to."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress

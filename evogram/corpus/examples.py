@@ -1,18 +1,15 @@
 """A corpus: examples with their labels and the places they came from."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Sequence, Sized
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple
 
 from evogram.errors import InputError
 
 Tokens = Literal["words", "text", "chars"]
 """Words split at whitespace; raw text; or raw text in which each character is a token."""
-Text = TypeVar("Text", bound=Sized)
 Span = tuple[int, int]
 """The first word of a constituent, and the word after its last."""
 
@@ -100,6 +97,6 @@ def excerpt(text: str, longest: int = 60) -> str:
     return repr(text) if len(text) <= longest else f"{text[:longest]!r}..."
 
 
-def by_length(text: Text) -> tuple[int, Text]:
+def by_length[Text: Sized](text: Text) -> tuple[int, Text]:
     """Sorts the shortest first, in an order that does not depend on the one they came in."""
     return len(text), text

@@ -1,7 +1,5 @@
 """Input/output traces in JSON and tables. Each step becomes one `input/output` word."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 
 from evogram.corpus.columns import LABEL_NAMES, TEXT_NAMES, Column, Table, plain_name

@@ -1,7 +1,5 @@
 """Which files of a folder are its samples, and which are strays."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections import Counter

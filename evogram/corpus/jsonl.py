@@ -1,7 +1,5 @@
 """JSON Lines and JSON lists. An entry is a string, a list of symbols, or an object with either."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 
@@ -55,7 +53,7 @@ def _parse(text: str, source: str, number: int) -> object:
     except json.JSONDecodeError as error:
         cause = f"not JSON: {error.msg} (column {error.colno})"
         raise InputError(source, number + error.lineno - 1, cause) from None
-    except (RecursionError, ValueError):
+    except RecursionError, ValueError:
         raise InputError(source, number, "the JSON is too deep, or a number too long") from None
 
 

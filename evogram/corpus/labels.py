@@ -1,7 +1,5 @@
 """The ways in which people write labels."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 from evogram.corpus.examples import excerpt

@@ -1,7 +1,5 @@
 """Files with one example a line: plain, `label length symbols`, `+ symbols` or `length symbols`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The options of reading, and the error that asks for one of them."""
 
-from __future__ import annotations
-
 import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """From a name or a path to a corpus: picks the reader, and checks what it read."""
 
-from __future__ import annotations
-
 import difflib
 import os
 import unicodedata

@@ -1,7 +1,5 @@
 """From a table of records to examples: the one path for CSV, TSV and JSON."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import replace
 

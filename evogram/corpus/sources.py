@@ -1,7 +1,5 @@
 """Reads files, folders and patterns, each with the reader of its format."""
 
-from __future__ import annotations
-
 import glob
 import os
 from collections.abc import Callable, Sequence, Set

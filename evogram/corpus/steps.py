@@ -3,8 +3,6 @@
 Whitespace and `%` in either part, and `/` in the input, are escaped as in a URL.
 """
 
-from __future__ import annotations
-
 import re
 from urllib.parse import quote
 

@@ -1,7 +1,5 @@
 """CSV and TSV: finds the separator and the header, and splits the rows into columns."""
 
-from __future__ import annotations
-
 import csv
 import io
 from collections import Counter

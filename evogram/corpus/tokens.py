@@ -1,7 +1,5 @@
 """Tells sentences of words from raw text."""
 
-from __future__ import annotations
-
 import heapq
 import re
 import unicodedata

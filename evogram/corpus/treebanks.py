@@ -1,7 +1,5 @@
 """Natural language: CoNLL-U files and bracketed trees, as words or as their tags."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from itertools import groupby

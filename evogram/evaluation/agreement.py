@@ -1,12 +1,10 @@
 """How far a grammar or automaton agrees with labelled examples, a reference or a judge."""
 
-from __future__ import annotations
-
 import random
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 from statistics import harmonic_mean
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 from evogram.corpus.examples import Example
 from evogram.dfa.mealy import MealyMachine
@@ -20,7 +18,7 @@ from evogram.models import accepts
 if TYPE_CHECKING:
     from evogram.dfa.automaton import Automaton
 
-    Model: TypeAlias = Grammar | Automaton
+    type Model = Grammar | Automaton
 
 SOLVED = 0.98
 DRAWS = (2000, 20_000)

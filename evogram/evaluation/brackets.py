@@ -1,7 +1,5 @@
 """Unlabelled bracket F1 against a treebank, beside that of right-branching trees."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 

@@ -1,7 +1,5 @@
 """The shortest texts that one model accepts and another does not, among samples of each."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import islice

@@ -4,8 +4,6 @@ Each model has settings: the weights of its mixture, or its discount. Neither is
 set for free: its probability is averaged over a grid of settings, which is again a distribution.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from itertools import product

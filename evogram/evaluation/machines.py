@@ -1,7 +1,5 @@
 """How far a Mealy machine agrees with a reference."""
 
-from __future__ import annotations
-
 import random
 
 from evogram.corpus.steps import join_step
@@ -19,7 +17,7 @@ def compare_machines(machine: MealyMachine, reference: MealyMachine, seed: int =
         for model in (machine, reference):
             outputs = [output for output in model.outputs(inputs) if output is not None]
             if len(outputs) == len(inputs):
-                text = " ".join(map(join_step, inputs, outputs))
+                text = " ".join(map(join_step, inputs, outputs, strict=True))
                 wrong.append(Disagreement(text, valid=model is reference))
     rng = random.Random(seed)
     walks = [_walk(reference, rng) for _ in range(WALKS)]

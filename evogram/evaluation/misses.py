@@ -1,7 +1,5 @@
 """Near misses: invalid texts that are one edit from a valid one."""
 
-from __future__ import annotations
-
 import random
 from collections.abc import Callable, Sequence
 

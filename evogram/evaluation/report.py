@@ -1,7 +1,5 @@
 """What an evaluation finds: figures, and the texts that the model gets wrong."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple

@@ -4,8 +4,6 @@ The smoothed model mixes three distributions: the grammar; the grammar with stra
 in at random; and single words in any order. None of them knows more of word order than the grammar.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """The baseline language model: trigrams with interpolated Kneser-Ney smoothing."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence

@@ -1,7 +1,5 @@
 """What each operator has done for a run."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 from evogram.evolve.genome import Ancestor, Genome

@@ -1,7 +1,5 @@
 """Corrects the shortest description where it follows the gaps in a small corpus."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from evogram.chart.packed import Array, Rules, pack

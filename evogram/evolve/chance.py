@@ -1,7 +1,5 @@
 """Whether the examples lack something by chance, or because the language does."""
 
-from __future__ import annotations
-
 from itertools import islice
 from math import e, log2
 

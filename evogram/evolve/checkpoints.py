@@ -1,8 +1,6 @@
 """Checkpoints that describe themselves: they name their terminals, as the control module does its
 features. So a new token class or a new mutation needs no migration."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

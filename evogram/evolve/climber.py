@@ -1,7 +1,5 @@
 """Drives the compiled climb from Python."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from math import ceil, inf, log
 from operator import itemgetter

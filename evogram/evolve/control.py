@@ -1,7 +1,5 @@
 """The paper's control module: a decision tree that learns from the run which offspring do well."""
 
-from __future__ import annotations
-
 import base64
 from collections.abc import Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """Subtree crossover between grammars that grew apart, and so number their nonterminals apart."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from itertools import count
 

@@ -1,7 +1,5 @@
 """A restart's curriculum: the shortest sentences first, and more whenever it stalls."""
 
-from __future__ import annotations
-
 from math import inf
 
 import numpy as np

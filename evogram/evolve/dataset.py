@@ -1,7 +1,5 @@
 """Which examples the search sees. A large corpus is stood in for by a batch of bounded size."""
 
-from __future__ import annotations
-
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """The default preset: a small population, restarts that learn parts, climbs for the fittest."""
 
-from __future__ import annotations
-
 import random
 from dataclasses import asdict, replace
 from functools import partial
@@ -88,7 +86,7 @@ class DefaultPreset:
                 sketch = from_rules(self._teacher.sketch).made_by("sketch", None)
                 climbs += [(sketch, self._task(sketch.rules, SKETCH_SHARE)) for _ in range(2)]
             reports = self._islands.run([task for _, task in climbs])
-            measured = map(self._judged, (genome for genome, _ in climbs), reports)
+            measured = map(self._judged, (genome for genome, _ in climbs), reports, strict=False)
             population = fittest([one for one in measured if one], self._used["population"])
             self._batch = replace(self._batch, fresh=self._batch.fresh[:0])
         self._population = population
@@ -204,7 +202,7 @@ class DefaultPreset:
         is_due = self._generation <= EARLY or self._generation % self._used["retrain_every"] == 0
         tasks = [task for _, task in climbs] + restarts
         reports = self._islands.run(tasks, self._retrain if is_due else None)
-        improved = list(map(self._judged, (genome for genome, _ in climbs), reports))
+        improved = list(map(self._judged, (genome for genome, _ in climbs), reports, strict=False))
         self._learn_from([genome for genome, _ in climbs], improved)
         self._restarts = [report.lineage for report in reports if report.lineage.seen is not None]
         self._finished = [one for one in reports[len(climbs) :] if one.lineage.seen is None]

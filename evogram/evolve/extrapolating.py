@@ -3,8 +3,6 @@
 A climb cannot: it drops every option that no example takes. So this is the very last step.
 """
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from functools import partial
 from itertools import pairwise

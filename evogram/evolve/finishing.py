@@ -1,7 +1,5 @@
 """From the search's best rules to the grammar that is handed out, which accepts every example."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Callable
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """What a grammar is worth before repair, and the user's own fitness in the place of ours."""
 
-from __future__ import annotations
-
 from functools import cached_property
 from math import isnan, log2
 from numbers import Real

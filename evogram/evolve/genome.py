@@ -4,8 +4,6 @@ A leaf is a terminal or refers to a nonterminal. A nonterminal with several rule
 node above them, so that a subtree carries a rule together with the rules that it needs.
 """
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property

@@ -1,7 +1,5 @@
 """One island's work in one generation, as a pure task that can run anywhere."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from math import inf, sqrt
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Runs the islands' tasks, counts their work, and teaches the mutation tree from their climbs."""
 
-from __future__ import annotations
-
 import random
 from collections.abc import Callable, Sequence
 

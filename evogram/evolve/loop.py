@@ -1,13 +1,9 @@
 """One generation, as every preset runs it. The preset's DEAP toolbox supplies the steps."""
 
-from __future__ import annotations
-
-from typing import Any, TypeVar
-
-Individual = TypeVar("Individual")
+from typing import Any
 
 
-def next_generation(toolbox: Any, population: list[Individual]) -> list[Individual]:
+def next_generation[Individual](toolbox: Any, population: list[Individual]) -> list[Individual]:
     """The population after one round. It is empty before the first.
 
     restart: population -> individuals that begin anew, on a part of the corpus

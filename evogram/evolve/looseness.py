@@ -1,7 +1,5 @@
 """Tells when a corpus has no small, exact grammar, from what evolution has made of it."""
 
-from __future__ import annotations
-
 import random
 from collections import Counter
 from itertools import pairwise

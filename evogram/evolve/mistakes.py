@@ -4,8 +4,6 @@ The search sets examples aside cheaply, or it would widen the grammar for each s
 a rule which only a few examples need. But a slip is one edit from a valid text, and they are not.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 

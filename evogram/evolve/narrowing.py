@@ -1,7 +1,5 @@
 """Takes back freedom that no example needs, which the shortest description can get for nothing."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable
 

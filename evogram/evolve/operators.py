@@ -1,7 +1,5 @@
 """Selection, crossover and mutation as a preset calls them: its own, or the user's, checked."""
 
-from __future__ import annotations
-
 import random
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial

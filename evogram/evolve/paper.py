@@ -1,7 +1,5 @@
 """The `paper` preset: Korkmaz and Üçoluk's genetic programming, with their parameters."""
 
-from __future__ import annotations
-
 import random
 from collections.abc import Callable
 from copy import deepcopy

@@ -1,7 +1,5 @@
 """A researcher's own operators, fitness and classifier: how they are named, found and blamed."""
 
-from __future__ import annotations
-
 import hashlib
 import importlib
 import inspect

@@ -1,7 +1,5 @@
 """All that is settled before the first generation: tokens, classes, and who teaches."""
 
-from __future__ import annotations
-
 import importlib
 import random
 from collections.abc import Callable

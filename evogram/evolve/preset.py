@@ -1,7 +1,5 @@
 """What the generation loop needs of a preset, and the step that both presets take alike."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 

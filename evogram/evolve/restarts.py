@@ -1,7 +1,5 @@
 """How one restart goes about learning. No one way suits every language, so each draws its own."""
 
-from __future__ import annotations
-
 import random
 from dataclasses import dataclass
 

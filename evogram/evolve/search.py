@@ -1,7 +1,5 @@
 """The generation loop, which both presets run on."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor

@@ -4,8 +4,6 @@ DEAP and users' operators call those functions. Seeding the generator that they 
 other thread change a result, and would change that thread's numbers too.
 """
 
-from __future__ import annotations
-
 import random
 import threading
 from collections.abc import Callable, Iterator

@@ -1,7 +1,5 @@
 """Finding and replacing the slots of finished rules."""
 
-from __future__ import annotations
-
 from evogram.chart.packed import Rules
 
 Slot = tuple[int, float, float]

@@ -1,7 +1,5 @@
 """When the default search has stopped improving."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from evogram.chart.packed import Rules

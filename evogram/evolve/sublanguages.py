@@ -5,8 +5,6 @@ with every other nonterminal as one opaque token, behind a mark for where the pa
 are short and repeat, and the bits that a part saves on them, the whole grammar saves too.
 """
 
-from __future__ import annotations
-
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence

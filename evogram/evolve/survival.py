@@ -1,7 +1,5 @@
 """Which grammars the default preset keeps: the fittest, with room for some that are unlike them."""
 
-from __future__ import annotations
-
 from evogram.evolve.genome import Genome
 from evogram.evolve.stopping import SAME
 

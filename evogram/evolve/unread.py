@@ -1,7 +1,5 @@
 """Much raw text is learned from a part of it: the rest is far quicker to check than to study."""
 
-from __future__ import annotations
-
 import zlib
 from collections import Counter
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Starting from a given grammar: a whole one is widened, and a partial one is completed."""
 
-from __future__ import annotations
-
 import threading
 import time
 from collections.abc import Callable, Iterator

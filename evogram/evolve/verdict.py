@@ -1,7 +1,5 @@
 """Says whether a learned grammar generalises, or only memorises its examples."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from evogram.chart.packed import Rules, pack

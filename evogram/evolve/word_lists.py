@@ -3,8 +3,6 @@
 Where a place happens to show some of a list's words, those make a shorter list, at almost no cost.
 """
 
-from __future__ import annotations
-
 from math import sqrt
 
 from evogram.chart.packed import FIRST_CLASS, START, PlainRule, Rules

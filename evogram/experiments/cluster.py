@@ -1,7 +1,5 @@
 """Work spread over a Dask cluster, whose workers may join and leave at any time."""
 
-from __future__ import annotations
-
 import logging
 import operator
 from collections.abc import Callable, Iterator, Sequence
@@ -12,7 +10,6 @@ from typing import Any
 from weakref import WeakSet
 
 from evogram.errors import EvogramError
-from evogram.search import Answer, Task
 
 log = logging.getLogger("evogram")
 
@@ -73,7 +70,9 @@ class DaskMapper:
         self._client = client
         self._warned = False
 
-    def __call__(self, work: Callable[[Task], Answer], tasks: Sequence[Task]) -> list[Answer]:
+    def __call__[Task, Answer](
+        self, work: Callable[[Task], Answer], tasks: Sequence[Task]
+    ) -> list[Answer]:
         calls = [partial(work, task) for task in tasks]
         if not self._has_workers():
             return [call() for call in calls]
@@ -81,9 +80,9 @@ class DaskMapper:
         while True:
             wait_briefly(self._client, futures, "ALL_COMPLETED")
             if all(future.done() for future in futures) or not self._has_workers():
-                return list(map(self._answer, futures, calls))
+                return list(map(self._answer, futures, calls, strict=True))
 
-    def _answer(self, future: Any, call: Callable[[], Answer]) -> Answer:
+    def _answer[Answer](self, future: Any, call: Callable[[], Answer]) -> Answer:
         if future.done():
             try:
                 answer: Answer = future.result(timeout=CONNECT_SECONDS)

@@ -1,7 +1,5 @@
 """An experiment's TOML file, and the combinations of values that it stands for."""
 
-from __future__ import annotations
-
 import difflib
 import itertools
 import math
@@ -154,7 +152,7 @@ def _assignment(text: str) -> tuple[str, Any]:
     key = key.strip().removeprefix("settings.").removeprefix("sweep.").replace("-", "_")
     try:
         return key, tomllib.loads(f"value = {value}")["value"]
-    except (tomllib.TOMLDecodeError, RecursionError):
+    except tomllib.TOMLDecodeError, RecursionError:
         # A shell takes the quotes off, as in corpus=english or corpus=[anbn,english].
         if value.startswith("[") and value.endswith("]"):
             return key, [part.strip() for part in value[1:-1].split(",")]

@@ -1,7 +1,5 @@
 """Doing one job, wherever that is."""
 
-from __future__ import annotations
-
 import threading
 import time
 from pathlib import Path

@@ -1,7 +1,5 @@
 """From a config to its jobs. Every setting and file is checked before anything runs."""
 
-from __future__ import annotations
-
 import difflib
 import hashlib
 import logging

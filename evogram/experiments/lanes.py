@@ -3,8 +3,6 @@
 Both give each job's record as it ends. They log nothing, as SQLite wants one writer.
 """
 
-from __future__ import annotations
-
 import logging
 import multiprocessing
 import os
@@ -58,7 +56,7 @@ class Lane:
         assert job is not None
         try:
             record: Record = self.connection.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             self.close()
             return failure(job, f"its process died with status {self.process.exitcode}")
         if record["closing"]["status"] == "KILLED":  # It would stop every later job at once.

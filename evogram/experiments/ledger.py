@@ -4,8 +4,6 @@ A run that has ended goes to a file first, and to MLflow second. Whenever the pr
 the next start finds the run in one or the other.
 """
 
-from __future__ import annotations
-
 import hashlib
 import json
 import logging
@@ -131,7 +129,7 @@ def _read(path: Path) -> Record:
     try:
         record: Record = json.loads(path.read_bytes())
         _finished_key(record)
-    except (ValueError, LookupError, TypeError):
+    except ValueError, LookupError, TypeError:
         raise InputError(path, None, "damaged; delete it to have its run done again") from None
     return record
 

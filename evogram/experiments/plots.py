@@ -1,7 +1,5 @@
 """Plots of an experiment as SVG: convergence, and solve rate against density."""
 
-from __future__ import annotations
-
 import io
 import math
 from collections.abc import Callable, Mapping, Sequence

@@ -1,7 +1,5 @@
 """The model that a recorded run found."""
 
-from __future__ import annotations
-
 import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING

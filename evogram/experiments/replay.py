@@ -1,7 +1,5 @@
 """Repeats a recorded run, from its parameters and the kept copy of its examples."""
 
-from __future__ import annotations
-
 import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple

@@ -1,7 +1,5 @@
 """The comparison of an experiment's runs: a table, CSV files and plots, saved and logged."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress

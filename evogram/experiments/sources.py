@@ -1,7 +1,5 @@
 """The keys of a config that say what is learned from, as opposed to how."""
 
-from __future__ import annotations
-
 from typing import NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator

@@ -1,7 +1,5 @@
 """Means with confidence intervals, a paired test with its effect size, and Holm's correction."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from math import inf, sqrt
 from typing import NamedTuple

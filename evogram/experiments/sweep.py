@@ -1,7 +1,5 @@
 """Runs what is missing of an experiment."""
 
-from __future__ import annotations
-
 import logging
 import threading
 from collections import Counter

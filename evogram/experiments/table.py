@@ -1,7 +1,5 @@
 """An experiment's runs, grouped by their settings and summed up."""
 
-from __future__ import annotations
-
 import csv
 import io
 import re
@@ -187,7 +185,9 @@ def group(runs: Iterable[Recorded], names: Sequence[str]) -> dict[Key, list[Reco
     for run in sorted(runs, key=lambda run: int(run.tags.get("position", 0))):
         groups[values_of(run, names)].append(run)
     ranks = [list(dict.fromkeys(column)) for column in zip(*groups, strict=True)]
-    return dict(sorted(groups.items(), key=lambda item: list(map(list.index, ranks, item[0]))))
+    return dict(
+        sorted(groups.items(), key=lambda item: list(map(list.index, ranks, item[0], strict=True)))
+    )
 
 
 def _cell(

@@ -1,7 +1,5 @@
 """What a metric's values can be, and when two runs' values are in the same unit."""
 
-from __future__ import annotations
-
 import re
 from math import inf
 

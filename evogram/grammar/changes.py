@@ -1,7 +1,5 @@
 """What was added to a grammar, as lines of a diff."""
 
-from __future__ import annotations
-
 import re
 
 from evogram.grammar.value import Grammar

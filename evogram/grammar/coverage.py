@@ -1,7 +1,5 @@
 """A few texts that between them use every rule."""
 
-from __future__ import annotations
-
 import random
 from collections import deque
 from heapq import heappop, heappush

@@ -4,8 +4,6 @@ The marks are those of Python's tokenizer and of Lark's `Indenter`: NEWLINE ends
 INDENT begins a deeper one, and a DEDENT closes each level that the next line leaves.
 """
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 from collections.abc import Iterator

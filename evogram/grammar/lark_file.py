@@ -1,7 +1,5 @@
 """Reading a user's Lark file as a `Grammar`."""
 
-from __future__ import annotations
-
 import re
 
 from evogram.errors import InputError

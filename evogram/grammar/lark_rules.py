@@ -1,7 +1,5 @@
 """From the syntax trees of a Lark file to rules, token classes and gaps."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from contextlib import suppress

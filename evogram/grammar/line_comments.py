@@ -1,7 +1,5 @@
 """Ignored comments that run to the end of their line, and leave that end to whatever wants it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from evogram.grammar.patterns import (

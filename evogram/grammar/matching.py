@@ -4,8 +4,6 @@ Each `Chars` in a pattern is a position (Glushkov's automaton). A state of the d
 automaton is the set of positions that may come next, and is built when a text first needs it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from math import log2

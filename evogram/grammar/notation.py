@@ -1,7 +1,5 @@
 """Rules written out with `?`, `*`, `+` and parentheses, for people and for EBNF-like formats."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections import Counter

@@ -1,7 +1,5 @@
 """Regular patterns over characters: what a token class is made of."""
 
-from __future__ import annotations
-
 import re
 import sys
 from bisect import bisect_right

@@ -1,7 +1,5 @@
 """Patterns written as Python regular expressions, safe between the slashes of a Lark file."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from evogram.grammar.patterns import ANY, SPACE, Chars, Choice, Concat, Pattern, Repeat, first_chars

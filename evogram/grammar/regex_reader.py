@@ -1,7 +1,5 @@
 """Python regular expressions read as patterns, by way of the standard library's own parser."""
 
-from __future__ import annotations
-
 import re
 import sys
 from functools import cache, lru_cache

@@ -1,7 +1,5 @@
 """New names for rules and token classes. The language and the probabilities stay."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """The parts of a grammar: symbols, rules, and what may stand between tokens."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from evogram.grammar.patterns import SPACE, Chars, Pattern, exactly

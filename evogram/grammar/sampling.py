@@ -1,7 +1,5 @@
 """Drawing texts from a grammar."""
 
-from __future__ import annotations
-
 import random
 from bisect import bisect
 from collections.abc import Callable, Iterable, Sequence

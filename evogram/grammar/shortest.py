@@ -1,7 +1,5 @@
 """What a lazy repeat means: text up to the first place where its terminator stands."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """Widening one grammar's gaps, so that they allow all that another's do."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from evogram.grammar.analysis.plain import Plain

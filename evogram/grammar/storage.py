@@ -1,11 +1,9 @@
 """The JSON file of a grammar; docs/exports.md describes it."""
 
-from __future__ import annotations
-
 import json
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from evogram.errors import InputError
 from evogram.grammar.analysis.pruning import terminals_of
@@ -30,7 +28,6 @@ FORMAT = "evogram-grammar"
 VERSION = 2
 """Version 2 adds `indentation`, `lengths` and a class's `usual`, and is written if any is there."""
 Fields = tuple[tuple[Rule, ...], bool, Gaps | None, Indentation | None, tuple[int, ...], str]
-T = TypeVar("T")
 
 
 def dumps(
@@ -132,13 +129,13 @@ def loads(text: str, source: str) -> Fields:
         raise InputError(source, None, f"a damaged grammar: {error}") from None
 
 
-def _of(kind: type[T], value: object) -> T:
+def _of[T](kind: type[T], value: object) -> T:
     if not isinstance(value, kind):
         raise ValueError(f"expected {kind.__name__}, found {json.dumps(value)[:40]}")
     return value
 
 
-def _between(low: float, value: T, high: float) -> T:
+def _between[T](low: float, value: T, high: float) -> T:
     if not isinstance(value, (int, float)) or not low <= value <= high:
         raise ValueError(f"expected a number from {low} to {high}, found {json.dumps(value)[:40]}")
     return value

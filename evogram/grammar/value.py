@@ -1,7 +1,5 @@
 """The `Grammar` value. What its methods need is built on first use and kept."""
 
-from __future__ import annotations
-
 import random
 from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass, replace

@@ -1,13 +1,9 @@
 """Tokens that pair up in every example: brackets, and keywords such as `if`, `then`, `else`."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
-from typing import TypeVar
 
-Token = TypeVar("Token")
 Sentences = Sequence[Sequence[str]]
 Brackets = dict[str, tuple[int, int]]
 """For a token, the kind of section that it closes and the kind that it opens; 0 for none."""
@@ -53,7 +49,9 @@ def _extended(
     return trial if concerned and broken <= min(tolerated, len(concerned) // 4) else found
 
 
-def groups(tokens: Sequence[Token], brackets: Mapping[Token, tuple[int, int]]) -> list[int] | None:
+def groups[Token](
+    tokens: Sequence[Token], brackets: Mapping[Token, tuple[int, int]]
+) -> list[int] | None:
     """For each position, where its section begins. None if the brackets do not balance."""
     opened, found = [(0, 0)], [0]
     for at, token in enumerate(tokens, 1):

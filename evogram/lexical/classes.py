@@ -1,7 +1,5 @@
 """The token classes that a search may choose from, fitted to the tokens of a corpus."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence

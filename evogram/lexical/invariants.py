@@ -1,7 +1,5 @@
 """Counts that every sentence keeps, as in "as many a as b", and stretches that keep them too."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Texts as the lattice of terminals that the chart reads."""
 
-from __future__ import annotations
-
 from itertools import accumulate
 from math import inf, log2
 

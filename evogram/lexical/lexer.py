@@ -1,7 +1,5 @@
 """Cuts raw text into tokens: runs of letters or digits, strings, comments, single characters."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence

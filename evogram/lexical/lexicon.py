@@ -1,7 +1,5 @@
 """The terminals of a corpus, numbered for the chart, and where they match in a text."""
 
-from __future__ import annotations
-
 import random
 import re
 from collections import Counter, defaultdict
@@ -114,7 +112,9 @@ class Lexicon:
         if self.lexer:
             return self.lexer.tokens(text)
         words = text.split()
-        return list(map(self._stand_ins.get, words, words)) if self._stand_ins else words
+        return (
+            list(map(self._stand_ins.get, words, words, strict=True)) if self._stand_ins else words
+        )
 
     def kind(self, token: str) -> str:
         """What a token is like: itself if it seems to have a role of its own, else its sort."""

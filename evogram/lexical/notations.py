@@ -1,7 +1,5 @@
 """Standard notations, such as dates and addresses. Each is one token, with classes of its own."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Between the `Grammar` that users see and the numbered rules that the search works on."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache

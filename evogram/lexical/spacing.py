@@ -1,7 +1,5 @@
 """Whether whitespace is free in raw text, going by the examples alone, and how it is written."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,5 @@
 """The bits that it takes to spell a token, as a literal or as a member of each class."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable
 from math import log2

@@ -4,8 +4,6 @@ The shortest description lists a value as soon as it repeats, though the next fi
 So each value is given its class before the search, which then spells it for nothing.
 """
 
-from __future__ import annotations
-
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """Stand-ins for the rarer words of a large vocabulary, so that a batch sees each often enough."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Container, Sequence
 

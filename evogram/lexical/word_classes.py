@@ -1,7 +1,5 @@
 """Groups of tokens that keep the same company: a newcomer's first guess at parts of speech."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """Fits a chain to a corpus: phrases, then clauses, then the states between their parts."""
 
-from __future__ import annotations
-
 import random
 from collections.abc import Callable
 from typing import NamedTuple

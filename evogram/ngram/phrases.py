@@ -1,7 +1,5 @@
 """Cuts sentences into phrases, taking a sentence's own edges as the model of a phrase's."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Sequence
 

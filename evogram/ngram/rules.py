@@ -4,8 +4,6 @@ A state also allows what the others of its group do, with the weight that Kneser
 The nonterminals are the states, then the groups, then the phrases.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

@@ -4,8 +4,6 @@ It starts with a state for each symbol, which remembers the last one. Then it me
 sends single steps to another state or to a new one, for as long as that saves bits.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from math import log
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Tells the answers that say nothing about a format's grammar, by asking about other words."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from evogram.corpus.examples import by_length

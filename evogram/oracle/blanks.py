@@ -1,7 +1,5 @@
 """Where whitespace is not free, asks place by place whether a grammar may have a blank."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from itertools import islice
 

@@ -4,8 +4,6 @@ An oracle that has died calls everything invalid, which looks like any other ans
 answer is known is asked again now and then, and all asking ends when such an answer changes.
 """
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait

@@ -1,7 +1,5 @@
 """The user's program as an oracle: exit status 0 means that the input is valid."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 import re

@@ -1,7 +1,5 @@
 """The shortest texts that a grammar's parts derive, and the shortest contexts that they have."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush

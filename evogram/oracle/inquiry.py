@@ -1,7 +1,5 @@
 """Puts questions about a grammar to the oracle, the most telling first."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, pairwise
 

@@ -1,7 +1,5 @@
 """Chooses which of the oracle's answers become examples."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any

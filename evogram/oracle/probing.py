@@ -1,7 +1,5 @@
 """First questions to an oracle: does it work, is whitespace free, and which words are keywords."""
 
-from __future__ import annotations
-
 import re
 import string
 from collections import Counter, defaultdict

@@ -1,7 +1,5 @@
 """The shortest texts that put each part of a grammar to the test, and that reach beyond it."""
 
-from __future__ import annotations
-
 import string
 from collections import defaultdict
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Cuts long seeds down to short valid texts, one for each pair of neighbouring tokens."""
 
-from __future__ import annotations
-
 from collections.abc import Generator, Iterator, Sequence
 from typing import NamedTuple
 
@@ -13,7 +11,7 @@ SHORT = 8  # tokens with which a text is left as it is
 LONGEST_SPAN = 400  # tokens around a pair in which cuts are looked for
 PATIENCE = 12  # refused cuts after which a text counts as shrunk
 
-Shrinking = Generator[str, bool, None]
+Shrinking = Generator[str, bool]
 
 
 class Piece(NamedTuple):

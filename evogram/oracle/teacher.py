@@ -1,7 +1,5 @@
 """Turns an oracle into labelled examples, a few between each two generations."""
 
-from __future__ import annotations
-
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress

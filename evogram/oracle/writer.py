@@ -1,7 +1,5 @@
 """Writes terminals as the text that an oracle is asked about."""
 
-from __future__ import annotations
-
 import random
 from collections import defaultdict
 from functools import cache

@@ -1,7 +1,5 @@
 """A search's state on disk, as JSON, so that a long run survives being killed."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 from pathlib import Path
@@ -67,7 +65,7 @@ def load_checkpoint(path: Path, subject: Subject, settings: SearchSettings) -> S
         if intact and version == 1:
             content["owner"] = _migrated_owner(content["owner"], subject, settings)
         saved = Saved.model_validate(content) if intact else None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         version, saved = VERSION, None
     if version > VERSION:
         raise InputError(path, None, "this checkpoint is from a newer evogram")

@@ -1,7 +1,5 @@
 """Care of the local SQLite store: creating it whole, upgrading it, and following its folder."""
 
-from __future__ import annotations
-
 import sqlite3
 from contextlib import closing
 from pathlib import Path

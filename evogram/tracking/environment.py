@@ -1,7 +1,5 @@
 """Where the MLflow store is, and the settings that keep MLflow quiet and off the network."""
 
-from __future__ import annotations
-
 import os
 import re
 import sqlite3

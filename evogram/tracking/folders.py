@@ -1,7 +1,5 @@
 """Where results are written. No earlier result is lost."""
 
-from __future__ import annotations
-
 import itertools
 import logging
 import re

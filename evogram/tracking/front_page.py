@@ -4,8 +4,6 @@ The UI keeps its view, its columns and its side panel in the browser's storage, 
 them. Without this, every page after the first invites the user to send a trace.
 """
 
-from __future__ import annotations
-
 from flask import Response, request
 from mlflow.server import app as pages
 from mlflow.server.fastapi_app import app

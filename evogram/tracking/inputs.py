@@ -3,8 +3,6 @@
 The copies stay in the runs folder: examples are never sent to a tracking server.
 """
 
-from __future__ import annotations
-
 import hashlib
 import json
 import logging

@@ -4,8 +4,6 @@ MLflow takes seconds to import and can hang on a locked store. In a process of i
 up no search, and when the search is killed outright it is still there to mark the run KILLED.
 """
 
-from __future__ import annotations
-
 import json
 import logging
 import queue

@@ -1,7 +1,5 @@
 """The description that the MLflow UI shows on a run's first page. It is Markdown."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 from textwrap import fill

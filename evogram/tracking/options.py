@@ -1,21 +1,17 @@
 """How a run is driven and where its results go. None of this changes what it learns."""
 
-from __future__ import annotations
-
 import difflib
 import threading
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from evogram.errors import EvogramError
 from evogram.search import Mapper
 from evogram.tracking.record import Recorder
-
-Model = TypeVar("Model", bound=BaseModel)
 
 
 class SettingError(EvogramError, ValueError):
@@ -55,7 +51,9 @@ class Options:
     """Takes the run's record in place of MLflow."""
 
 
-def configure(model: type[Model], keywords: Mapping[str, Any]) -> tuple[Model, Options]:
+def configure[Model: BaseModel](
+    model: type[Model], keywords: Mapping[str, Any]
+) -> tuple[Model, Options]:
     """Split a learner's keywords into its validated settings and the run's options."""
     names = {option.name for option in fields(Options)}
     refuse_unknown(keywords, [*model.model_fields, *names])
@@ -63,7 +61,7 @@ def configure(model: type[Model], keywords: Mapping[str, Any]) -> tuple[Model, O
     return settings, Options(**{k: v for k, v in keywords.items() if k in names})
 
 
-def validate(model: type[Model], values: Mapping[str, Any]) -> Model:
+def validate[Model: BaseModel](model: type[Model], values: Mapping[str, Any]) -> Model:
     """Build a model, or say in one line what is wrong."""
     refuse_unknown(values, model.model_fields)
     try:

@@ -1,7 +1,5 @@
 """Learned models as MLflow pyfunc models. They are stored as JSON, never as a pickle."""
 
-from __future__ import annotations
-
 import json
 import platform
 

@@ -1,7 +1,5 @@
 """Recorded runs, read back in bulk."""
 
-from __future__ import annotations
-
 import sqlite3
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor

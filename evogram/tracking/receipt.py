@@ -1,7 +1,5 @@
 """What a learner's result says about its run."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path

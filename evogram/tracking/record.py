@@ -1,7 +1,5 @@
 """What is recorded of a run, as plain JSON values, so that it can cross processes and machines."""
 
-from __future__ import annotations
-
 from typing import Literal, Protocol, TypedDict
 
 Task = Literal["cfg", "dfa"]

@@ -1,7 +1,5 @@
 """One run of a search, from its first event to its saved and recorded result."""
 
-from __future__ import annotations
-
 import logging
 import signal
 import threading
@@ -9,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Generic, Protocol, Self, TypeVar
+from typing import Protocol, Self
 
 from evogram import __version__
 from evogram.errors import EvogramError
@@ -27,25 +25,23 @@ from evogram.tracking.signals import Stop, stopping_on_signals
 from evogram.tracking.subject import Subject
 
 log = logging.getLogger("evogram")
-Settings = TypeVar("Settings", bound=SearchSettings)
-Outcome_co = TypeVar("Outcome_co", covariant=True)
 
 CHECKPOINT_SECONDS = 5.0
 LEAST_ADDRESS_SPACE = {"cfg": 900 * 10**6, "dfa": 600 * 10**6}
 DEFAULT_EXPERIMENTS = {"cfg": "grammars", "dfa": "automata"}
 
 
-class Search(Protocol[Outcome_co]):
+class Search[Outcome](Protocol):
     def prepare(self) -> None: ...
 
     def __iter__(self) -> Iterator[Progress]: ...
 
     def checkpoint(self) -> Checkpoint: ...
 
-    def outcome(self) -> Outcome_co: ...
+    def outcome(self) -> Outcome: ...
 
 
-class Run(Generic[Settings]):
+class Run[Settings: SearchSettings]:
     """Inside `with`: build a search, `drive` it, `save` its files, then `finish`."""
 
     def __init__(self, subject: Subject, settings: Settings, options: Options) -> None:
@@ -101,9 +97,9 @@ class Run(Generic[Settings]):
         if self._options.stop is None and cause not in (None, signal.SIGINT):
             signal.raise_signal(cause)
 
-    def drive(
-        self, search: Search[Outcome_co], watch: Callable[[int], None] | None = None
-    ) -> Outcome_co:
+    def drive[Outcome](
+        self, search: Search[Outcome], watch: Callable[[int], None] | None = None
+    ) -> Outcome:
         """Run a search to its end. The clock starts once its kernels are ready."""
         from evogram.compiled import announcing
 

@@ -1,7 +1,5 @@
 """The process that writes one live run to MLflow. See `live` for the other end."""
 
-from __future__ import annotations
-
 import json
 import os
 import queue

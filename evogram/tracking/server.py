@@ -1,7 +1,5 @@
 """The MLflow UI, served to this machine alone."""
 
-from __future__ import annotations
-
 import os
 import socket
 import subprocess

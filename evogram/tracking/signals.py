@@ -1,7 +1,5 @@
 """Ctrl-C and SIGTERM as a request to stop, so that the best result so far is kept."""
 
-from __future__ import annotations
-
 import signal
 import threading
 import time

@@ -1,7 +1,5 @@
 """The MLflow store: SQLite in the runs folder, or what MLFLOW_TRACKING_URI names."""
 
-from __future__ import annotations
-
 import json
 import math
 import socket
@@ -9,7 +7,6 @@ import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 import psutil
 
@@ -32,7 +29,6 @@ from evogram.tracking.record import Closing, Opening, Record, Step
 LONGEST_VALUE = 5000
 LONGEST_DIGEST = 32
 PAGE = 1000
-Entry = TypeVar("Entry")
 
 
 class Store:
@@ -157,7 +153,7 @@ class Store:
             self.client.log_artifacts(run_id, staging)
 
 
-def _every(search: Callable[..., PagedList[Entry]]) -> list[Entry]:
+def _every[Entry](search: Callable[..., PagedList[Entry]]) -> list[Entry]:
     found: list[Entry] = []
     token = None
     while True:
@@ -175,7 +171,7 @@ def _is_alive(identity: str) -> bool:
     try:
         process = psutil.Process(int(identity.partition("@")[0]))
         return _identity(process) == identity and process.status() != psutil.STATUS_ZOMBIE
-    except (psutil.Error, ValueError):
+    except psutil.Error, ValueError:
         return False
 
 

@@ -1,7 +1,5 @@
 """The control module's decision tree as SVG. matplotlib would take a second for each run."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 from xml.sax.saxutils import escape

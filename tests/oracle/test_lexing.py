@@ -19,7 +19,7 @@ def asking(parse):
     def is_valid(text):
         try:
             parse(text)
-        except (configparser.Error, ValueError):
+        except configparser.Error, ValueError:
             return False
         return True
 

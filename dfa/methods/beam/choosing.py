@@ -1,7 +1,5 @@
 """Picks the kind of evidence that suits a sample, by trying both on held-out parts of it."""
 
-from __future__ import annotations
-
 import math
 from functools import partial
 from typing import NamedTuple

@@ -4,8 +4,6 @@ Each step decides the blue edge with the most strings. There is one engine: the 
 from each member of the beam to the next, undoing and redoing the moves in which they differ.
 """
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The default method: one quick beam, then wider openings or rebuilding, as the sample needs."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass

@@ -5,8 +5,6 @@ there, or go to one particular state. So each word has its own odds of a loop, a
 destinations by a Chinese restaurant process. A transition that few traces use is decided by this.
 """
 
-from __future__ import annotations
-
 import math
 
 from evogram.compiled import inlined, inner, kernel

@@ -6,8 +6,6 @@ and those from which it is known to be rejected. They follow from the sets of th
 one shorter, as bit masks. One look-up for each string then weighs its edge against all states.
 """
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

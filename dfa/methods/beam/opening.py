@@ -5,8 +5,6 @@ only until its best member has far more evidence than chance gives. Members are 
 tables, ranked by their moves' log posterior plus the evidence in sight at their open edges.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from evogram.dfa.engine.graph import Graph

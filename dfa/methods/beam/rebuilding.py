@@ -3,8 +3,6 @@
 This is the paper's restart from a good prefix, where the prefix may be any part of the automaton.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

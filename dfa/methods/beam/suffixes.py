@@ -1,7 +1,5 @@
 """The distinct suffixes of a sample's strings, numbered from the shortest."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

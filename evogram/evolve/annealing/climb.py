@@ -1,7 +1,5 @@
 """The climb itself: simulated annealing over mutants that the control module has chosen."""
 
-from __future__ import annotations
-
 from math import inf, log
 from typing import NamedTuple
 

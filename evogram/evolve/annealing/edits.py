@@ -3,8 +3,6 @@
 A span is a range of slots within one rule. Its brackets balance.
 """
 
-from __future__ import annotations
-
 from evogram.chart.packed import (
     FIRST_CLASS,
     HOLE,

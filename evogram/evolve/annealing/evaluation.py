@@ -4,8 +4,6 @@ Most drafts are worse than the grammar they came from, so an evaluation gives up
 sentence that may not be repaired, or once a few witness sentences show that it will not do.
 """
 
-from __future__ import annotations
-
 from math import inf
 
 from evogram.chart.derivation import blame, clear_tallies, tally

@@ -1,7 +1,5 @@
 """What the control module sees of a mutant, and the compiled form of its tree."""
 
-from __future__ import annotations
-
 from math import log2
 from typing import NamedTuple
 

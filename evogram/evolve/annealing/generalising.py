@@ -1,7 +1,5 @@
 """Mutations that let a grammar derive more, by seeing two things as one or one thing as many."""
 
-from __future__ import annotations
-
 from evogram.chart.packed import (
     FIRST_CLASS,
     NONE,

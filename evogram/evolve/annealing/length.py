@@ -1,7 +1,5 @@
 """Description length: the bits to write a grammar, and to write the corpus's choices in it."""
 
-from __future__ import annotations
-
 from math import lgamma, log, log2
 
 from evogram.chart.derivation import repeat_bit

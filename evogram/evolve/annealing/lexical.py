@@ -1,7 +1,5 @@
 """Mutations that trade literals for token classes, and back."""
 
-from __future__ import annotations
-
 from evogram.chart.packed import (
     DELETED,
     FIRST_CLASS,

@@ -1,7 +1,5 @@
 """Chooses a mutation, and how the sentences that it breaks are to be repaired."""
 
-from __future__ import annotations
-
 from collections import namedtuple
 from collections.abc import Callable
 from typing import Any, NamedTuple

@@ -4,8 +4,6 @@ A remembered parse names each slot by its rule's digest, so it holds in any gram
 rules. It need not be the best parse any more, but it is a real one, so no bits are made up.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 from evogram.chart.derivation import clear_tallies, tally, transcribe

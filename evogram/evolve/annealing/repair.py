@@ -1,7 +1,5 @@
 """Adds the cheapest rules that let a sentence parse."""
 
-from __future__ import annotations
-
 from evogram.chart.derivation import add_missing_rules
 from evogram.chart.layout import Chart, Lattice
 from evogram.chart.packed import MOST_CLASSES, Packed

@@ -1,7 +1,5 @@
 """Mutations that say much the same in other rules."""
 
-from __future__ import annotations
-
 from evogram.chart.packed import (
     DELETED,
     FIRST_CLASS,

@@ -1,7 +1,5 @@
 """Mutations that let a grammar derive less. The parse that follows drops what is not needed."""
 
-from __future__ import annotations
-
 from evogram.chart.packed import (
     DELETED,
     FIRST_CLASS,

@@ -1,7 +1,5 @@
 """Puts an edited grammar into its plain form, without changing what it derives."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from evogram.chart.packed import (

@@ -1,7 +1,5 @@
 """The few sentences on which a mutant is tried first."""
 
-from __future__ import annotations
-
 from math import inf
 
 from evogram.compiled import inner

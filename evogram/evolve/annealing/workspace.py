@@ -1,7 +1,5 @@
 """The arrays that one climb works in."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Without an oracle: whether what the files never show is impossible, or only missing by chance."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from math import lgamma, log

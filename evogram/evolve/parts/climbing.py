@@ -1,7 +1,5 @@
 """Local search over a grammar of constructs: roles, ranks, and exceptions for a part."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 

@@ -1,7 +1,5 @@
 """The distinct sentences of each part, as arrays."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Gives the nodes of further files the variants that need the fewest new uses of slots."""
 
-from __future__ import annotations
-
 from collections.abc import Container, Mapping, Sequence
 from functools import cache
 

@@ -1,7 +1,5 @@
 """From a draft of rules to the grammar that is handed out."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 

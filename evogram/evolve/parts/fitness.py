@@ -1,7 +1,5 @@
 """Scores one grammar after another on some sentences. Only what changes is parsed again."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 

@@ -1,7 +1,5 @@
 """The genome of a grammar of constructs: a tree with a subtree of rules for each symbol."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """With an oracle: whether what the files never show is impossible, or only missing."""
 
-from __future__ import annotations
-
 import random
 from collections.abc import Callable, Sequence
 from math import log2

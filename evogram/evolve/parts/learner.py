@@ -4,8 +4,6 @@ Each stage has a share of the time. One that runs out of it, or of the oracle's 
 grammar that still accepts what it has read.
 """
 
-from __future__ import annotations
-
 import random
 import threading
 import time

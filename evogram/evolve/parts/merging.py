@@ -4,8 +4,6 @@ A slot shows only some of what it may take. Joining it to others is how the gram
 operand's slot is never asked to take an operator that its own outranks: that text has another tree.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass

@@ -9,8 +9,6 @@ A tree costs the bits for saying what fills each slot. Slots that are filled ali
 each falls back on the constructs that many slots take.
 """
 
-from __future__ import annotations
-
 from math import inf, lgamma, log
 from typing import Any, NamedTuple
 

@@ -5,8 +5,6 @@ members, into whole grammars. There are far more grafts than can be repaired, so
 picks among them by terminal counts, and MAXPARSE ranks the children.
 """
 
-from __future__ import annotations
-
 import random
 from collections import Counter
 from collections.abc import Callable

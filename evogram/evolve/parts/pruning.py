@@ -4,8 +4,6 @@ The trees gave one way to parse each file. Now that the slots take more, a rare 
 of a common one, and only makes the grammar longer and ambiguous. The chart parser finds out.
 """
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any

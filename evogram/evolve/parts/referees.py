@@ -1,7 +1,5 @@
 """Decides what the files leave open: by the oracle while that answers, and else by chance."""
 
-from __future__ import annotations
-
 import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress

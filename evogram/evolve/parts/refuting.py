@@ -3,8 +3,6 @@
 Slots were widened one at a time, so two widenings that are each right can be wrong together.
 """
 
-from __future__ import annotations
-
 import random
 from bisect import bisect
 from collections import Counter

@@ -1,7 +1,5 @@
 """Shares the time limit out among the stages of a run."""
 
-from __future__ import annotations
-
 import threading
 import time
 from collections.abc import Iterable, Iterator

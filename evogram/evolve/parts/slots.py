@@ -1,7 +1,5 @@
 """What each slot takes: the stages from a treebank to rules, and taking in further files."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator, Mapping
 

@@ -1,7 +1,5 @@
 """The files without their comments, and with one subtree's text in place of another's."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cache, reduce
 from itertools import accumulate

@@ -4,8 +4,6 @@ A node's features are the slot that it fills and the variant in each of its own 
 them exclude each other, the nodes are parted: a list of names is not a list of expressions.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from itertools import combinations

@@ -1,7 +1,5 @@
 """The tree of every file, as arrays by node."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple

@@ -3,8 +3,6 @@
 What is learned of any then holds for all, however rare.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Protocol
 

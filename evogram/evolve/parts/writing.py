@@ -1,7 +1,5 @@
 """From the classes of slots to rules. A class that includes another refers to it."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Mapping, Sequence, Set
 from itertools import combinations

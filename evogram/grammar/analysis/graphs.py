@@ -1,17 +1,13 @@
 """The fixed points that analyses of a grammar come down to, none of them recursive."""
 
-from __future__ import annotations
-
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from heapq import heapify, heappop, heappush
-from typing import TypeVar
-
-Node = TypeVar("Node", bound=Hashable)
-Masks = TypeVar("Masks", list[int], dict[int, int])
 
 
-def reachable(roots: Iterable[Node], neighbours: Callable[[Node], Iterable[Node]]) -> list[Node]:
+def reachable[Node: Hashable](
+    roots: Iterable[Node], neighbours: Callable[[Node], Iterable[Node]]
+) -> list[Node]:
     """The roots and all that they lead to, breadth first."""
     order = list(dict.fromkeys(roots))
     seen = set(order)
@@ -23,7 +19,9 @@ def reachable(roots: Iterable[Node], neighbours: Callable[[Node], Iterable[Node]
     return order
 
 
-def spread(masks: Masks, flows: Mapping[int, Iterable[int]]) -> Masks:
+def spread[Masks: (list[int], dict[int, int])](
+    masks: Masks, flows: Mapping[int, Iterable[int]]
+) -> Masks:
     """Lets the bits of each mask flow to the masks listed for it, until nothing changes."""
     queue = deque(node for node in flows if masks[node])
     queued = set(queue)
@@ -39,7 +37,9 @@ def spread(masks: Masks, flows: Mapping[int, Iterable[int]]) -> Masks:
     return masks
 
 
-def cheapest(rules: Sequence[tuple[Node, Sequence[Node], float]]) -> dict[Node, tuple[float, int]]:
+def cheapest[Node: Hashable](
+    rules: Sequence[tuple[Node, Sequence[Node], float]],
+) -> dict[Node, tuple[float, int]]:
     """For each head that derives anything, the least total cost and the index of the rule for it.
 
     A rule is a head, the heads that it needs, and its own cost. This is Knuth's generalisation of
@@ -67,7 +67,7 @@ def cheapest(rules: Sequence[tuple[Node, Sequence[Node], float]]) -> dict[Node, 
     return best
 
 
-def cycles(edges: Mapping[Node, Sequence[Node]]) -> list[list[Node]]:
+def cycles[Node: Hashable](edges: Mapping[Node, Sequence[Node]]) -> list[list[Node]]:
     """The strongly connected components that hold a cycle (Kosaraju's algorithm)."""
     finished: list[Node] = []
     seen: set[Node] = set()

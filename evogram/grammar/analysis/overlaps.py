@@ -1,7 +1,5 @@
 """Which terminals match all that others do, as a class of names does a keyword."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from evogram.grammar.matching import Matcher

@@ -1,7 +1,5 @@
 """A grammar as plain probabilistic BNF over integers, which parsing and sampling work on."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property

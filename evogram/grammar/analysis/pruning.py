@@ -1,7 +1,5 @@
 """Dropping what can take no part in a derivation."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 

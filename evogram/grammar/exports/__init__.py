@@ -1,7 +1,5 @@
 """One writer for each format that other tools read."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import partial
 from importlib import import_module

@@ -5,8 +5,6 @@ right tokens, terminals are lexer rules. Otherwise each token is one character. 
 parser's rules either way, so that a fuzzer writes them.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from evogram.grammar.analysis.plain import Plain

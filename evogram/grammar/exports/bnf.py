@@ -1,7 +1,5 @@
 """Plain BNF with names, for formats that have no `?`, `+` or sets of characters."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice, product

@@ -1,7 +1,5 @@
 """EBNF as the W3C's XML specification writes it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

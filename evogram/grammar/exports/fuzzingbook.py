@@ -1,7 +1,5 @@
 """The grammar dictionary of The Fuzzing Book, as JSON."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 

@@ -5,8 +5,6 @@ another. So every symbol is taken without the empty text, and where its first or
 may or may not be a word character, and that matters, it is split into variants by these edges.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto

@@ -4,8 +4,6 @@ llguidance makes each rule that is not recursive into one token, and reads token
 tokens that could run on into what follows are split up, and other rules made to look recursive.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from string import hexdigits
 

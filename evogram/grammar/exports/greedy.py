@@ -1,7 +1,5 @@
 """When a regular expression's one greedy match can stand for all the matches of a pattern."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from functools import cache
 

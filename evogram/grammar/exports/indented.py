@@ -1,7 +1,5 @@
 """A grammar with indentation, for Lark's `Indenter`. That needs Lark's basic lexer."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 
 from evogram.grammar.analysis.pruning import replaced

@@ -1,7 +1,5 @@
 """Whether a Lark grammar also works with Lark's much faster LALR parser."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 from lark import Lark

@@ -4,8 +4,6 @@ A token class is one regular expression where that is exact, and rules over char
 Gaps are `%ignore`d if every class is such an expression, and written into the rules otherwise.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 

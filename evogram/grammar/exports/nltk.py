@@ -3,8 +3,6 @@
 There are no empty rules, which NLTK's probabilistic parsers ignore, except for the empty text.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from evogram.grammar.analysis.pruning import terminals_of

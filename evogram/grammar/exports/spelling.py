@@ -1,7 +1,5 @@
 """Token classes written as rules over single characters."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 
 from evogram.grammar.analysis.pruning import replaced, terminals_of

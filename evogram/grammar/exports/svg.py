@@ -1,7 +1,5 @@
 """Railroad diagrams, one under another in one SVG picture."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from html import escape as escape_markup
 from typing import Any

@@ -1,7 +1,5 @@
 """Rules fit for top-down parsers: no left recursion, and no loop over what can match nothing."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 

@@ -1,7 +1,5 @@
 """Variants of a user's own texts, for fuzzing: valid ones, or ones that are broken in one place."""
 
-from __future__ import annotations
-
 import logging
 import random
 from collections.abc import Callable, Iterator, Mapping, Sequence

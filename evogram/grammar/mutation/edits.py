@@ -1,7 +1,5 @@
 """Edits that keep a text in the language: each puts one derivation of a symbol for another."""
 
-from __future__ import annotations
-
 import random
 from collections import defaultdict
 from collections.abc import Iterable, Sequence

@@ -1,7 +1,5 @@
 """Edits that are likely to break a text in one place, to reach the error paths of a parser."""
 
-from __future__ import annotations
-
 import string
 
 from evogram.grammar.mutation.edits import Edit, Editor

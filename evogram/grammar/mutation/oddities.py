@@ -1,7 +1,5 @@
 """Members of a token class at its edges, which samples and real files seldom have."""
 
-from __future__ import annotations
-
 import random
 
 from evogram.grammar.patterns import Chars, Choice, Concat, Pattern, Repeat

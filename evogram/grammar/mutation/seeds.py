@@ -1,7 +1,5 @@
 """A text with the span of every part of its derivation, lists and options included."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import NamedTuple
 

@@ -5,8 +5,6 @@ Rules are opened from their first symbol upwards, so nothing is predicted one ru
 Costs are in bits. Shorter spans are settled first, and a span's cycles run until they converge.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from heapq import heapify, heappop, heappush
 from math import inf, log2

@@ -4,8 +4,6 @@
 quadratic number of steps, each on all origins at once. It is made anew for each text.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Parse trees as flat outlines. Texts that differ only in their values are parsed once."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """Where a left-corner parser can be within one goal, and where each symbol takes it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
 from evogram.grammar.parsing.trie import Trie

@@ -1,12 +1,10 @@
 """Feeding a text to the recogniser, as words or as characters."""
 
-from __future__ import annotations
-
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
-from typing import NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol
 
 from evogram.grammar.matching import Matcher, State
 from evogram.grammar.parsing.dense import DenseColumn, DenseRecogniser
@@ -16,10 +14,9 @@ from evogram.grammar.patterns import NOTHING
 from evogram.grammar.rules import Gaps, Literal, Terminal, TokenClass, pattern_of
 
 WORD = re.compile(r"\S+")
-C = TypeVar("C", Column, DenseColumn)
 
 
-class Engine(Protocol[C]):
+class Engine[C: (Column, DenseColumn)](Protocol):
     def begin(self) -> C: ...
     def shift(self, column: C, terminals: int) -> C: ...
     def merge(self, one: C, other: C) -> C: ...
@@ -60,7 +57,7 @@ class Reader(ABC):
             return self.feed(text, DenseRecogniser(self.trie))
 
     @abstractmethod
-    def feed(
+    def feed[C: (Column, DenseColumn)](
         self,
         text: str,
         recogniser: Engine[C],
@@ -75,7 +72,7 @@ class WordReader(Reader):
     def _vocabulary(self) -> Vocabulary:
         return Vocabulary(self._plain.terminals)
 
-    def feed(
+    def feed[C: (Column, DenseColumn)](
         self,
         text: str,
         recogniser: Engine[C],
@@ -107,7 +104,7 @@ class TextReader(Reader):
         self._is_word = lru_cache(1 << 16)(self._gaps.word_chars.__contains__)
         self._matcher = Matcher([*map(pattern_of, self._plain.terminals), self._gaps.filler])
 
-    def feed(
+    def feed[C: (Column, DenseColumn)](
         self,
         text: str,
         recogniser: Engine[C],

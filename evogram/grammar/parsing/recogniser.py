@@ -10,8 +10,6 @@ prefix of the text. Frames and columns are known by their content, not by their 
 Where ambiguity leaves too little to share, it gives up by raising `Overgrown`.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Why a text is not in the language."""
 
-from __future__ import annotations
-
 import re
 
 from evogram.errors import EvogramError

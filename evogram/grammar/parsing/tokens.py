@@ -1,7 +1,5 @@
 """A text as a lattice of tokens, for the chart. A position is the offset just after a token."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 

@@ -1,7 +1,5 @@
 """The columns along one text, from which its variants are read without beginning again."""
 
-from __future__ import annotations
-
 from functools import cache
 from typing import Any
 

@@ -1,7 +1,5 @@
 """From the chart's best paths to Lark trees."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from math import inf
 from typing import Any

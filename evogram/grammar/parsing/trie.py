@@ -1,7 +1,5 @@
 """Rule bodies as prefix tries, so that rules which begin alike are parsed as one."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from functools import cache
 from math import log2

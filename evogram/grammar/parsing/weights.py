@@ -1,7 +1,5 @@
 """What the chart needs to know of a grammar besides its trie, worked out when first asked for."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from functools import cache, cached_property, lru_cache, reduce
 from math import log2

@@ -1,7 +1,5 @@
 """Rewriting a grammar, without changing its language, into the form that a person would write."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence, Set
 
 from evogram.grammar.notation import Layout

@@ -4,8 +4,6 @@ The recogniser does the work, on a grammar of sentential forms: each symbol of t
 a terminal that stands for itself. To test a rule, its ending is taken out of the trie.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from itertools import product
 from math import prod

@@ -4,8 +4,6 @@ Symbols are integers: terminals are negative, the start is 0. An item's code is 
 four, plus `SKIP` and `REPEAT`. A rule is a `Shape` (its codes) with its `Odds`.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Set
 from itertools import chain
@@ -146,7 +144,11 @@ class Draft:
             )
 
         return tuple(
-            Rule(names[head], tuple(map(item, shape, odds.chances)), _rounded(odds.weight))
+            Rule(
+                names[head],
+                tuple(map(item, shape, odds.chances, strict=True)),
+                _rounded(odds.weight),
+            )
             for head, own in self.heads.items()
             for shape, odds in own.items()
         )
@@ -168,7 +170,7 @@ def _encoded(rule: Rule, numbers: Mapping[Symbol, int]) -> tuple[Shape, Odds]:
             for i in rule.body
         ]
     )
-    shape = tuple(map(code_of, [numbers[item.symbol] for item in rule.body], chances))
+    shape = tuple(map(code_of, [numbers[item.symbol] for item in rule.body], chances, strict=True))
     return shape, Odds(max(rule.weight, RAREST), chances)
 
 

@@ -1,7 +1,5 @@
 """Rules that differ in one short part, written as one rule with a choice: `a (x | y) b`."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 

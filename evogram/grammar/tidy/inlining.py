@@ -1,7 +1,5 @@
 """Removing nonterminals that say nothing."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Set
 
 from evogram.grammar.tidy.draft import (

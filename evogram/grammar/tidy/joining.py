@@ -1,7 +1,5 @@
 """Literals that always follow each other in raw text, written as one: `"!" "="` is `"!="`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby

@@ -1,7 +1,5 @@
 """How often rules are used and how long texts are, on average: what rewriting has to keep."""
 
-from __future__ import annotations
-
 from math import inf
 
 from evogram.grammar.analysis.graphs import cheapest
@@ -104,7 +102,9 @@ def _tilted_rule(
 
     growth = sum(least[code >> 2] for code in shape if not code & SKIP) + STEP - shortest
     factors = (factor(max(least[code >> 2], 1)) for code in shape)
-    return shape, Odds(odds.weight * factor(growth), tuple(map(_tilted, odds.chances, factors)))
+    return shape, Odds(
+        odds.weight * factor(growth), tuple(map(_tilted, odds.chances, factors, strict=True))
+    )
 
 
 def _tilted(chances: Chances, factor: float) -> Chances:

@@ -1,7 +1,5 @@
 """Recursion that is only a list, written as `x+` or `x*`."""
 
-from __future__ import annotations
-
 from itertools import product
 
 from evogram.grammar.analysis.plain import RAREST

@@ -1,7 +1,5 @@
 """Names for nonterminals, taken from what their rules contain and where they are used."""
 
-from __future__ import annotations
-
 import unicodedata
 from collections.abc import Container, Iterable, Iterator
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Two rules that differ by one part, written as one rule with `x?`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from evogram.grammar.tidy.draft import Alternatives, Draft, Odds, Shape, add

@@ -1,7 +1,5 @@
 """Telling nonterminals apart by content alone, which merges equal ones and fixes an order."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from evogram.grammar.analysis.graphs import cycles

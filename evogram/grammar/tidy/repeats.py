@@ -1,9 +1,6 @@
 """A repeat and its neighbours, written the shortest or most usual way."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TypeVar
 
 from evogram.grammar.tidy.draft import (
     ONCE,
@@ -19,7 +16,6 @@ from evogram.grammar.tidy.draft import (
     repeating,
 )
 
-T = TypeVar("T")
 Rewrite = Callable[[Draft, int, Shape, Odds], tuple[Shape, Odds]]
 
 
@@ -98,7 +94,7 @@ def _is_separator(draft: Draft, code: int) -> bool:
     return not code & 3 and all(len(shape) == 1 and shape[0] < 0 for shape in options)
 
 
-def _rotated(parts: tuple[T, ...], size: int) -> tuple[T, ...]:
+def _rotated[T](parts: tuple[T, ...], size: int) -> tuple[T, ...]:
     return parts[-size:] + parts[:-size]
 
 

@@ -4,8 +4,6 @@ A rule's construct is read from its marks and keywords. A rule of one nontermina
 one's constructs, so each head has a mix of them, and its role follows from the mix.
 """
 
-from __future__ import annotations
-
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping

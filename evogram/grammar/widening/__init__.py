@@ -1,7 +1,5 @@
 """Widening a grammar so that it accepts further texts, and as little else as will do."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """A search knows nothing of declared comments, so it is shown neither them nor their rule."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from evogram.grammar.analysis.pruning import terminals_of

@@ -4,8 +4,6 @@ A search is free to go round what it was given, with a class of its own for a de
 with another start rule. Each detour that the examples do not need is taken out.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Adding to a grammar's rules. Each step keeps all that they derived before."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """Whether a span is a whole as the text is laid out: one that is not makes a poor rule."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from math import inf
 

@@ -4,8 +4,6 @@ It is a uniform-cost search, in which a repair that was made before is free. The
 repaired text shows which rule stood at each repair. That rule gets what the text really had there.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from heapq import heappop, heappush
 from itertools import count

@@ -1,7 +1,5 @@
 """A stretch of text as the body of a rule: the fewest known symbols, and new tokens between."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Which rule a repair belongs to, as the tree of the repaired text shows."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Where a text leaves the language, and what in its place would let parsing go on."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from itertools import islice, product, takewhile
 from math import inf

@@ -1,7 +1,5 @@
 """What can take the place of a span: a rule, one token or nothing; and how well each suits it."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from math import inf, log2

@@ -1,7 +1,5 @@
 """Finds the scanner for some files. Candidates compete, and an oracle may veto any."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """Tells keywords from names. A word may be the one in some places and the other elsewhere."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field

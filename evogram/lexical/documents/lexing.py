@@ -1,9 +1,7 @@
 """All that is settled about a format's tokens, from some of its files."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from evogram.grammar.indentation import DEDENT, INDENT, NEWLINE
 from evogram.grammar.rules import Gaps, Terminal
@@ -13,7 +11,6 @@ from evogram.lexical.documents.nesting import Nesting, Section
 from evogram.lexical.documents.scanner import Token
 from evogram.lexical.documents.terminals import Terminals
 
-T = TypeVar("T")
 _WITHOUT_MARKS = dict.fromkeys(map(ord, NEWLINE + INDENT + DEDENT))
 
 
@@ -61,7 +58,7 @@ class Lexing:
         text = indentation.marked(text).text if indentation else text
         return text, self.scanner.scan(text)
 
-    def _asking(self, step: Callable[[Check | None], T]) -> T:
+    def _asking[T](self, step: Callable[[Check | None], T]) -> T:
         try:
             return step(self._check)
         except Unanswered:

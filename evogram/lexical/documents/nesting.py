@@ -4,8 +4,6 @@ A closer belongs to those openers whose counts add up to its own in every senten
 first, then tags and keywords, among which `end` may close `if`, `for` and `function` alike.
 """
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Comments and strings: stretches of free text between two marks."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 
@@ -38,7 +36,7 @@ class Region(NamedTuple):
 
 COMMENTS = (
     *map(Region, ("--[[", "<!--", "/*", "(*", "{#", "{-", "#|", "#="),
-                 ("]]", "-->", "*/", "*)", "#}", "-}", "|#", "=#")),
+                 ("]]", "-->", "*/", "*)", "#}", "-}", "|#", "=#"), strict=True),
     *map(Region, ("//", "--", "#", ";", "%", "!")),
 )  # fmt: skip
 """The marks that are in common use. They are only candidates: the files decide."""

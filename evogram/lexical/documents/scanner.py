@@ -1,7 +1,5 @@
 """Cuts a file into tokens, each with the kind of gap before it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass

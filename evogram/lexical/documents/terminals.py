@@ -4,8 +4,6 @@ A class is as wide as its convention allows and the oracle bears out. Its `usual
 samples are drawn from, is a plain part of it with strings about as long as those in the files.
 """
 
-from __future__ import annotations
-
 import re
 import string
 from collections import Counter, defaultdict

@@ -1,7 +1,5 @@
 """The parts of a format that an oracle reveals: sorts of phrase, and their constructs."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple

@@ -3,8 +3,6 @@
 Slots that have taken the same constructs so far form a group, and one of them answers for all.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from evogram.oracle.survey.constructs import WHOLE, Construct, Judge

@@ -1,7 +1,5 @@
 """What brackets say about a text's parts. A text's own edges, NONE, count as brackets."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass

@@ -4,8 +4,6 @@ A stretch belongs to a sort if the two can take each other's places. The first s
 single tokens, such as names. The others are of what fills a pair of brackets or a whole text.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field

@@ -4,8 +4,6 @@ A nonterminal is a set of constructs that some slot takes. Where two constructs 
 as operators do, the one that fits in fewer places binds looser, so a text has few parses.
 """
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 

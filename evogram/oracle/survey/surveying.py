@@ -1,7 +1,5 @@
 """From texts to constructs, to the slots that they fit, to a sketch and its evidence."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Iterator
 

@@ -78,7 +78,7 @@ def test_the_lalr_export_lacks_little_and_adds_nothing_or_is_refused(cases, monk
             refused += "too ambiguous" in str(error)
             continue
         found = verdicts_of(Lark(exported, parser="lalr"), texts)
-        assert all(map(le, found, verdicts)), exported
+        assert all(map(le, found, verdicts, strict=True)), exported
         ours, theirs = ours + verdicts, theirs + found
     assert sum(theirs) > 0.9 * sum(ours) and 0 < refused < 15
 

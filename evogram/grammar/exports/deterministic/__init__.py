@@ -1,7 +1,5 @@
 """Lark, for `Lark(text, parser="lalr")`, even if the grammar is ambiguous."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 

@@ -7,8 +7,6 @@ are opened within the caller's readings instead. Stacks are bounded, so a text m
 none is gained.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field

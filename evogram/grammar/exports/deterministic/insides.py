@@ -1,7 +1,5 @@
 """Finding where a grammar nests. An *inside* is what follows an opening token, up to its closer."""
 
-from __future__ import annotations
-
 from collections.abc import Container, Iterator, Sequence
 from itertools import pairwise
 

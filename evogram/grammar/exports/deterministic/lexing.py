@@ -1,7 +1,5 @@
 """Terminals for Lark's contextual lexer, which takes the first that matches."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping, Sequence
 
 from evogram.grammar.exports.lark import boundary, fillers_of, slashed, with_longest_first

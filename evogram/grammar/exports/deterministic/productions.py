@@ -1,7 +1,5 @@
 """The automaton as rules without an LALR conflict: a nonterminal is a state and its result."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator, Mapping
 

@@ -1,7 +1,5 @@
 """The stacks of a top-down parser, bounded so that there are only finitely many."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from functools import cache
 
