@@ -29,8 +29,6 @@ COMMANDS = {
     "replay": "repeat a recorded run",
     "ui": "open the recorded runs in the MLflow UI",
 }
-_OPTIONAL_INPUTS = {"check": "file", "parse": "text", "evaluate": "test"}
-"""argparse leaves these over if an option stands between them and the model."""
 USER_ERROR, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
 
 
@@ -79,13 +77,7 @@ def parse_arguments(arguments: list[str]) -> argparse.Namespace:
             module = import_module(f"evogram.cli.{name}")
             module.configure(command)
             command.set_defaults(command_main=module.main)
-    args, rest = parser.parse_known_args(arguments or ["--help"])
-    inputs = _OPTIONAL_INPUTS.get(arguments[0])
-    if rest and (not inputs or any(word.startswith("-") and word != "-" for word in rest)):
-        parser.error(f"unrecognized arguments: {' '.join(rest)}")
-    if inputs:
-        setattr(args, inputs, [*getattr(args, inputs), *rest])
-    return args
+    return parser.parse_args(arguments or ["--help"])
 
 
 def _open_closed_streams() -> None:

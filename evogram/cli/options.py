@@ -57,10 +57,11 @@ def add_examples(
     """An argument that names files of examples, and `others`: options that name more of them.
 
     A shell may expand any of them to many files. After the argument, an option takes all that
-    follow it. Before it, an option takes one, and so the argument must have only one too.
+    follow it. Before one that is required, an option takes one, and the argument only one too.
     """
+    taken = 1 if count == "+" else "+"
     options = [
-        parser.add_argument(f"--{option}", action="extend", nargs=1, metavar="FILE", help=words)
+        parser.add_argument(f"--{option}", action="extend", nargs=taken, metavar="FILE", help=words)
         for option, words in others.items()
     ]
 

@@ -57,6 +57,8 @@ class CachedOracle:
         self._raised: Exception | None = None
         self._unconfirmed: list[str] = []
         """The texts refused since the oracle last accepted one."""
+        self._overtaken: list[str] = []
+        """Those still being answered when it was asked that one: it may have died in between."""
 
     @property
     def first_error(self) -> Exception | str | None:
@@ -117,26 +119,29 @@ class CachedOracle:
         while waiting and not self.exhausted and not until():
             self.calls += 1
             self._note(text := waiting.popleft(), self._answer(text, text in self.answers))
-        for text in self._unconfirmed if self.fault else ():
-            self.answers.pop(text, None)
-            self.failures.pop(text, None)
+        for text in self._unconfirmed + self._overtaken if self.fault else ():
+            if not self.answers.get(text):
+                self.answers.pop(text, None)
+                self.failures.pop(text, None)
 
     def _ask_in_threads(self, waiting: deque[str], until: Callable[[], bool]) -> None:
         # Answers are noted in the order asked, so that nothing depends on the threads' timing.
-        asked: deque[tuple[str, Future[bool | EvogramError]]] = deque()
-        running: set[Future[bool | EvogramError]] = set()
+        asked: deque[tuple[str, Future[bool | EvogramError], list[str]]] = deque()
+        running: dict[Future[bool | EvogramError], str] = {}
         with ThreadPoolExecutor(self.workers, "evogram-oracle") as pool:
             try:
                 while (asked or (waiting and not self.exhausted)) and not (self.fault or until()):
                     while waiting and len(running) < self.workers and not self.exhausted:
                         text = waiting.popleft()
-                        asked.append((text, pool.submit(self._answer, text, text in self.answers)))
-                        running.add(asked[-1][1])
+                        call = pool.submit(self._answer, text, text in self.answers)
+                        asked.append((text, call, list(running.values())))
+                        running[call] = text
                         self.calls += 1
-                    running = wait(running, POLL_SECONDS, FIRST_COMPLETED).not_done
+                    for call in wait(running, POLL_SECONDS, FIRST_COMPLETED).done:
+                        del running[call]
                     while asked and asked[0][1].done() and not self.fault:
-                        text, call = asked.popleft()
-                        self._note(text, call.result())
+                        text, call, beside = asked.popleft()
+                        self._note(text, call.result(), beside)
                         # Hangs are slow, so find out at once whether everything hangs.
                         valid = self._known(True) if self.failures.get(text) == "hang" else None
                         waiting.extendleft([] if valid is None else [valid])
@@ -146,7 +151,7 @@ class CachedOracle:
                     self._command.interrupt()
                     wait(running, POLL_SECONDS)
 
-    def _note(self, text: str, answer: bool | EvogramError) -> None:
+    def _note(self, text: str, answer: bool | EvogramError, beside: Sequence[str] = ()) -> None:
         if isinstance(answer, EvogramError):
             self.fault = OracleFailure(str(answer))
         elif text not in self.answers:
@@ -155,7 +160,7 @@ class CachedOracle:
         elif self.answers[text] != answer:
             self.fault = OracleFailure(self._change(text, answer))
         if answer is True and not self.fault:
-            self._unconfirmed.clear()
+            self._unconfirmed, self._overtaken = [], list(beside)
 
     def _change(self, text: str, answer: bool) -> str:
         how = {"crash": "crashes on", "hang": "hangs on"}.get(self.failures.pop(text, ""))

@@ -1,6 +1,7 @@
 import itertools
 import json
 import random
+import threading
 
 import pytest
 
@@ -22,6 +23,22 @@ def test_a_dead_oracles_answers_are_dropped_and_it_is_asked_no_more(workers):
     assert False not in oracle.ask(NUMBERS)
     assert "now rejects '0', which it accepted" in str(oracle.fault)
     assert oracle.exhausted and oracle.calls < 100
+
+
+def test_an_answer_does_not_vouch_for_a_refusal_that_came_after_it():
+    has_died = threading.Event()
+
+    def check(text):
+        if text == "2":
+            has_died.set()
+            return True
+        if text == "1":
+            has_died.wait(60)
+        return not has_died.is_set()
+
+    oracle = CachedOracle(check, workers=2)
+    oracle.ask(["0"]), oracle.ask(["1", "2"]), oracle.ask_again("0")
+    assert oracle.fault and oracle.answers == {"0": True, "2": True}
 
 
 def test_an_oracle_that_comes_to_accept_everything_is_found_out():
