@@ -135,7 +135,7 @@ def test_a_long_grammar_is_saved_whole_but_printed_in_part_on_a_terminal(command
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on the address space")
-@pytest.mark.parametrize("kilobytes", [300_000, 1_000_000])
+@pytest.mark.parametrize("kilobytes", [300_000, 500_000, 1_000_000])
 def test_with_little_memory_it_works_or_says_so(kilobytes):
     learn = f"{sys.executable} -m evogram learn in.txt --generations 1 --no-track"
     line = f"ulimit -v {kilobytes}; exec {learn}"
