@@ -8,14 +8,17 @@ from typing import Any
 
 import numba
 from numba.core import caching
+from numba.core.runtime import rtsys
 
 attrgetter(
     "FunctionCache.load_overload",
+    "FunctionCache._load_overload",
     "FunctionCache.save_overload",
     "FunctionCache.flush",
     "IndexDataCacheFile.load",
     "IndexDataCacheFile.save",
 )(caching)
+attrgetter("initialize")(rtsys)
 
 
 def attached(compiled: Any, digest: str) -> Any:
@@ -35,8 +38,10 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
         self._cache_file = _Labelled(self._cache_file, (digest, numba.__version__))
 
     def load_overload(self, sig: object, target_context: object) -> object:
+        """numba's own first imports all that only compiling needs: a third of our start-up."""
+        rtsys.initialize(target_context)
         try:
-            return super().load_overload(sig, target_context)
+            return self._load_overload(sig, target_context)
         except Exception:  # a damaged file can fail to unpickle in any way
             with suppress(OSError):
                 self.flush()

@@ -23,10 +23,12 @@ class Decoded(NamedTuple):
 
 
 def read_decoded(path: PathLike, encoding: str | None) -> Decoded:
-    from bs4.dammit import UnicodeDammit
-
     content = _decompressed(path)
-    if encoding is None:
+    if encoding is None and content.isascii():
+        encoding = "utf-8"
+    elif encoding is None:
+        from bs4.dammit import UnicodeDammit  # which is slow to import
+
         found = UnicodeDammit(content, user_encodings=["utf-8", WESTERN, ANY_BYTES])
         encoding = str(found.original_encoding)
         if encoding == ANY_BYTES or (encoding == WESTERN and NOT_WESTERN.search(content)):
