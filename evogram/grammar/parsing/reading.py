@@ -3,8 +3,9 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from evogram.grammar.matching import Matcher, State
 from evogram.grammar.parsing.dense import DenseColumn, DenseRecogniser
@@ -14,6 +15,7 @@ from evogram.grammar.patterns import NOTHING
 from evogram.grammar.rules import Gaps, Literal, Terminal, TokenClass, pattern_of
 
 WORD = re.compile(r"\S+")
+REMEMBERED_MOVES = 200_000
 
 
 class Engine[C: (Column, DenseColumn)](Protocol):
@@ -92,10 +94,25 @@ class WordReader(Reader):
         return None if column.expected & self._plain.end else Stop(len(text), column.expected)
 
 
+@dataclass(eq=False, slots=True)
+class Threads:
+    """Every way to cut the text so far. Columns are those of either recogniser."""
+
+    running: dict[State, Any]
+    """For each state of the matcher, the column at which its token began."""
+    after_token: Any
+    """If a token has just ended in a word character, the column behind it."""
+    free: Any
+    """The column at which any token could begin."""
+    moves: dict[str, tuple[Threads | None, Any]] = field(default_factory=dict)
+    """By character: what is left after it, and the column at which a token could begin with it."""
+
+
 class TextReader(Reader):
     """Follows every way to cut the text at once, with one thread for each state of the matcher.
 
     To the matcher, filler is one more pattern, with the bit that elsewhere means the text's end.
+    Threads are known by their content, as columns are, so most characters take one look-up.
     """
 
     def __init__(self, trie: Trie, gaps: Gaps | None) -> None:
@@ -103,6 +120,8 @@ class TextReader(Reader):
         self._gaps = gaps or Gaps(NOTHING, NOTHING)
         self._is_word = lru_cache(1 << 16)(self._gaps.word_chars.__contains__)
         self._matcher = Matcher([*map(pattern_of, self._plain.terminals), self._gaps.filler])
+        self._known: dict[tuple[object, ...], Threads] = {}
+        self._moves = 0
 
     def feed[C: (Column, DenseColumn)](
         self,
@@ -111,44 +130,68 @@ class TextReader(Reader):
         first: C | None = None,
         trail: dict[int, C] | None = None,
     ) -> Stop | None:
-        matcher, filler, merge = self._matcher, self._plain.end, recogniser.merge
-        is_word, dead = self._is_word, matcher.dead
-        threads: dict[State, C] = {}
-        after_token: C | None = None
-        free: C | None = first or recogniser.begin()
-        offset, expected = 0, 0
+        offset, last = 0, first or recogniser.begin()
+        now: Threads | None = self._threads({}, None, last, recogniser)
         for at, char in enumerate(text):
-            running = list(threads.items())
-            if after_token and is_word(char) and is_word(text[at - 1]):
-                running.append((matcher.start(filler), after_token))
-            elif after_token:
-                free = merge(free, after_token) if free else after_token
-            if free:
-                offset, expected = at, free.expected
+            if now is None:
+                break
+            now, free = now.moves.get(char) or self._move(now, char, recogniser)
+            if free is not None:
+                offset, last = at, free
                 if trail is not None:
                     trail[at] = free
-                running.append((matcher.start(expected | filler), free))
-            if not running:
-                return Stop(offset, expected)
-            threads, free, after_token = {}, None, None
-            for state, column in running:
-                state = state.moves.get(char) or matcher.step(state, char)
-                if state is dead:
-                    continue
-                if state.candidates:
-                    threads[state] = merge(threads[state], column) if state in threads else column
-                if state.mask & filler:
-                    free = merge(free, column) if free else column
-                if mask := state.mask & ~filler:
-                    column = column.shifts.get(mask) or recogniser.shift(column, mask)
-                    after_token = merge(after_token, column) if after_token else column
-        if last := (merge(free, after_token) if free and after_token else free or after_token):
-            offset, expected = len(text), last.expected
+        if now and (free := _either(now.free, now.after_token, recogniser)):
+            offset, last = len(text), free
             if trail is not None:
                 trail[offset] = last
-            if expected & filler:
+            if last.expected & self._plain.end:
                 return None
-        return Stop(offset, expected)
+        return Stop(offset, last.expected)
+
+    def _move(self, now: Threads, char: str, recogniser: Engine[Any]) -> tuple[Threads | None, Any]:
+        matcher, filler, is_word = self._matcher, self._plain.end, self._is_word(char)
+        running, opening = list(now.running.items()), now.free
+        if now.after_token and is_word:
+            running.append((matcher.start(filler), now.after_token))
+        elif now.after_token:
+            opening = _either(opening, now.after_token, recogniser)
+        if opening:
+            running.append((matcher.start(opening.expected | filler), opening))
+        going: dict[State, Any] = {}
+        free = ended = None
+        for state, column in running:
+            state = state.moves.get(char) or matcher.step(state, char)
+            if state.candidates:
+                going[state] = recogniser.merge(going[state], column) if state in going else column
+            if state.mask & filler:
+                free = _either(free, column, recogniser)
+            if mask := state.mask & ~filler:
+                column = column.shifts.get(mask) or recogniser.shift(column, mask)
+                ended = _either(ended, column, recogniser)
+        if ended and not is_word:
+            free, ended = _either(free, ended, recogniser), None
+        after = self._threads(going, ended, free, recogniser) if going or ended or free else None
+        move = now.moves[char] = after, opening
+        self._moves += 1
+        return move
+
+    def _threads(
+        self, running: dict[State, Any], after_token: Any, free: Any, recogniser: Engine[Any]
+    ) -> Threads:
+        if recogniser is not self.shared:  # the other's columns never come again
+            return Threads(running, after_token, free)
+        if self._moves > REMEMBERED_MOVES:
+            for threads in list(self._known.values()):
+                threads.moves.clear()
+            self._known, self._moves = {}, 0
+        key = after_token, free, *running, *running.values()
+        return self._known.get(key) or self._known.setdefault(
+            key, Threads(running, after_token, free)
+        )
+
+
+def _either(one: Any, other: Any, recogniser: Engine[Any]) -> Any:
+    return recogniser.merge(one, other) if one and other else one or other
 
 
 def reader_for(trie: Trie, words: bool, gaps: Gaps | None) -> Reader:
