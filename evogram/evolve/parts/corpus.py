@@ -1,7 +1,8 @@
 """The distinct sentences of each part, as arrays."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from evogram.chart.packed import Array, record
 from evogram.grammar.indentation import DEDENT
 from evogram.lexical.documents.nesting import Section, Symbol, Unit
-from evogram.lexical.documents.scanner import INDENTED
+from evogram.lexical.documents.scanner import BROKEN, INDENTED, SPACED
 
 JOINTS = INDENTED + 1
 """The first symbols stand for no token: they join two operands across each kind of gap."""
@@ -19,6 +20,7 @@ SENTENCE = record("part start end", "weight")
 UNIT = record("symbol gap encloses")
 BRACKET, BLOCK = 1, 2
 """What a unit encloses, if anything."""
+CUSTOM = 3  # times as common
 LONGEST_COUNTED = 400  # units of a sentence that the search sees: the rest is more of the same
 
 Entry = tuple[int, int, int]
@@ -38,6 +40,10 @@ class Parts:
         self.symbols: dict[Symbol, int] = {(str(gap), "joint"): gap for gap in range(JOINTS)}
         self.parts: dict[tuple[Symbol, int], int] = {((), 0): WHOLE}
         self.counts: Counter[Key] = Counter()
+        self._breaks: defaultdict[tuple[int, Symbol, Symbol], Counter[bool]] = defaultdict(Counter)
+        for part, section in (found for file in files for found in self.sections(file)):
+            for left, right in pairwise(section.units):
+                self._breaks[part, left.symbol, right.symbol][right.gap >= BROKEN] += 1
         self.add(files)
 
     def add(self, files: Sequence[Section]) -> None:
@@ -54,11 +60,22 @@ class Parts:
                     todo.append((self.parts.setdefault(key, len(self.parts)), inner))
 
     def key(self, part: int, section: Section) -> Key:
-        return part, tuple(map(self._unit, section.units))
+        units = section.units
+        gaps = [unit.gap for unit in units[:1]]
+        gaps += (self._usual_gap(part, left, right) for left, right in pairwise(units))
+        return part, tuple(map(self._unit, units, gaps, strict=True))
 
-    def _unit(self, unit: Unit) -> Entry:
+    def _usual_gap(self, part: int, left: Unit, right: Unit) -> int:
+        """A line that is broken or joined against custom gets the same tree as the others."""
+        is_broken = right.gap >= BROKEN
+        counts = self._breaks[part, left.symbol, right.symbol]
+        if counts[not is_broken] > CUSTOM * max(counts[is_broken], 1):
+            return SPACED if is_broken else BROKEN
+        return right.gap
+
+    def _unit(self, unit: Unit, gap: int) -> Entry:
         encloses = BLOCK if unit.symbol[-1] == DEDENT else BRACKET * bool(unit.sections)
-        return self.symbols.setdefault(unit.symbol, len(self.symbols)), unit.gap, encloses
+        return self.symbols.setdefault(unit.symbol, len(self.symbols)), gap, encloses
 
     def sample(self, size: int) -> Sentences:
         """Sentences of about so many units, and those beyond that have a new pair of symbols.

@@ -1,53 +1,51 @@
-"""Gives the nodes of further files the variants that need the fewest new uses of slots."""
+"""Makes a tree grammar derive further files, by the fewest new cells. No oracle is asked."""
 
-from collections.abc import Container, Mapping, Sequence
-from functools import cache
+from collections.abc import Iterable
 
-import numpy as np
+from evogram.evolve.parts.tree_grammar import START, Cell, TreeGrammar, bits
 
-from evogram.chart.packed import NONE, Array
-from evogram.evolve.parts.splitting import Slot, Variants
-
-Costs = tuple[tuple[int, int], ...]
-"""A subtree's best variants, each behind what it costs beyond the cheapest."""
+Costs = dict[int, int]
+"""By production, the cells that it lacks for deriving some tree."""
 KEPT = 12
-NEW_USE = 10  # times as costly as one that is allowed but that no file has made
 
 
-def best_variants(
-    variants: Variants,
-    takes: Mapping[Slot, Container[int]],
-    options: Sequence[Sequence[int]],
-    first: int,
-) -> Array:
-    """For the nodes from `first` on. `options` are each construct's variants."""
-    trees = variants.trees
+def extend(grammar: TreeGrammar, files: Iterable[int]) -> list[Cell]:
+    """Returns the new cells."""
+    added, nodes = [], grammar.forest.nodes
+    for file in files:
+        if grammar.derives(START, file):
+            continue
+        costs, todo, done = _costs(grammar, file), [(START, file)], set()
+        for head, tree in todo:
+            if (head, tree) not in done:
+                done.add((head, tree))
+                production = _cheapest(grammar, head, costs[tree])[1]
+                if not grammar.has(head, production):
+                    grammar.add(head, production)
+                    added.append((head, production))
+                todo += zip(grammar.productions[production][1:], nodes[tree][1:], strict=True)
+    return added
 
-    @cache
-    def seen_in(slot: Slot) -> set[int]:
-        return set(variants.of[variants.fillers(*slot)].tolist())
 
-    @cache
-    def filler(slot: Slot, costs: Costs) -> tuple[int, int]:
-        taken, seen = takes.get(slot, ()), seen_in(slot)
-        priced = ((cost + (v not in seen) + NEW_USE * (v not in taken), v) for cost, v in costs)
-        return min(priced, key=lambda one: one[0])
+def _costs(grammar: TreeGrammar, file: int) -> dict[int, Costs]:
+    costs: dict[int, Costs] = {}
+    known: dict[tuple[object, ...], Costs] = {}
+    for tree in grammar.forest.below(file, ()):
+        construct, *children = grammar.forest.nodes[tree]
+        if not grammar.of_construct[construct]:
+            grammar.production((construct, *(grammar.nonterminal() for _ in children)))
+        if (key := (construct, *(tuple(costs[child].items()) for child in children))) not in known:
+            own = {}
+            for production in bits(grammar.of_construct[construct]):
+                below = zip(grammar.productions[production][1:], children, strict=True)
+                own[production] = sum(_cheapest(grammar, n, costs[child])[0] for n, child in below)
+            best = sorted(own, key=lambda p: (own[p], -grammar.width[p]))
+            kept = max(KEPT, sum(cost == own[best[0]] for cost in own.values()))
+            known[key] = {p: own[p] - own[best[0]] for p in best[:kept]}
+        costs[tree] = known[key]
+    return costs
 
-    @cache
-    def costs_of(construct: int, below: tuple[Costs, ...]) -> Costs:
-        found = [
-            (sum(filler((v, place), costs)[0] for place, costs in enumerate(below)), v)
-            for v in options[construct]
-        ]
-        found.sort(key=lambda one: (one[0], -len(variants.members[one[1]])))
-        return tuple((cost - found[0][0], variant) for cost, variant in found[:KEPT])
 
-    children = [[c - first for c in row if c != NONE] for row in trees.children[first:].tolist()]
-    costs: list[Costs] = [()] * len(children)
-    for node, construct in reversed(list(enumerate(trees.construct[first:].tolist()))):
-        costs[node] = costs_of(construct, tuple(costs[child] for child in children[node]))
-    chosen = [own[0][1] for own in costs]
-    for node, below in enumerate(children):
-        for place, child in enumerate(below):
-            chosen[child] = filler((chosen[node], place), costs[child])[1]
-    return np.array(chosen, np.int64)
+def _cheapest(grammar: TreeGrammar, head: int, costs: Costs) -> tuple[int, int]:
+    priced = ((cost + (not grammar.has(head, p)), p) for p, cost in costs.items())
+    return min(priced, key=lambda one: one[0])

@@ -1,12 +1,10 @@
-"""From a draft of rules to the grammar that is handed out."""
+"""From rules to the grammar that is handed out."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from evogram.evolve.parts.pruning import prune
-from evogram.evolve.parts.writing import Draft, rules_of
 from evogram.grammar import Gaps, Grammar, Item, Literal, Nonterminal, Rule, Terminal
 from evogram.grammar.indentation import Indentation
 from evogram.lexical.documents.lexing import Document
@@ -16,15 +14,12 @@ LENGTHS = 20  # quantiles of the files' lengths, for the sampler
 
 
 def as_grammar(
-    draft: Draft,
+    rules: tuple[Rule, ...],
     documents: Sequence[Document],
     terminals: Mapping[str, Terminal],
     gaps: Gaps,
     indentation: Indentation | None,
-    is_over: Callable[[], bool],
 ) -> Grammar:
-    prune(*draft, [document.tokens for document in documents], is_over)
-    rules = rules_of(draft, terminals, is_over)
     if last := terminals.get(LAST_COMMENT):
         rules = (Rule("whole", (Item(Nonterminal(rules[0].head)), Item(last, skip=1.0))), *rules)
     sizes = [len(document.tokens) for document in documents]

@@ -24,8 +24,9 @@ from evogram.evolve.parts.precedence import (
     recount,
 )
 from evogram.grammar.indentation import DEDENT
-from evogram.lexical.documents.nesting import SLOT, Symbol
-from evogram.lexical.documents.scanner import TAIL, is_class
+from evogram.lexical.documents.angles import OPEN
+from evogram.lexical.documents.nesting import PARENS, SLOT, Symbol
+from evogram.lexical.documents.scanner import LINE_END, TAIL, is_class
 
 Change = Mapping[int, Rules]
 """New rules for some symbols."""
@@ -41,10 +42,14 @@ def possible_roles(symbol: Symbol) -> tuple[int, ...]:
     """The likeliest first. Names, strings and what keywords enclose are always operands."""
     if symbol == (TAIL,) or symbol[-1] == DEDENT:
         return POSTFIX, ATOM
+    if symbol == (LINE_END,):
+        return POSTFIX, INFIX
     if SLOT not in symbol:
         return (ATOM,) if is_class(symbol[0]) else (INFIX, PREFIX, POSTFIX, ATOM)
-    if symbol[0] in ("(", "[", "{", "<") and len(symbol) == 3:
+    if symbol[0] in ("(", "[", "{", "<", OPEN) and len(symbol) == 3:
         return POSTFIX, ATOM, PREFIX
+    if symbol[1:] == PARENS:
+        return PREFIX, ATOM, POSTFIX, INFIX
     return (ATOM, INFIX) if symbol.count(SLOT) == 1 and len(symbol) > 3 else (ATOM,)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from deap import gp
 
@@ -44,10 +44,6 @@ class Genome(gp.PrimitiveTree):  # type: ignore[misc]
     def of(cls, rules: Sequence[Rules]) -> Genome:
         below = (node for own in rules for node in (Node(len(own)), *(Node(0, r) for r in own)))
         return cls([Node(len(rules)), *below])
-
-    @classmethod
-    def from_json(cls, stored: Iterable[Any]) -> Genome:
-        return cls.of([tuple(Rule(*rule) for rule in own) for own in stored])
 
     @property
     def cost(self) -> float:

@@ -7,7 +7,6 @@ grammar that still accepts what it has read.
 import random
 import threading
 import time
-from collections import Counter
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
@@ -18,28 +17,31 @@ import numpy as np
 
 from evogram.corpus.examples import Corpus, by_length
 from evogram.evolve.loop import next_generation
+from evogram.evolve.parts.asking.inquiry import Inquiry
+from evogram.evolve.parts.asking.spelling import Speller
+from evogram.evolve.parts.asking.trials import Trials
+from evogram.evolve.parts.checkpoints import described, restored
 from evogram.evolve.parts.climbing import rank_ties
 from evogram.evolve.parts.corpus import Parts
 from evogram.evolve.parts.finishing import as_grammar, with_texts
 from evogram.evolve.parts.fitness import Scorer, Table
-from evogram.evolve.parts.genome import Genome
+from evogram.evolve.parts.forest import Kinds
+from evogram.evolve.parts.guessing.chance import Chance
+from evogram.evolve.parts.guessing.guess import ends_lines
 from evogram.evolve.parts.preset import PartsPreset
-from evogram.evolve.parts.pruning import prune
-from evogram.evolve.parts.referees import Referee
 from evogram.evolve.parts.schedule import Schedule
-from evogram.evolve.parts.slots import Slots
-from evogram.evolve.parts.splicing import Splicer
-from evogram.evolve.parts.splitting import Variants
+from evogram.evolve.parts.slots import Slots, Stage
 from evogram.evolve.parts.treebank import Treebank, parse_files
 from evogram.evolve.parts.tying import tie
+from evogram.evolve.parts.variants import Variants
+from evogram.evolve.parts.writing import rules_of
 from evogram.evolve.search import Outcome
 from evogram.evolve.seeding import seeded
 from evogram.evolve.settings import Settings
 from evogram.evolve.verdict import by_held_out
 from evogram.grammar import Grammar, readable
-from evogram.lexical.documents.fitting import Unanswered
-from evogram.lexical.documents.lexing import Lexing
-from evogram.lexical.documents.scanner import Token
+from evogram.lexical.documents.fitting import Check, Unanswered
+from evogram.lexical.documents.lexing import Document, Lexing
 from evogram.memory import collector_paused
 from evogram.oracle.cache import CachedOracle
 from evogram.oracle.probing import check_oracle
@@ -52,7 +54,7 @@ ALWAYS_CHECKED = 60_000  # characters of the other files, however late it is
 HELD_OUT = 10  # one file in so many
 SEARCHED_UNITS = 15_000
 PATIENCE, LEAST_GAIN = 2, 0.002  # generations; a share of the bits
-LEXED, EVOLVED, SPLIT, MERGED, REFUTED = 0.5, 0.28, 0.5, 0.6, 1.0
+LEXED, EVOLVED, TIED = 0.5, 0.28, 0.2
 """The most that each stage may take of the time that is left for learning."""
 LEARNED, CHECKED, EXTENDED, DONE = 0.8, 0.86, 0.92, 0.98
 """As shares of the limit. Learning ends earlier if there are many other files to check."""
@@ -92,7 +94,6 @@ def warm_up() -> None:
         import_module(module)
     parts = Parts([])
     Scorer(parts, parts.sample(0), [], True)
-    prune({0: Counter([("a",)])}, 0, set(), [[Token("a", "a", 0, 0)]], bool)
 
 
 class FileLearner:
@@ -110,6 +111,7 @@ class FileLearner:
         self._saved = checkpoint or {"learner": "parts", "generation": 0, "population": []}
         self._metrics: dict[str, float] = {}
         self._ties: dict[int, int] = {}
+        self._ends_lines = False
         self._studied, self._others = divided(corpus, settings.seed)
 
     def prepare(self) -> None:
@@ -133,13 +135,9 @@ class FileLearner:
             self._read()
             schedule.grant(EVOLVED, share)
             yield from self._evolve()
-            schedule.grant(SPLIT, share)
-            slots = yield from self._tied()
-            yield from self._stage("telling constructs apart", slots.split())
-            schedule.grant(MERGED, share)
-            yield from self._stage("finding what each slot takes", slots.merge())
-            schedule.grant(REFUTED, share)
-            yield from self._stage("trying samples on the oracle", slots.refute(self._terminals))
+            schedule.grant(TIED, share)
+            yield from self._tie()
+            slots = yield from self._slots(share)
             yield from self._finish(slots)
 
     def _check(self, text: str) -> bool:
@@ -148,6 +146,14 @@ class FileLearner:
             raise Unanswered
         return answer
 
+    def _is_valid(self, kinds: Kinds) -> bool:
+        text = self._speller.text(kinds)
+        return text is not None and self._check(text)
+
+    def _is_sound(self) -> bool:
+        assert self._oracle
+        return self._oracle.is_sound(self._stop.is_set)
+
     def _progress(self, summary: str) -> Progress:
         calls = {"oracle_calls": self._oracle.calls} if self._oracle else {}
         return Progress(self._saved["generation"], self._metrics | calls, summary)
@@ -155,18 +161,31 @@ class FileLearner:
     def _stage(self, summary: str, steps: Iterable[object]) -> Iterator[Progress]:
         return (self._progress(summary) for _ in self._schedule.paced(steps))
 
+    def _stages(self, stages: Iterable[Stage], share: float) -> Iterator[Progress]:
+        for summary, portion, steps in stages:
+            self._schedule.grant(portion, share)
+            yield from self._stage(summary, steps)
+
     def _read(self) -> None:
         check = self._check if self._oracle else None
         if oracle := self._oracle:
             is_over = self._schedule.is_over
             check_oracle(self._corpus, oracle, lambda texts: oracle.ask(texts, is_over), 0)
         # The first files that are held out show their tokens too, which are settled only once.
-        self._lexing = Lexing([*self._studied, *self._others[: self._always_checked]], check)
-        self._documents = self._lexing.documents[: len(self._studied)]
-        self._terminals, self._gaps = self._lexing.terminals(self._documents)
+        shown = [*self._studied, *self._others[: self._always_checked]]
+        self._lex(shown, check)
+        if check and not self._is_sound():
+            self._lex(shown, None)
         self._parts = Parts([document.whole for document in self._documents])
-        splicer = Splicer(self._documents, self._gaps, self._lexing.scanner.indented)
-        self._referee = Referee(splicer, check, self._lexing.scanner)
+
+    def _lex(self, texts: list[str], check: Check | None) -> None:
+        self._lexing = Lexing(texts, check)
+        self._documents = self._lexing.documents[: len(self._studied)]
+        self._fit_terminals()
+
+    def _fit_terminals(self) -> None:
+        self._terminals, self._gaps = self._lexing.terminals(self._documents)
+        self._speller = Speller(self._terminals, self._gaps, self._lexing.scanner)
 
     @property
     def _always_checked(self) -> int:
@@ -176,7 +195,7 @@ class FileLearner:
         settings, generation = self._settings, self._saved["generation"]
         data, is_over = self._parts.sample(SEARCHED_UNITS), self._schedule.is_over
         self._preset = preset = PartsPreset(self._parts, data, settings, is_over)
-        population, idle = [Genome.from_json(one) for one in self._saved["population"]], 0
+        population, idle = [restored(one, self._parts) for one in self._saved["population"]], 0
         for genome in population:
             preset.evaluate(genome)
         while idle < PATIENCE and generation != settings.generations and not is_over():
@@ -186,25 +205,53 @@ class FileLearner:
                 break
             gains = not population or following[0].cost < (1 - LEAST_GAIN) * population[0].cost
             population, generation, idle = following, generation + 1, 0 if gains else idle + 1
-            stored = [genome.rules for genome in population]
+            stored = [described(genome, self._parts) for genome in population]
             self._saved = {**self._saved, "generation": generation, "population": stored}
             self._metrics = preset.metrics(population)
             yield self._progress(f"constructs, {population[0].cost:,.0f} bits")
         if population:
             preset.scorer.load(population[0].rules)
 
-    def _trees(self) -> Treebank:
+    def _trees(self, documents: Sequence[Document]) -> Treebank:
         table = Table(self._parts, self._preset.scorer.table.rules)
-        files = [document.whole for document in self._documents]
-        return parse_files(files, self._parts, table.entries, self._ties)
+        files = [document.whole for document in documents]
+        return parse_files(files, self._parts, table.entries, self._ties, self._ends_lines)
 
-    def _tied(self) -> Generator[Progress, None, Slots]:
-        if not self._schedule.is_over():
-            steps = tie(Variants(self._trees()), self._referee, self._ties)
-            yield from self._stage("finding tokens that are alike", steps)
-            rank_ties(self._preset.scorer, self._ties, self._schedule.is_over)
-            self._referee.forget()
-        return Slots(self._trees(), self._referee)
+    @property
+    def _kinds(self) -> list[Kinds]:
+        return [tuple(token.kind for token in one.tokens) for one in self._documents]
+
+    def _tie(self) -> Iterator[Progress]:
+        if self._schedule.is_over():
+            return
+        variants = Variants(self._trees(self._documents))
+        trials, chance = Trials(variants, self._kinds, self._is_valid), Chance(variants)
+
+        def likeness(common: int, rare: int) -> float:
+            with suppress(Unanswered):
+                if self._oracle:
+                    return trials.likeness(common, rare)
+            return chance.likeness(common, rare)
+
+        yield from self._stage("finding tokens that are alike", tie(variants, likeness, self._ties))
+        rank_ties(self._preset.scorer, self._ties, self._schedule.is_over)
+
+    def _slots(self, share: float) -> Generator[Progress, None, Slots]:
+        trees, scanner = self._trees(self._documents), self._lexing.scanner
+        is_asked = self._oracle and not self._oracle.exhausted
+        if not (is_asked or scanner.indented or scanner.tags) and ends_lines(trees, self._kinds):
+            self._ends_lines = True
+            trees = self._trees(self._documents)
+        slots = Slots(trees)
+        if is_asked:
+            stages = slots.ask(
+                Trials(Variants(trees), self._kinds, self._is_valid),
+                lambda g: Inquiry(g, self._is_valid, self._is_sound, self._settings.seed),
+                tuple(comment.opener for comment in scanner.comments),
+            )
+            yield from self._stages(stages, share)
+        yield from self._stages(slots.guess(), share)
+        return slots
 
     def _finish(self, slots: Slots) -> Iterator[Progress]:
         schedule, verdicts = self._schedule, dict[str, bool]()
@@ -221,7 +268,7 @@ class FileLearner:
         schedule.until(EXTENDED)
         if missed := [text for text, accepted in verdicts.items() if not accepted]:
             yield from self._take_in(slots, missed)
-            grammar = self._grammar(slots, [text for text in verdicts if verdicts[text]])
+            grammar = self._grammar(slots)
         schedule.until(DONE)
         grammar = readable(grammar, keep_trees=schedule.is_over())
         pasted = self._rejected(grammar, [*missed, *verdicts, *self._studied])
@@ -234,19 +281,13 @@ class FileLearner:
     def _take_in(self, slots: Slots, missed: list[str]) -> Iterator[Progress]:
         self._documents += (added := [self._lexing.read(text) for text in missed])
         self._parts.add([document.whole for document in added])
-        self._terminals, self._gaps = self._lexing.terminals(self._documents)
-        slots.extend(self._trees())
-        self._schedule.grant(1 - MERGED, EXTENDED)
-        yield from self._stage("taking in the files that were missed", slots.merge())
-        self._schedule.until(EXTENDED)
-        yield from self._stage("trying samples on the oracle", slots.refute(self._terminals))
+        self._fit_terminals()
+        yield from self._stages(slots.take_in(self._trees(added)), EXTENDED)
 
-    def _grammar(self, slots: Slots, accepted: Sequence[str] = ()) -> Grammar:
-        """It accepts the files that have trees, and those that an earlier one `accepted`."""
-        is_over, indentation = self._schedule.is_over, self._lexing.scanner.indentation
-        documents = [*self._documents, *(self._lexing.read(t) for t in accepted if not is_over())]
-        draft = slots.draft()
-        return as_grammar(draft, documents, self._terminals, self._gaps, indentation, is_over)
+    def _grammar(self, slots: Slots) -> Grammar:
+        rules = rules_of(slots.grammar, self._terminals, slots.is_checked, self._schedule.is_over)
+        indentation = self._lexing.scanner.indentation
+        return as_grammar(rules, self._documents, self._terminals, self._gaps, indentation)
 
     def _rejected(self, grammar: Grammar, texts: list[str]) -> list[str]:
         """The rules fit the tokens by construction. This finds a gap that no class foresaw."""

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 
 from evogram.search import Ending
 
@@ -43,6 +43,8 @@ class Schedule:
         """Take steps while there is time, and yield whenever a report is due."""
         for _ in steps:
             if self.is_over() and not self.has_spare(-GRACE * self._seconds):
+                if isinstance(steps, Generator):
+                    steps.close()
                 return
             if time.monotonic() > self._reported + REPORT_SECONDS:
                 self._reported = time.monotonic()

@@ -1,67 +1,73 @@
-"""What each slot takes: the stages from a treebank to rules, and taking in further files."""
+"""What each slot takes: by the oracle as far as that answers, and else by chance."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 
-from evogram.chart.packed import NONE
-from evogram.evolve.parts.extending import best_variants
-from evogram.evolve.parts.merging import SlotClass, merge, single_slots
-from evogram.evolve.parts.referees import Referee
-from evogram.evolve.parts.splitting import Variants, split
-from evogram.evolve.parts.treebank import Treebank
-from evogram.evolve.parts.writing import Draft, Findings, drafted
-from evogram.grammar.rules import Terminal
+from evogram.evolve.parts.asking.inquiry import Inquiry
+from evogram.evolve.parts.asking.trials import Trials
+from evogram.evolve.parts.extending import extend
+from evogram.evolve.parts.forest import Forest
+from evogram.evolve.parts.guessing.guess import Guess
+from evogram.evolve.parts.tree_grammar import START, TreeGrammar
+from evogram.evolve.parts.treebank import Construct, Treebank
+from evogram.lexical.documents.fitting import Unanswered
+
+Stage = tuple[str, float, Iterator[object]]
+"""What it is called, the portion of the time left that it may take, and its steps."""
 
 
 class Slots:
-    """Its stages are generators that may be left at any step: the draft always fits the trees."""
+    """After its stages, however early each was left, the grammar derives all of the trees."""
 
-    def __init__(self, trees: Treebank, referee: Referee) -> None:
-        self.variants, self._referee = Variants(trees), referee
-        self.classes: list[SlotClass] = []
+    def __init__(self, trees: Treebank) -> None:
+        self._trees, self._forest = trees, Forest()
+        self._forest.add(trees)
+        self.grammar = TreeGrammar(self._forest)
+        self._inquiry: Inquiry | None = None
 
-    def split(self) -> Iterator[None]:
-        return split(self.variants, self._referee)
+    def ask(
+        self, trials: Trials, inquire: Callable[[TreeGrammar], Inquiry], comments: tuple[str, ...]
+    ) -> Iterator[Stage]:
+        volatile: set[Construct] = set()
+        yield "trying tokens elsewhere", 0.1, _answered(trials.find_volatile(volatile))
+        self.grammar.volatile = set(map(self._forest.number, volatile))
+        inquiry = inquire(self.grammar)
+        yield "finding what each slot takes", 0.4, _answered(inquiry.cover())
+        if 2 * sum(map(self._is_derived, self._forest.files)) > len(self._forest.files):
+            self._inquiry = inquiry
+            yield "trying samples on the oracle", 0.8, _answered(inquiry.refine())
+            yield "trying samples on the oracle", 0.9, _answered(inquiry.conclude())
+            yield "trying other operators", 1.0, _answered(inquiry.add_operators(comments))
+            yield from self._completed()
 
-    def merge(self) -> Iterator[None]:
-        self._count()
-        return merge(self.variants, self.classes, self._referee)
+    def guess(self) -> Iterator[Stage]:
+        """Unless the oracle has settled it."""
+        if not self._inquiry:
+            guess = Guess(self._trees)
+            yield "telling constructs apart", 0.5, guess.split()
+            yield "finding what each slot takes", 1.0, guess.merge()
+            self.grammar = guess.grammar(self._forest)
 
-    def refute(self, terminals: Mapping[str, Terminal]) -> Iterator[None]:
-        return self._referee.refute(self.variants, self.classes, terminals)
+    def take_in(self, trees: Treebank) -> Iterator[Stage]:
+        """Further files. The grammar only ever comes to derive more."""
+        self._forest.add(trees)
+        return self._completed()
 
-    def draft(self) -> Draft:
-        variants, referee = self.variants, self._referee
-        self._count()
-        everyone = range(len(variants.members))
-        broken = {v for v in everyone if referee.needs_line_end(variants, v)}
-        volatile = {v for v in everyone if referee.is_volatile(variants, v)}
-        return drafted(
-            variants, self.classes, Findings(broken, volatile, referee.operators(variants))
-        )
+    @property
+    def is_checked(self) -> bool:
+        return self._inquiry is not None
 
-    def extend(self, trees: Treebank) -> None:
-        """Go on to a treebank with further files, whose nodes take the variants that fit best."""
-        variants, first = self.variants, len(self.variants.of)
-        takes = {slot: one.counts for one in self.classes for slot in one.slots}
-        variants.promised = {
-            slot: {v for v in taken if variants.may_hold(slot, v)} for slot, taken in takes.items()
-        }
-        variants.assign(best_variants(variants, variants.promised, variants.adopt(trees), first))
-        # A use that is new counts for its whole class only if the referee agrees.
-        classes = {slot: one for one in self.classes for slot in one.slots}
-        for node in range(first, len(trees.parent)):
-            variant, parent = int(variants.of[node]), trees.parent[node]
-            taker = (
-                classes.get((variants.of[parent], trees.place[node])) if parent != NONE else None
-            )
-            if taker and variant not in taker.counts:
-                giver = SlotClass([], Counter([variant]), Counter([variant]))
-                variants.odd[node] = not self._referee.admits(variants, taker, giver, [variant])
+    def _completed(self) -> Iterator[Stage]:
+        if self._inquiry:
+            yield "taking in the files that were missed", 1.0, _answered(self._inquiry.cover())
+        added = extend(self.grammar, self._forest.files)
+        self.grammar.odd.update(added if self._inquiry else ())
+        self.grammar.recount()
 
-    def _count(self) -> None:
-        """Bring the classes up to date with the trees; a slot that has none gets its own."""
-        singles = single_slots(self.variants)
-        for one in self.classes:
-            one.recount([singles.pop(slot) for slot in one.slots])
-        self.classes += singles.values()
+    def _is_derived(self, file: int) -> bool:
+        return self.grammar.derives(START, file)
+
+
+def _answered(steps: Iterator[object]) -> Iterator[object]:
+    with suppress(Unanswered):
+        yield from steps

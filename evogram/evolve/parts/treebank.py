@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from evogram.chart.packed import NONE, Array
 from evogram.evolve.parts.corpus import JOINTS, Key, Parts, as_arrays
 from evogram.evolve.parts.precedence import ATOM, POSTFIX, ROLES, new_tally, recount
 from evogram.lexical.documents.nesting import SLOT, Section, Symbol
+from evogram.lexical.documents.scanner import BROKEN, LINE_END
 
 
 class Construct(NamedTuple):
@@ -19,6 +21,8 @@ class Construct(NamedTuple):
     rank: int = 0
     number: int = NONE
     """The parser's."""
+    tied: int = NONE
+    """For a token that shares another's construct, the number of that."""
 
     @property
     def has_left(self) -> bool:
@@ -37,12 +41,17 @@ class Construct(NamedTuple):
         """The kind of gap that it joins its operands across, if it is a joint."""
         return self.number // ROLES if 0 <= self.number < ROLES * JOINTS else None
 
-    def outranks(self, place: int, operand: Construct) -> bool:
-        """Whether the parser would never put that construct in this slot."""
+    def may_hold(self, place: int, operand: Construct) -> bool:
+        """Whether the parser could put that construct in this slot."""
+        if self.own == (SLOT,) and self != ROOT and place == self.has_left:
+            return operand.tied == self.number
+        if operand.tied != NONE or operand == ROOT:
+            return False
         if place == 0 and self.has_left:
-            return operand == EMPTY or (operand.has_right and operand.rank < self.rank)
-        is_right = self.has_right and place == self.body.count(SLOT) - 1
-        return is_right and (operand == EMPTY or (operand.has_left and operand.rank <= self.rank))
+            return operand != EMPTY and not (operand.has_right and operand.rank < self.rank)
+        if self.has_right and place == self.body.count(SLOT) - 1:
+            return operand != EMPTY and not (operand.has_left and operand.rank <= self.rank)
+        return True
 
 
 ROOT, EMPTY = Construct((SLOT,)), Construct(())
@@ -50,8 +59,8 @@ ROOT, EMPTY = Construct((SLOT,)), Construct(())
 
 Span = tuple[int, int, int]
 """A file, and the bounds of some of its tokens."""
-Shape = list[tuple[int, int, int, int, int, int]]
-"""A sentence's nodes, the root first: construct, parent, side, own unit, first and last unit."""
+Shape = list[tuple[int, int, int, int, int, int, int]]
+"""A sentence's nodes, the root first: construct, rank, parent, side; own, first and last unit."""
 
 
 @dataclass(frozen=True)
@@ -72,24 +81,33 @@ class Treebank:
 
 
 def parse_files(
-    files: Sequence[Section], parts: Parts, table: Array, ties: Mapping[int, int]
+    files: Sequence[Section],
+    parts: Parts,
+    table: Array,
+    ties: Mapping[int, int],
+    ends_lines: bool = False,
 ) -> Treebank:
-    """`ties` gives, for some of the parser's constructs, the one whose form they share."""
+    """`ties` gives, for some of the parser's constructs, the one whose form they share.
+
+    If it `ends_lines`, a joint across a line break has that as its token.
+    """
     symbols, numbers = list(parts.symbols), {ROOT: 0, EMPTY: 1}
 
-    def described(number: int, rank: int) -> tuple[int, int, int]:
+    @cache
+    def described(number: int, rank: int, is_broken: bool) -> tuple[int, int, int]:
         """The construct's number here, that of its token if it is tied, and its last slot."""
         symbol, role = divmod(number, ROLES)
-        own = (SLOT,) if number in ties else () if symbol < JOINTS else symbols[symbol]
+        joint = (LINE_END,) * (is_broken and symbol >= BROKEN)
+        own = (SLOT,) if number in ties else joint if symbol < JOINTS else symbols[symbol]
         one = Construct(own, role, rank * (role != ATOM), ties.get(number, number))
-        token = Construct(symbols[symbol], number=number)
+        token = Construct(symbols[symbol], number=number, tied=one.number)
         return (
             numbers.setdefault(one, len(numbers)),
             numbers.setdefault(token, len(numbers)) if number in ties else NONE,
             one.body.count(SLOT) - 1,
         )
 
-    shapes, known = _shapes(parts, table), dict[tuple[int, int], tuple[int, int, int]]()
+    shapes = _shapes(parts, table)
     rows: list[tuple[int, int, int, int, int, int]] = []
     for at, file in enumerate(files):
         homes = {id(file): (len(rows), 0)}
@@ -99,17 +117,16 @@ def parse_files(
             if not units:
                 rows.append((1, *home, at, section.start, section.end))
                 continue
-            for number, parent, side, own, first, last in shapes[parts.key(part, section)]:
-                if (key := (part, number)) not in known:
-                    known[key] = described(number, int(table["rank"][key]))
-                (construct, token, last_slot), node = known[key], len(rows)
+            for number, rank, parent, side, own, first, last in shapes[parts.key(part, section)]:
+                is_broken = ends_lines and units[own].gap >= BROKEN
+                (construct, token, last_slot), node = described(number, rank, is_broken), len(rows)
                 above = home if parent == NONE else (made[parent][0], side * made[parent][1])
                 made.append((node, last_slot))
                 rows.append((construct, *above, at, units[first].start, units[last].end))
                 place = int(number % ROLES >= POSTFIX)
                 if token != NONE:
                     rows.append((token, node, place, at, units[own].start, units[own].end))
-                elif own != NONE:
+                elif number >= ROLES * JOINTS:
                     for later, inner in enumerate(units[own].sections, place):
                         homes[id(inner)] = node, later
     kinds, parents, places, *rest = np.array(rows, np.int64).T.copy()
@@ -125,16 +142,16 @@ def _shapes(parts: Parts, table: Array) -> dict[Key, Shape]:
     tally, shapes = new_tally(data, table), {}
     for s, key in enumerate(keys):
         recount(data, np.array([s]), table, -1.0, tally)
-        nodes = tally.nodes[["construct", "left", "right"]][: 2 * len(key[1])].tolist()
+        nodes = tally.nodes[["construct", "left", "right", "rank"]][: 2 * len(key[1])].tolist()
         shape: Shape = []
         todo = [(int(tally.totals["root"][0]), NONE, 0, 0, len(key[1]) - 1)]
         while todo:
             n, parent, side, first, last = todo.pop()
-            (construct, left, right), (unit, is_unit) = nodes[n], divmod(n, 2)
+            (construct, left, right, rank), (unit, is_unit) = nodes[n], divmod(n, 2)
             if left != NONE:
                 todo.append((left, len(shape), 0, first, unit - 1))
             if right != NONE:
                 todo.append((right, len(shape), 1, unit + is_unit, last))
-            shape.append((construct, parent, side, unit if is_unit else NONE, first, last))
+            shape.append((construct, rank, parent, side, unit, first, last))
         shapes[key] = shape
     return shapes

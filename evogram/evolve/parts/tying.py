@@ -3,27 +3,23 @@
 What is learned of any then holds for all, however rare.
 """
 
-from collections.abc import Iterator
-from typing import Protocol
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from evogram.chart.packed import NONE
 from evogram.evolve.parts.precedence import ATOM
-from evogram.evolve.parts.splitting import Variants
+from evogram.evolve.parts.variants import Variants
 from evogram.lexical.documents.nesting import SLOT
-from evogram.lexical.documents.scanner import TAIL, TEXT
+from evogram.lexical.documents.scanner import LINE_END, TAIL, TEXT
 
-UNTIED = {SLOT, ",", ";", TAIL, TEXT}
+UNTIED = {SLOT, ",", ";", LINE_END, TAIL, TEXT}
 """Separators, and free text, which passes for anything."""
 
 
-class Referee(Protocol):
-    def likeness(self, variants: Variants, common: int, rare: int) -> float:
-        """Above 0 if each one's token may stand in place of the other's."""
-
-
-def tie(variants: Variants, referee: Referee, ties: dict[int, int]) -> Iterator[None]:
+def tie(
+    variants: Variants, likeness: Callable[[int, int], float], ties: dict[int, int]
+) -> Iterator[None]:
     """Fill in each tied construct's leader, which is the commonest, by the parser's numbers."""
     single = [
         v
@@ -48,9 +44,9 @@ def tie(variants: Variants, referee: Referee, ties: dict[int, int]) -> Iterator[
             slots = variants.slots_of(variants.members[variant])
             shared = {v: np.isin(slots, variants.slots_of(variants.members[v])) for v in rivals}
             rivals = [v for v in rivals if shared[v].mean() > 0.5]
-        likeness = {rival: referee.likeness(variants, rival, variant) for rival in rivals}
-        if max(likeness.values(), default=0) > 0:
-            leader = variants.constructs[max(likeness, key=likeness.__getitem__)].number
+        alike = {rival: likeness(rival, variant) for rival in rivals}
+        if max(alike.values(), default=0) > 0:
+            leader = variants.constructs[max(alike, key=alike.__getitem__)].number
             ties[leader] = ties[own.number] = leader
         else:
             leaders.append(variant)

@@ -1,80 +1,38 @@
-"""From the classes of slots to rules. A class that includes another refers to it."""
+"""From a tree grammar to rules. A nonterminal that includes another refers to it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Mapping, Sequence, Set
+from collections.abc import Callable, Mapping, Set
+from functools import cache
 from itertools import combinations
-from typing import NamedTuple
+from typing import Any
 
-from evogram.evolve.parts.merging import SlotClass
-from evogram.evolve.parts.pruning import FEW_USES, ODD, UNSEEN, Body, Cell, Heads, form
-from evogram.evolve.parts.splitting import Slot, Variants
-from evogram.evolve.parts.treebank import ROOT
+from evogram.evolve.parts.tree_grammar import START, Place, TreeGrammar
 from evogram.grammar.analysis.graphs import cheapest, reachable
 from evogram.grammar.rules import Item, Literal, Nonterminal, Rule, Terminal
 from evogram.lexical.documents.nesting import SLOT
-from evogram.lexical.documents.scanner import LINE_END
 
+Body = tuple[str | int, ...]
+"""Kinds of token, and numbers of nonterminals."""
+Heads = dict[int, Counter[Body]]
+
+UNSEEN = 0.05  # the uses of a rule that no file has, if the oracle has borne it out
+ODD: Any = 1e-4  # those of a rule that samples are better without
+FEW_USES = 4
 LEAST_SHARED = 8  # symbols that a new nonterminal must save
 
 
-class Draft(NamedTuple):
-    """A nonterminal for each set of variants that some slot takes."""
-
-    heads: Heads
-    start: int
-    odd: set[Cell]
-    """The rules that some file needs, and that samples are better without."""
-
-
-class Findings(NamedTuple):
-    """What the referee has said of the variants."""
-
-    broken: Container[int]
-    """Joints that need their line end."""
-    volatile: Container[int]
-    signs: Mapping[int, Sequence[str]]
-    """Operators that no file has, by a token that they may stand for."""
-
-
-def drafted(variants: Variants, classes: Sequence[SlotClass], findings: Findings) -> Draft:
-    uses: defaultdict[frozenset[int], Counter[int]] = defaultdict(Counter)
-    takes: dict[Slot, frozenset[int]] = {}
-    wanted: defaultdict[frozenset[int], set[int]] = defaultdict(set)
-    for one in classes:
-        for slot in one.slots:
-            allowed = {v for v in one.counts if variants.may_hold(slot, v)}
-            seen = variants.of[variants.fillers(*slot)].tolist()
-            taken = takes[slot] = frozenset(allowed.union(seen, variants.promised.get(slot, ())))
-            uses[taken].update(variants.of[variants.usual_fillers(*slot)].tolist())
-            wanted[taken] |= allowed
-    numbers = {taken: number for number, taken in enumerate(uses)}
-
-    def body(variant: int) -> Body:
-        slots = (numbers[takes[variant, place]] for place in range(variants.arity(variant)))
-        is_broken = variant in findings.broken
-        kinds = (SLOT, LINE_END, SLOT) if is_broken else variants.constructs[variant].body
-        return tuple(next(slots) if kind == SLOT else kind for kind in kinds)
-
-    heads: Heads = {number: Counter() for number in numbers.values()}
-    for taken, number in numbers.items():
-        for variant in sorted(taken):
-            is_odd = variant in findings.volatile or not (
-                uses[taken][variant] or variant in wanted[taken]
-            )
-            heads[number][body(variant)] += ODD if is_odd else uses[taken][variant]
-            heads[number].update({(sign,): 0 for sign in findings.signs.get(variant, ())})
-    heads, start = _simplest(heads, numbers[takes[variants.constructs.index(ROOT), 0]])
-    odd = {(head, body) for head, own in heads.items() for body, n in own.items() if 0 < n < 1}
-    return Draft(heads, start, odd)
-
-
 def rules_of(
-    draft: Draft, terminals: Mapping[str, Terminal], is_over: Callable[[], bool]
+    grammar: TreeGrammar,
+    terminals: Mapping[str, Terminal],
+    is_checked: bool,
+    is_over: Callable[[], bool],
 ) -> tuple[Rule, ...]:
-    heads, start = _simplest(draft.heads, draft.start)
+    heads, start = _minimal(*_drafted(grammar))
+    heads, start = _minimal(_without_subsumed(heads, start), start)
     _let_end(heads)
     _share(heads, is_over)
     _list_operators(heads)
+    unseen = UNSEEN if is_checked else ODD
 
     def item(symbol: str | int) -> Item:
         if isinstance(symbol, int):
@@ -85,11 +43,37 @@ def rules_of(
         Rule(
             f"n{head}",
             tuple(map(item, body)),
-            count or UNSEEN * min(heads[head].total() / 20 or 1, 1),
+            count or unseen * min(heads[head].total() / 20 or 1, 1),
         )
         for head in sorted(heads, key=lambda head: head != start)
         for body, count in heads[head].items()
     )
+
+
+def _drafted(grammar: TreeGrammar) -> tuple[Heads, int]:
+    """A nonterminal for each set of productions that some slot takes."""
+    numbers: dict[tuple[int, tuple[int, ...]], int] = {}
+    waiting: list[tuple[int, tuple[int, ...]]] = []
+
+    @cache
+    def number(head: int, place: Place) -> int:
+        if (key := (head, tuple(grammar.taken(head, place)))) not in numbers:
+            numbers[key] = len(numbers)
+            waiting.append(key)
+        return numbers[key]
+
+    def body(production: int) -> Body:
+        construct, *own = grammar.productions[production]
+        slots = (number(head, (construct, place)) for place, head in enumerate(own))
+        kinds = grammar.forest.constructs[construct].body
+        return tuple(next(slots) if kind == SLOT else kind for kind in kinds)
+
+    start, heads = number(START, grammar.top), Heads()
+    for head, productions in waiting:
+        own = heads[len(heads)] = Counter()
+        for p in productions:
+            own[body(p)] += ODD if grammar.is_odd(head, p) else grammar.uses[head, p]
+    return heads, start
 
 
 def _let_end(heads: Heads) -> None:
@@ -104,9 +88,12 @@ def _let_end(heads: Heads) -> None:
         heads[head].update({b: round(uses / ODD) for b, uses in heads[head].items() if uses < 1})
 
 
-def _simplest(heads: Heads, start: int) -> tuple[Heads, int]:
-    heads, start = _minimal(heads, start)
-    return _minimal(_without_subsumed(heads, start), start)
+def _form(body: Body) -> Body:
+    return tuple(symbol if isinstance(symbol, str) else 0 for symbol in body)
+
+
+def _is_odd(uses: float) -> bool:
+    return 0 < uses < 1
 
 
 def _renamed(body: Body, names: Mapping[int, int]) -> Body:
@@ -114,13 +101,17 @@ def _renamed(body: Body, names: Mapping[int, int]) -> Body:
 
 
 def _minimal(heads: Heads, start: int) -> tuple[Heads, int]:
-    """Nonterminals that no derivation tells apart are one, as in minimising an automaton."""
+    """Nonterminals that no derivation tells apart are one, as in minimising an automaton.
+
+    Those that differ in what is odd stay apart, or samples of both would have it.
+    """
     names, count = dict.fromkeys(heads, 0), 0
     while len(set(names.values())) > count:
         count, blocks = len(set(names.values())), dict[object, int]()
         names = {
             head: blocks.setdefault(
-                (names[head], frozenset(_renamed(body, names) for body in own)), len(blocks)
+                (names[head], frozenset((_renamed(b, names), _is_odd(n)) for b, n in own.items())),
+                len(blocks),
             )
             for head, own in heads.items()
         }
@@ -136,7 +127,7 @@ def _without_subsumed(heads: Heads, start: int) -> Heads:
     forms: dict[int, defaultdict[Body, list[Body]]] = {head: defaultdict(list) for head in heads}
     for head, own in heads.items():
         for body in own:
-            forms[head][form(body)].append(body)
+            forms[head][_form(body)].append(body)
     within = {(a, b) for a in heads for b in heads if forms[a].keys() <= forms[b].keys()}
 
     def covers(wide: Body, narrow: Body) -> bool:
@@ -180,7 +171,9 @@ def _refer(heads: Heads, head: int, other: int, bodies: Set[Body]) -> None:
 def _share(heads: Heads, is_over: Callable[[], bool]) -> None:
     """Write once the rules that several nonterminals have, the largest saving first."""
     while not is_over():
-        sets = {head: set(own) - {()} for head, own in heads.items()}
+        sets = {
+            head: {b for b, n in own.items() if b and not _is_odd(n)} for head, own in heads.items()
+        }
         having = defaultdict(list)
         for head, own in sets.items():
             for body in own:

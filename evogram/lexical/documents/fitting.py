@@ -10,6 +10,7 @@ from evogram.lexical.documents.regions import COMMENTS, LONG_QUOTES, QUOTES, TAG
 from evogram.lexical.documents.scanner import (
     BROKEN,
     INDENTED,
+    TAIL,
     TOUCHING,
     WORD,
     Scanner,
@@ -46,9 +47,11 @@ def fit_scanner(texts: Sequence[str], check: Check | None) -> Scanner:
     scanner = replace(
         scanner, tails=tuple(_tails(_scanned(scanner, texts), check)) if check else ()
     )
-    directive = _directive(scanned)
-    # Free text ends with its line, so lines matter, unless it is only in directives.
-    if _is_indented(scanned, check) or (scanner.tails and not directive):
+    scanned = _scanned(scanner, texts)
+    directive = _directive(scanned, check)
+    # Where most files have free text, other than in directives, the format goes by lines.
+    tailed = sum(any(token.kind == TAIL for token in tokens) for _, tokens in scanned)
+    if _is_indented(scanned, check) or (2 * tailed > len(texts) and not directive):
         return replace(scanner, indented=True)
     return replace(scanner, directive=directive)
 
@@ -64,6 +67,17 @@ def spread(items: Sequence[str], count: int = TRIALS) -> Sequence[str]:
 def mostly(check: Check, trials: Iterable[str]) -> bool:
     answers = [check(trial) for trial in islice(trials, TRIALS)]
     return 3 * sum(answers) > 2 * len(answers)
+
+
+def culprits[T](suspects: Sequence[T], is_fine: Callable[[Sequence[T]], bool]) -> Iterator[T]:
+    """Those that are refused by themselves, found by halving."""
+    todo = [suspects] if suspects else []
+    while todo:
+        if not is_fine(some := todo.pop()):
+            if len(some) == 1:
+                yield some[0]
+            else:
+                todo += some[: len(some) // 2], some[len(some) // 2 :]
 
 
 def _tags(texts: Sequence[str], check: Check | None) -> tuple[tuple[str, str], ...]:
@@ -108,9 +122,9 @@ def _with_free_text(scanner: Scanner, texts: Sequence[str], check: Check | None)
 
 
 def _may_frame(region: Region, texts: Sequence[str], check: Check) -> bool:
-    """Whether such a comment may stand before and behind a file."""
+    """Whether such a comment may stand behind a file and, if it is a line, before it."""
     comment = f"{region.opener}{JUNK}{region.closer}\n"
-    return all(check(f"{comment}{text}\n{comment}") for text in spread(texts))
+    return all(check(f"{comment * (not region.closer)}{text}\n{comment}") for text in spread(texts))
 
 
 def _adding(scanner: Scanner, region: Region) -> Scanner:
@@ -124,7 +138,7 @@ def _instances(scanner: Scanner, region: Region, texts: Sequence[str]) -> list[r
     """Where the region would be found, if the scanner had it too."""
     trial = _adding(scanner, region)
     others = [*trial.comments, *(trial.outer_quotes if trial.tags else trial.quotes)]
-    options = [f"({one.regex()})" if one == region else one.regex() for one in others]
+    options = [f"({one.scanned()})" if one == region else one.scanned() for one in others]
     pattern = re.compile("|".join([*options, *(re.escape(opener) for opener, _ in trial.tags)]))
     having = (text for text in texts if region.opener in text)
     return [found for text in having for found in pattern.finditer(text) if found.lastindex]
@@ -139,7 +153,9 @@ def _is_free(region: Region, found: list[re.Match[str]], check: Check | None) ->
         )
         # Within free text anything passes for the start of a comment.
         texts = [m.string for m in found]
-        return mostly(check, trials) and (bool(stop) or _may_frame(region, texts, check))
+        return mostly(check, trials) and (region in LONG_QUOTES or _may_frame(region, texts, check))
+    if region.after:
+        return False
     insides = [m[0][len(region.opener) : len(m[0]) - len(region.closer)] for m in found]
     worded = sum(bool(PROSE.search(inside)) for inside in insides)
     if region in LONG_QUOTES:  # `[[1], [2]]` is no string
@@ -231,7 +247,11 @@ def _operators(scanned: Scanned, check: Check | None) -> tuple[str, ...]:
 
     def holds(signs: str) -> bool:
         joined = 20 * apart[signs] < len(places[signs])
-        if joined and any(text[at + 1 : at + 2] == " " for text, at in places[signs]):
+        if (
+            joined
+            and signs[0] not in "<?"
+            and any(text[at + 1 : at + 2] == " " for text, at in places[signs])
+        ):
             return True
         if check:
             parted = (f"{text[:at]} {text[at:]}" for text, at in places[signs][:TRIALS])
@@ -271,7 +291,7 @@ def _is_indented(scanned: Scanned, check: Check | None) -> bool:
     return before[":"] > 0.7 * before.total()
 
 
-def _directive(scanned: Scanned) -> str:
+def _directive(scanned: Scanned, check: Check | None) -> str:
     """A sign that only ever begins lines, each of which is whole in itself."""
     begun: defaultdict[str, list[bool]] = defaultdict(list)
     for _, tokens in scanned:
@@ -281,28 +301,40 @@ def _directive(scanned: Scanned) -> str:
                     whole = len(line) > 1 and line[1].kind == WORD and line[-1].kind not in ",;{"
                     begun[token.kind].append(at == 0 and whole and _depth(line) == 0)
     fitting = [sign for sign, uses in begun.items() if sum(uses) >= max(0.9 * len(uses), TRIALS)]
-    return max(fitting, key=lambda sign: len(begun[sign]), default="")
+    sign = max(fitting, key=lambda sign: len(begun[sign]), default="")
+    joined = (
+        f"{text[: line[-1].start]}{line[-1].text} {text[following[0].start :]}"
+        for text, tokens in scanned
+        for line, following in pairwise(_lines(tokens))
+        if line[0].kind == sign
+    )
+    return "" if check and mostly(check, joined) else sign
 
 
 def _tails(scanned: Scanned, check: Check) -> Iterator[tuple[str, int]]:
     """Tokens behind which, or behind whose neighbour, a line may go on in any way."""
-    places: defaultdict[tuple[str, int], dict[str, tuple[int, int]]] = defaultdict(dict)
+    places: defaultdict[tuple[str, int], dict[str, tuple[int, int, int]]] = defaultdict(dict)
     for text, tokens in scanned:
         for line in _lines(tokens):
             for at, token in enumerate(line[:4]):
                 for skipped, last in enumerate(line[at : at + 2]):
                     if last is not line[-1]:
                         cut = last.start + len(last.text), line[-1].start + len(line[-1].text)
-                        places[token.text, skipped].setdefault(text, cut)
+                        places[token.text, skipped].setdefault(text, (line[0].start, *cut))
     freed: set[tuple[str, int]] = set()
-    common = sorted(places, key=lambda marker: (-len(places[marker]), marker[1]))
-    for marker in common[: 25 * TRIALS]:
-        cuts = [(t, *cut) for t, cut in places[marker].items() if (t, cut[1]) not in freed]
+    common = sorted(
+        places, key=lambda one: (-len(places[one]) * (1 if one[0].isalnum() else TRIALS), one[1])
+    )
+    for marker in common[: 50 * TRIALS]:
+        cuts = [(t, *cut) for t, cut in places[marker].items() if (t, cut[2]) not in freed]
         trials = (
             text[:start] + tail + text[end:]
             for tail in (JUNK, " qz")
-            for text, start, end in cuts[: 2 * TRIALS]
+            for text, _, start, end in cuts[: 2 * TRIALS]
         )
-        if len(cuts) > max(2, len(places[marker]) / 2) and all(map(check, trials)):
-            freed.update((text, end) for text, _, end in cuts)
+        # A word of prose shows itself by the junk that may stand before its line too.
+        before = (text[:at] + JUNK + text[at:] for text, at, _, _ in cuts)
+        is_free = len(cuts) > max(2, len(places[marker]) / 2) and all(map(check, trials))
+        if is_free and not (marker[0].isalnum() and mostly(check, before)):
+            freed.update((text, end) for text, _, _, end in cuts)
             yield marker

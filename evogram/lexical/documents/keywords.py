@@ -1,10 +1,11 @@
 """Tells keywords from names. A word may be the one in some places and the other elsewhere."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
-from evogram.lexical.documents.fitting import TRIALS, Check, mostly
+from evogram.lexical.documents.fitting import TRIALS, Check, culprits, mostly
 from evogram.lexical.documents.scanner import BROKEN, WORD, Token, is_class
 
 Context = tuple[str, str]
@@ -121,21 +122,8 @@ def _files_with(documents: Documents, found: Keywords) -> Counter[str]:
 
 
 def _asked(documents: Documents, check: Check) -> Keywords:
-    """Rename all the new words of a file at once, and halve the set where that is refused."""
-    found, names = Keywords(), set[str]()
-    for text, tokens in documents:
-        words = sorted({t.text for t in tokens if t.kind == WORD} - found.words)
-        todo = [words] if set(words) - names else []
-        while todo:
-            some = todo.pop()
-            chosen = {word: k for k, word in enumerate(some)}
-            renamed = [(t, _stranger(t.text, chosen[t.text])) for t in tokens if t.text in chosen]
-            if check(replaced(text, [(t, new) for t, new in renamed if t.kind == WORD])):
-                names.update(some)
-            elif len(some) == 1:
-                found.words.add(some[0])
-            else:
-                todo += some[: len(some) // 2], some[len(some) // 2 :]
+    found = Keywords()
+    _add_unnamed(documents, found, check)
     swapped = (
         replaced(text, [(t, t.text.swapcase()) for t in tokens if t.text in found.words])
         for text, tokens in documents
@@ -145,14 +133,39 @@ def _asked(documents: Documents, check: Check) -> Keywords:
         found = Keywords(True, {word.upper() for word in found.words})
     reserved = _reserved(documents, found, check)
     doubtful, found.words = found.words - reserved, found.words | reserved
-    tried: set[tuple[str, Context]] = set()
+    # A closer, such as `endmacro`, may be renamed as long as its opener is too.
+    _add_unnamed(documents, found, check)
+    needed: set[tuple[str, Context]] = set()
     for text, tokens in documents:
+        uses = defaultdict(list)
         for at, word, context in found.uses(tokens, doubtful):
-            if (word, context) not in tried:
-                tried.add((word, context))
-                if check(replaced(text, [(tokens[at], _stranger(word, 0))])):
-                    found.as_names.add((word, context))
+            uses[word, context].append(tokens[at])
+        suspects = [use for use in uses if use not in needed]
+        needed.update(culprits(suspects, partial(_may_replace, check, text, uses)))
+        found.as_names.update(suspects)
+    found.as_names -= needed
     return found
+
+
+def _add_unnamed(documents: Documents, found: Keywords, check: Check) -> None:
+    """Rename all the new words of a file at once, and halve the set where that is refused."""
+    names = set[str]()
+    for text, tokens in documents:
+        uses = defaultdict(list)
+        for token in tokens:
+            if token.kind == WORD and found.key(token.text) not in found.words:
+                uses[found.key(token.text)].append(token)
+        if uses.keys() - names:
+            found.words.update(culprits(sorted(uses), partial(_may_replace, check, text, uses)))
+            names.update(uses)
+
+
+def _may_replace[T](
+    check: Check, text: str, uses: Mapping[T, list[Token]], some: Sequence[T]
+) -> bool:
+    """With a stranger for each of these groups of tokens."""
+    changes = [(t, _stranger(t.text, k)) for k, key in enumerate(some) for t in uses[key]]
+    return check(replaced(text, sorted(changes, key=lambda change: change[0].start)))
 
 
 def _reserved(documents: Documents, found: Keywords, check: Check) -> set[str]:

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 from evogram.grammar.indentation import DEDENT, INDENT, NEWLINE
 from evogram.grammar.rules import Gaps, Terminal
+from evogram.lexical.documents.angles import are_usual, with_angles
 from evogram.lexical.documents.fitting import Check, Unanswered, fit_scanner
 from evogram.lexical.documents.keywords import find_keywords
+from evogram.lexical.documents.line_ends import LineEnds, find_line_ends
 from evogram.lexical.documents.nesting import Nesting, Section
 from evogram.lexical.documents.scanner import Token
 from evogram.lexical.documents.terminals import Terminals
@@ -31,7 +33,14 @@ class Lexing:
             self._check = lambda text: check(text.translate(_WITHOUT_MARKS))
         scanned = [self._scanned(text) for text in texts]
         self._keywords = self._asking(lambda check: find_keywords(scanned, check))
-        marked = [self._keywords.marked(tokens) for _, tokens in scanned]
+        worded = [(text, self._keywords.marked(tokens)) for text, tokens in scanned]
+        self._has_angles = not self.scanner.tags and are_usual(tokens for _, tokens in worded)
+        self._line_ends = LineEnds()
+        if not (self.scanner.tags or self.scanner.indented):
+            self._line_ends = self._asking(
+                lambda check: find_line_ends(worded, check) if check else LineEnds()
+            )
+        marked = [self._finished(text, tokens) for text, tokens in worded]
         self._nesting = Nesting(marked, self.scanner)
         self.documents = [
             Document(text, tokens, whole)
@@ -40,7 +49,7 @@ class Lexing:
 
     def read(self, text: str) -> Document:
         text, tokens = self._scanned(text)
-        tokens = self._keywords.marked(tokens)
+        tokens = self._finished(text, self._keywords.marked(tokens))
         return Document(text, tokens, self._nesting.fold(tokens))
 
     def terminals(self, documents: Sequence[Document]) -> tuple[dict[str, Terminal], Gaps]:
@@ -57,6 +66,11 @@ class Lexing:
         indentation = self.scanner.indentation
         text = indentation.marked(text).text if indentation else text
         return text, self.scanner.scan(text)
+
+    def _finished(self, text: str, tokens: list[Token]) -> list[Token]:
+        if not self.scanner.indented:
+            tokens = self._line_ends.marked(text, tokens)
+        return with_angles(tokens) if self._has_angles else tokens
 
     def _asking[T](self, step: Callable[[Check | None], T]) -> T:
         try:

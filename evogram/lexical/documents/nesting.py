@@ -6,11 +6,13 @@ first, then tags and keywords, among which `end` may close `if`, `for` and `func
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from evogram.grammar.indentation import DEDENT, INDENT, NEWLINE
+from evogram.lexical.documents.angles import CLOSE, OPEN
 from evogram.lexical.documents.keywords import is_keyword
 from evogram.lexical.documents.scanner import (
     BROKEN,
@@ -30,6 +32,7 @@ Pairs = Mapping[Symbol, set[Symbol]]
 
 BALANCED_SHARE = 0.9
 BLOCK_SIGN = ":"
+PARENS = "(", SLOT, ")"
 
 
 class Section(NamedTuple):
@@ -61,11 +64,15 @@ class Nesting:
         ]
         self._words = _word_pairs([section.units for section in sentences])
         self._by_words(sentences)
+        sentences = [section for file in self.files for section in sections_of(file)]
+        self._headers = _headers([section.units for section in sentences])
+        self._with_headers(sentences)
 
     def fold(self, tokens: list[Token]) -> Section:
         """A word that heads a paired tag becomes a keyword, in `tokens`."""
         file = self._by_signs(tokens)
         self._by_words(self._headed(file, tokens))
+        self._with_headers(list(sections_of(file)))
         return file
 
     def _by_signs(self, tokens: list[Token]) -> Section:
@@ -81,6 +88,29 @@ class Nesting:
     def _by_words(self, sentences: list[Section]) -> None:
         for section in sentences if self._words else ():
             section.units[:] = _folded(section.units, self._words)
+
+    def _with_headers(self, sentences: list[Section]) -> None:
+        for section in sentences if self._headers else ():
+            units: list[Unit] = []
+            for unit in section.units:
+                if unit.symbol == PARENS and units and units[-1].symbol in self._headers:
+                    word = units.pop()
+                    unit = Unit(word.symbol + PARENS, word.gap, word.start, unit.end, unit.sections)
+                units.append(unit)
+            section.units[:] = units
+
+
+def _headers(sentences: list[list[Unit]]) -> set[Symbol]:
+    """The keywords that parentheses all but always follow, as in `while (...)`."""
+    totals, followed = Counter[Symbol](), Counter[Symbol]()
+    for units in sentences:
+        totals.update(unit.symbol for unit in units)
+        followed.update(left.symbol for left, right in pairwise(units) if right.symbol == PARENS)
+    return {
+        symbol
+        for symbol, count in followed.items()
+        if len(symbol) == 1 and is_keyword(symbol[0]) and count >= BALANCED_SHARE * totals[symbol]
+    }
 
 
 def sections_of(whole: Section) -> Iterator[Section]:
@@ -117,6 +147,7 @@ def _sign_pairs(documents: Sequence[list[Token]], scanner: Scanner) -> Pairs:
     for opener, closer in scanner.tags:
         for kind in (kind for kind in kinds if kind.endswith(closer) and kind != TEXT):
             pairs[kind,].update((other,) for other in kinds if other.startswith(opener))
+    pairs[CLOSE,].add((OPEN,))
     pairs[LINE_END,].add((DIRECTIVE,))
     pairs[DEDENT,].update([(NEWLINE, INDENT), (BLOCK_SIGN, NEWLINE, INDENT)])
     return dict(pairs)
@@ -190,6 +221,10 @@ def _word(symbol: Symbol) -> str:
     return word if is_keyword(word) else ""
 
 
+def _stem(closer: Symbol) -> str:
+    return _word(closer).lower().removeprefix("end").lstrip("_")
+
+
 def _word_pairs(sentences: list[list[Unit]]) -> Pairs:
     from scipy.optimize import nnls
 
@@ -213,7 +248,7 @@ def _word_pairs(sentences: list[list[Unit]]) -> Pairs:
             and (len(other) > 1) == is_tag
             and _precedes(other, closer, places, sentences)
         ]
-        namesakes = [other for other in candidates if _word(closer).endswith(_word(other))]
+        namesakes = [other for other in candidates if _stem(closer) == _word(other).lower()]
         candidates.sort(key=lambda other: -leading[other] / places[other].total())
         # The fewest candidates that will do, with those that begin lines first.
         for some in (namesakes, *(candidates[:k] for k in range(1, len(candidates) + 1))):

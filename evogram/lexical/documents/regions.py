@@ -12,6 +12,12 @@ class Region(NamedTuple):
     multiline: bool = True
     prefixes: tuple[str, ...] = ()
     """Letters that may stand before the opener, as in `r"..."`."""
+    after: str = ""
+    """If the opener is an operator too, the signs behind which it is not."""
+
+    def scanned(self) -> str:
+        signs = f"[{re.escape(self.after)}]"
+        return f"(?:(?<={signs})|(?<={signs} ))" * bool(self.after) + self.regex()
 
     def regex(self, escape: str = r"[\s\S]", barred: str = "") -> str:
         """It has no lazy repeat, so it means the same to `re` and as a token class.
@@ -35,8 +41,8 @@ class Region(NamedTuple):
 
 
 COMMENTS = (
-    *map(Region, ("--[[", "<!--", "/*", "(*", "{#", "{-", "#|", "#="),
-                 ("]]", "-->", "*/", "*)", "#}", "-}", "|#", "=#"), strict=True),
+    *map(Region, ("--[[", "--[=", "#[[", "#[=", "<!--", "/*", "(*", "{#", "{-", "#|", "#="),
+                 ("]]", "=]", "]]", "=]", "-->", "*/", "*)", "#}", "-}", "|#", "=#"), strict=True),
     *map(Region, ("//", "--", "#", ";", "%", "!")),
 )  # fmt: skip
 """The marks that are in common use. They are only candidates: the files decide."""
@@ -44,6 +50,11 @@ QUOTES = (
     *(Region(mark * 3, mark * 3, escapes=True) for mark in "\"'"),
     *(Region(mark, mark, escapes=True, multiline=False) for mark in "\"'`"),
 )
-LONG_QUOTES = (Region("<![CDATA[", "]]>"), Region("[[", "]]"), Region("$$", "$$"))
+LONG_QUOTES = (
+    Region("<![CDATA[", "]]>"),
+    Region("[[", "]]"),
+    Region("$$", "$$"),
+    Region("/", "/", escapes=True, multiline=False, after="(,=:[!&|?>"),
+)
 TAGS = (("{%", "%}"), ("{{", "}}"), ("<%", "%>"), ("<?", "?>"), ("<", ">"))
 """Pairs that may set code off from running text."""

@@ -59,7 +59,7 @@ class Scanner:
         if not self.indented:
             return None
         strings, comments = (
-            choice(read_regex(one.regex())[0] for one in regions)
+            choice(read_regex(one.regex())[0] for one in regions if not one.after)
             for regions in (self.quotes, self.comments)
         )
         return Indentation(strings, comments)
@@ -143,7 +143,7 @@ class Scanner:
         word = r"-{0,2}[^\W\d][\w-]*" if self.hyphens else r"[^\W\d]\w*"
         operators = sorted(self.operators, key=len, reverse=True)
         tokens = [
-            *(f"(?P<q_{k}>{one.regex()})" for k, one in enumerate(self.quotes)),
+            *(f"(?P<q_{k}>{one.scanned()})" for k, one in enumerate(self.quotes)),
             *(f"(?P<n_{k}>{one.token})" for k, one in enumerate(self.notations)),
             f"(?P<number>{sign}{_NUMBER}{percent})",
             f"(?P<word>{word})",

@@ -171,7 +171,7 @@ class Terminals:
         if quote.opener == "'" and self._check and not self._allows(kind, "'abc'"):
             inside = chars("a-z")
         usual = concat([exactly(quote.opener), inside, exactly(quote.closer)])
-        name = QUOTE_NAMES.get(quote.opener[0], "string")
+        name = "pattern" if quote.after else QUOTE_NAMES.get(quote.opener[0], "string")
         return TokenClass(f"long_{name}" if marks > 2 else name, pattern, usual)
 
     def _text(self) -> TokenClass:

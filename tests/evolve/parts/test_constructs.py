@@ -1,8 +1,10 @@
+import json
 import random
 
 import pytest
 
 from evogram.evolve.loop import next_generation
+from evogram.evolve.parts.checkpoints import described, restored
 from evogram.evolve.parts.corpus import Parts
 from evogram.evolve.parts.fitness import Scorer, first_rules
 from evogram.evolve.parts.genome import ANYWHERE, Genome, Rule
@@ -75,3 +77,12 @@ def test_a_generation_grafts_what_restarts_learn_until_everything_parses():
         (best, *_) = next_generation(preset.toolbox, [])
     assert preset.gained_by_grafts > 0
     assert best.cost < Scorer(parts, data, first_rules(parts), True).bits
+
+
+def test_a_checkpoint_finds_its_symbols_by_name():
+    _, parts, _ = prepared(TEXTS)
+    _, others, _ = prepared(["x = -y % z\n", *TEXTS[::-1]])
+    ranks = {("=", INFIX): 10, ("*", INFIX): 30, ("-", PREFIX): 35}
+    stored = json.loads(json.dumps(described(Genome.of(rules_for(parts, ranks)), parts)))
+    assert parts.symbols["*",] != others.symbols["*",]
+    assert restored(stored, others).rules == rules_for(others, ranks)

@@ -4,97 +4,19 @@ A node's features are the slot that it fills and the variant in each of its own 
 them exclude each other, the nodes are parted: a list of names is not a list of expressions.
 """
 
-from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from itertools import combinations
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
 from evogram.chart.packed import NONE, Array
-from evogram.evolve.parts.treebank import EMPTY, ROOT, Span, Treebank
+from evogram.evolve.parts.treebank import ROOT
+from evogram.evolve.parts.variants import Variants
 from evogram.grammar.indentation import DEDENT
-from evogram.lexical.documents.nesting import SLOT
 
-Slot = tuple[int, int]
-"""A variant, and a place in it."""
-
-
-class Variants:
-    def __init__(self, trees: Treebank) -> None:
-        self.trees = trees
-        constructs, self.of = np.unique(trees.construct, return_inverse=True)
-        self.members = grouped(self.of)
-        self.barred: defaultdict[Slot, set[int]] = defaultdict(set)
-        self.promised: dict[Slot, set[int]] = {}
-        """What each slot took when files without trees were checked. It must go on taking that."""
-        self.odd = np.zeros(len(self.of), bool)
-        """Nodes whose variant is right in its slot there, and wrong in too many other places."""
-        self.constructs = [trees.constructs[number] for number in constructs]
-
-    @property
-    def empty(self) -> int:
-        return self.constructs.index(EMPTY) if EMPTY in self.constructs else NONE
-
-    def arity(self, variant: int) -> int:
-        return self.constructs[variant].body.count(SLOT)
-
-    def may_hold(self, slot: Slot, variant: int) -> bool:
-        outranked = self.constructs[slot[0]].outranks(slot[1], self.constructs[variant])
-        return not outranked and variant not in self.barred[slot]
-
-    def bar(self, slot: Slot, variant: int) -> None:
-        """Where files have it there all the same, they are odd."""
-        self.barred[slot].add(variant)
-        fillers = self.fillers(*slot)
-        self.odd[fillers[self.of[fillers] == variant]] = True
-
-    def own_tokens(self, node: int) -> Span:
-        """Where the token is of a node that has one, and no bracket."""
-        trees, has_left = self.trees, self.constructs[self.of[node]].has_left
-        start = trees.end[trees.children[node, 0]] if has_left else trees.start[node]
-        return trees.file[node], start, start + 1
-
-    def fillers(self, variant: int, place: int) -> Array:
-        """The nodes in one of a variant's slots."""
-        return np.asarray(self.trees.children[self.members[variant], place])
-
-    def usual_fillers(self, variant: int, place: int) -> Array:
-        fillers = self.fillers(variant, place)
-        return fillers if self.odd[fillers].all() else fillers[~self.odd[fillers]]
-
-    def slots_of(self, nodes: Array) -> Array:
-        trees = self.trees
-        return np.asarray(
-            self.of[trees.parent[nodes]] * trees.children.shape[1] + trees.place[nodes]
-        )
-
-    def adopt(self, trees: Treebank) -> list[list[int]]:
-        """Go on to a treebank that begins with these trees. Returns each construct's variants."""
-        self.trees = trees
-        for number in np.unique(trees.construct[len(self.of) :]):
-            if trees.constructs[number] not in self.constructs:
-                self.constructs.append(trees.constructs[number])
-                self.members.append(np.zeros(0, np.int64))
-        return [[v for v, own in enumerate(self.constructs) if own == c] for c in trees.constructs]
-
-    def assign(self, variants: Array) -> None:
-        """Those of the nodes that have none yet."""
-        self.of = np.concatenate([self.of, variants])
-        self.odd = np.concatenate([self.odd, np.zeros(len(variants), bool)])
-        self.members = grouped(self.of)
-
-    def part(self, variant: int, leaving: Array) -> int:
-        nodes = self.members[variant]
-        self.of[nodes[leaving]] = len(self.members)
-        self.members[variant] = nodes[~leaving]
-        self.members.append(nodes[leaving])
-        self.constructs.append(self.constructs[variant])
-        return len(self.members) - 1
-
-
-def grouped(labels: Array) -> list[Array]:
-    return np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
+NEARLY_ALL = 0.8  # of a slot's nodes: if so many leave, the rest go with them
 
 
 class Crossing(NamedTuple):
@@ -124,12 +46,11 @@ class Conflict(NamedTuple):
     columns: Array
 
 
-class Referee(Protocol):
-    def conflict(self, variants: Variants, crossing: Crossing) -> Conflict | None:
-        """The rows that exclude a column, if that is worth a variant of its own."""
+Judge = Callable[[Crossing], Conflict | None]
+"""Finds the rows that exclude a column, if that is worth a variant of its own."""
 
 
-def split(variants: Variants, referee: Referee) -> Iterator[None]:
+def split(variants: Variants, judge: Judge) -> Iterator[None]:
     trees = variants.trees
     _part_blocks(variants)
     waiting = deque(_outermost_first(variants))
@@ -139,7 +60,7 @@ def split(variants: Variants, referee: Referee) -> Iterator[None]:
         if variants.constructs[variant] == ROOT or not variants.arity(variant):
             continue
         nodes = variants.members[variant]
-        if (leaving := _leaving(variants, variant, referee)) is None:
+        if (leaving := _leaving(variants, variant, judge)) is None:
             continue
         new = variants.part(variant, leaving)
         below = trees.children[nodes, : variants.arity(variant)]
@@ -162,16 +83,19 @@ def _outermost_first(variants: Variants) -> list[int]:
     return sorted(range(len(variants.members)), key=lambda v: -sizes[variants.members[v]].mean())
 
 
-def _leaving(variants: Variants, variant: int, referee: Referee) -> Array | None:
+def _leaving(variants: Variants, variant: int, judge: Judge) -> Array | None:
     """The nodes to part from the rest, for the weightiest of the nearest conflicts."""
     for distance, comparisons in enumerate(_comparisons(variants, variant)):
         crossings = (_crossing(variants, *pair) for pair in comparisons)
-        judged = ((referee.conflict(variants, c), c) for c in crossings if not c.counts.all())
+        judged = ((judge(c), c) for c in crossings if not c.counts.all())
         if found := [(conflict, crossing) for conflict, crossing in judged if conflict]:
             conflict, crossing = max(found, key=lambda pair: pair[0].weight)
             masks = conflict.rows[crossing.rows], conflict.columns[crossing.columns]
-            if distance == 0:
-                masks = _with_chains(variants, variants.members[variant], *masks)
+            for _ in range(2 if distance == 0 else 0):
+                by_row, by_column = _with_chains(variants, variants.members[variant], *masks)
+                gone = np.bincount(crossing.rows, by_column) / np.bincount(crossing.rows)
+                whole = by_column | (gone > NEARLY_ALL)[crossing.rows]
+                masks = by_row, by_column if whole.all() else whole
             # Whichever parts fewer nodes leaves the rest, the usual case, in one piece.
             return min(masks, key=lambda mask: min(mask.sum(), (~mask).sum()))
     return None

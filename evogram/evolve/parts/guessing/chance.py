@@ -1,13 +1,13 @@
 """Without an oracle: whether what the files never show is impossible, or only missing by chance."""
 
 from collections import Counter
-from collections.abc import Sequence
 from math import lgamma, log
 
 import numpy as np
 
-from evogram.evolve.parts.merging import SlotClass
-from evogram.evolve.parts.splitting import Conflict, Crossing, Slot, Variants
+from evogram.evolve.parts.guessing.merging import SlotClass
+from evogram.evolve.parts.guessing.splitting import Conflict, Crossing
+from evogram.evolve.parts.variants import Slot, Variants
 from evogram.lexical.documents.keywords import is_keyword
 from evogram.lexical.documents.scanner import WORD
 
@@ -21,11 +21,13 @@ STYLE = 10  # times as common as in another slot, that a variant may be by mere 
 class Chance:
     """What would have been seen several times, and never is, is taken to be impossible."""
 
-    def __init__(self) -> None:
+    def __init__(self, variants: Variants) -> None:
+        self._variants = variants
         self._evidence: dict[Slot, float] = {}
         self._seen: dict[int, list[Counter[int]]] = {}
 
-    def conflict(self, variants: Variants, crossing: Crossing) -> Conflict | None:
+    def conflict(self, crossing: Crossing) -> Conflict | None:
+        variants = self._variants
         size, files = crossing.counts.size, variants.trees.file[crossing.fillers]
         cells = files * size + crossing.rows * len(crossing.variants) + crossing.columns
         cells, uses = np.unique(cells, return_counts=True)
@@ -43,43 +45,44 @@ class Chance:
                 best = Conflict(weight, rows, columns)
         return best
 
-    def admits(
-        self, variants: Variants, taker: SlotClass, giver: SlotClass, offered: Sequence[int]
-    ) -> bool:
+    def admits(self, taker: SlotClass, giver: SlotClass) -> bool:
         """Only what the taker has been seen to take counts for it, not what it was allowed."""
+        variants = self._variants
         forms = {variants.constructs[variant].body for variant in taker.files}
         surprise, total = 0.0, giver.files.total()
-        for variant in offered:
+        for variant in giver.files:
             if variant not in taker.files and variants.constructs[variant].body in forms:
                 return False  # the two variants were told apart for a reason
             able = (slot for slot in taker.slots if variants.may_hold(slot, variant))
-            uses = sum(self._uses(variants, slot) for slot in able)
+            uses = sum(self._uses(slot) for slot in able)
             expected = uses * max(giver.files[variant], 1) / (total + uses)
             surprise += max(expected - STYLE * taker.files[variant], 0)
         return surprise < MISSING_BY_CHANCE
 
-    def likeness(self, variants: Variants, common: int, rare: int) -> float:
+    def likeness(self, common: int, rare: int) -> float:
         """The bits saved by giving both one distribution for each of their features."""
-        kinds = [variants.constructs[variant].own[0] for variant in (common, rare)]
+        kinds = [self._variants.constructs[variant].own[0] for variant in (common, rare)]
         if is_keyword(kinds[0]) != is_keyword(kinds[1]) or WORD in kinds:
             return 0.0
         saved = 0.0
-        features = self._features(variants, common), self._features(variants, rare)
+        features = self._features(common), self._features(rare)
         for ours, theirs in zip(*features, strict=True):
             both = ours + theirs
             saved += _bits(ours, len(both)) + _bits(theirs, len(both)) - _bits(both, len(both))
         return saved
 
-    def _uses(self, variants: Variants, slot: Slot) -> float:
+    def _uses(self, slot: Slot) -> float:
         if slot not in self._evidence:
+            variants = self._variants
             fillers = variants.fillers(*slot)
             pairs = variants.trees.file[fillers] * len(variants.members) + variants.of[fillers]
             self._evidence[slot] = (np.unique(pairs, return_counts=True)[1] ** BURSTINESS).sum()
         return self._evidence[slot]
 
-    def _features(self, variants: Variants, variant: int) -> list[Counter[int]]:
+    def _features(self, variant: int) -> list[Counter[int]]:
         """For its slot and for each of its fillers, the files that have each value."""
         if variant not in self._seen:
+            variants = self._variants
             nodes, places = variants.members[variant], range(variants.arity(variant))
             fillers = (variants.of[variants.fillers(variant, place)] for place in places)
             self._seen[variant] = [

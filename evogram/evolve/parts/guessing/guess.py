@@ -1,0 +1,58 @@
+"""A tree grammar from the files alone."""
+
+from collections.abc import Iterator, Sequence
+
+from evogram.evolve.parts.forest import Forest, Kinds
+from evogram.evolve.parts.guessing.chance import Chance
+from evogram.evolve.parts.guessing.merging import SlotClass, merge, single_slots
+from evogram.evolve.parts.guessing.splitting import split
+from evogram.evolve.parts.tree_grammar import START, TreeGrammar
+from evogram.evolve.parts.treebank import ROOT, Treebank
+from evogram.evolve.parts.variants import Slot, Variants
+from evogram.lexical.documents.scanner import BROKEN, LINE_END
+
+TERMINATORS = {";", "}", ",", LINE_END}
+
+
+def ends_lines(trees: Treebank, files: Sequence[Kinds]) -> bool:
+    """Whether line breaks are all that parts most of the operands which they stand between."""
+    joints = [k for k, one in enumerate(trees.constructs) if (one.gap or 0) >= BROKEN]
+    lefts = [left for k in joints for left in trees.children[trees.construct == k, 0].tolist()]
+    endings = (files[trees.file[left]][trees.end[left] - 1] for left in lefts)
+    return 2 * sum(kind in TERMINATORS for kind in endings) < len(lefts)
+
+
+class Guess:
+    """Its stages may be left at any step."""
+
+    def __init__(self, trees: Treebank) -> None:
+        self._variants, self._classes = Variants(trees), list[SlotClass]()
+
+    def split(self) -> Iterator[None]:
+        return split(self._variants, Chance(self._variants).conflict)
+
+    def merge(self) -> Iterator[None]:
+        self._classes = single_slots(self._variants)
+        return merge(self._classes, Chance(self._variants).admits)
+
+    def grammar(self, forest: Forest) -> TreeGrammar:
+        variants, grammar = self._variants, TreeGrammar(forest)
+        heads: dict[frozenset[int], int] = {}
+        slots: dict[Slot, int] = {}
+        for one in self._classes:
+            for slot in one.slots:
+                seen = variants.of[variants.fillers(*slot)].tolist()
+                taken = frozenset(v for v in {*one.counts, *seen} if variants.may_hold(slot, v))
+                slots[slot] = heads[taken] = heads.get(taken) or grammar.nonterminal()
+        productions = [
+            grammar.production(
+                (forest.number(construct), *(slots[v, at] for at in range(variants.arity(v))))
+            )
+            for v, construct in enumerate(variants.constructs)
+        ]
+        grammar.add(START, productions[variants.constructs.index(ROOT)])
+        for taken, head in heads.items():
+            for variant in taken:
+                grammar.add(head, productions[variant])
+        grammar.recount()
+        return grammar
