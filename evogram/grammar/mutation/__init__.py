@@ -3,6 +3,7 @@
 import logging
 import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
 
 from evogram.errors import EvogramError
 from evogram.grammar.indentation import MARKS, Indentation, laid_out
@@ -16,6 +17,7 @@ from evogram.grammar.sampling import Sampler, join_tokens
 ATTEMPTS = 12  # at a text that is new
 ONE_MORE_EDIT = 0.25
 REMEMBERED = 1_000_000  # texts
+REMEMBERED_SEEDS = 256  # a fuzzer brings the same ones again and again
 
 Texts = Sequence[str] | Mapping[str, str]
 """A mapping gives each text a name, for messages."""
@@ -31,7 +33,8 @@ class Mutator:
         rejection: Callable[[str], Rejection | None],
     ) -> None:
         self._sampler, self._words, self._gaps, self._rejection = sampler, words, gaps, rejection
-        self._parser = SeedParser(sampler.plain, words, gaps, indentation)
+        parser = SeedParser(sampler.plain, words, gaps, indentation)
+        self._parse = lru_cache(REMEMBERED_SEEDS)(parser.parse)
         self._is_indented = indentation is not None
 
     def mutants(self, texts: Texts, seed: int, near_valid: bool) -> Iterator[str]:
@@ -43,7 +46,7 @@ class Mutator:
 
         def first_new() -> str:
             for attempt in range(ATTEMPTS):
-                if hash(text := draw(editor, rng.choice(seeds), attempt)) not in seen:
+                if hash(text := draw(editor, attempt)) not in seen:
                     break
             if len(seen) < REMEMBERED:
                 seen.add(hash(text))
@@ -61,7 +64,7 @@ class Mutator:
             try:
                 if rejection := self._rejection(text):
                     raise rejection
-                seeds.append(self._parser.parse(text))
+                seeds.append(self._parse(text))
             except EvogramError as error:
                 faults.append(f"{name}: {error}")
         if not seeds:
@@ -71,18 +74,18 @@ class Mutator:
             logging.getLogger("evogram").warning("skipped %s", one)
         return seeds
 
-    def _varied(self, editor: Editor, seed: Seed, attempt: int) -> str:
-        edits = [editor.edit(seed) for _ in range(1 + attempt // 2)]
-        while editor.rng.random() < ONE_MORE_EDIT:
-            edits.append(editor.edit(seed))
-        return self._edited(seed.text, edits)
+    def _varied(self, editor: Editor, attempt: int) -> str:
+        text, part = next(editor.parts)
+        edits = [editor.edit(text, part)]
+        while len(edits) <= attempt // 2 or editor.rng.random() < ONE_MORE_EDIT:
+            edits.append(editor.edit(text, editor.part_of(text)))
+        return self._edited(text, edits)
 
-    def _broken(self, editor: Editor, seed: Seed, _: int) -> str:
+    def _broken(self, editor: Editor, _: int) -> str:
         for _ in range(ATTEMPTS * ATTEMPTS):
-            text = self._edited(seed.text, [fault(editor, seed)])
-            if self._rejection(text):
+            text, edit = fault(editor)
+            if self._rejection(text := self._edited(text, [edit])):
                 return text
-            seed = editor.rng.choice(editor.seeds)
         raise EvogramError("the grammar still accepts these texts, however they are broken")
 
     def _edited(self, text: str, edits: list[Edit]) -> str:

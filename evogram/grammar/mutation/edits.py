@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -20,6 +20,10 @@ REPEATS = (2, 2, 2, 3, 3, 10)
 LONGEST_REPEATED = 2000  # characters
 
 
+Located = tuple[str, Part]
+"""A text, and a part of it."""
+
+
 class Edit(NamedTuple):
     start: int
     end: int
@@ -28,30 +32,33 @@ class Edit(NamedTuple):
 
 class Editor:
     def __init__(self, sampler: Sampler, seeds: list[Seed], rng: random.Random) -> None:
-        self.seeds, self.rng, self.plain, self._sampler = seeds, rng, sampler.plain, sampler
+        self.rng, self.plain, self._sampler = rng, sampler.plain, sampler
         self._lists = {n for item, n in self.plain.helpers.items() if not item.skip}
-        self._donors: defaultdict[object, list[tuple[str, Part]]] = defaultdict(list)
-        self._places: dict[str, list[list[Part]]] = {}
-        self._token_places: dict[str, list[list[Part]]] = {}
+        self._donors: defaultdict[object, list[Located]] = defaultdict(list)
+        self._own_places: dict[str, list[list[Part]]] = {}
+        joints = defaultdict(list)
         for seed in seeds:
-            self._token_places[seed.text] = _by_place(seed.tokens)
             variable = [part for part in seed.parts if not self._is_literal(part.symbol)]
-            self._places[seed.text] = _by_place(variable)
+            self._own_places[seed.text] = _by_place(variable)
             for part in variable:
                 for key in (part.symbol, _place(part)):
                     self._donors[key].append((seed.text, part))
+            for at, token in enumerate(seed.tokens):
+                before = seed.tokens[at - 1].symbol if at else -1
+                joints[before, token.symbol].append((seed.text, token))
+        places = [found for key, found in self._donors.items() if isinstance(key, tuple)]
+        self.parts, self.tokens = _in_turn(places, rng), _in_turn(list(joints.values()), rng)
+        """Each kind of place has its turn, so a construct that one text has gets as many as any.
+        For a token, the kind is its terminal and the one before. There may be no token at all."""
 
-    def edit(self, seed: Seed) -> Edit:
-        """Each kind of place is as likely as any other, so that rare constructs get their turn."""
-        part = self.rng.choice(self.rng.choice(self._places[seed.text]))
+    def part_of(self, text: str) -> Part:
+        return self.rng.choice(self.rng.choice(self._own_places[text]))
+
+    def edit(self, text: str, part: Part) -> Edit:
         if part.symbol < self.plain.start:
             return Edit(part.start, part.end, [self.token(part.symbol)])
         operator = self.rng.choice((self._swap, self._regrow, self._repeat, self._drop))
-        return operator(seed.text, part) or self._regrow(seed.text, part)
-
-    def any_token(self, seed: Seed) -> Part:
-        """Likewise, by the kind of place."""
-        return self.rng.choice(self.rng.choice(self._token_places[seed.text]))
+        return operator(text, part) or self._regrow(text, part)
 
     def token(self, symbol: int) -> str:
         terminal, chance = self.plain.terminals[symbol], self.rng.random()
@@ -114,6 +121,12 @@ class Editor:
 
     def _is_literal(self, symbol: int) -> bool:
         return symbol < self.plain.start and isinstance(self.plain.terminals[symbol], Literal)
+
+
+def _in_turn(kinds: list[list[Located]], rng: random.Random) -> Iterator[Located]:
+    while kinds:
+        rng.shuffle(kinds)
+        yield from map(rng.choice, kinds)
 
 
 def _place(part: Part) -> tuple[int, int]:

@@ -9,6 +9,7 @@ import pytest
 
 import evogram
 from evogram.grammar.indentation import DEDENT, INDENT, NEWLINE, Indentation
+from evogram.grammar.mutation import faults
 from evogram.grammar.patterns import NOTHING
 
 ROOT = Path(__file__).parents[3]
@@ -37,12 +38,18 @@ def test_items_are_repeated_and_dropped_and_classes_give_odd_members():
 
 
 def test_near_valid_texts_are_rejected_and_differ_in_one_place():
-    text = SEEDS[0]
+    text = f"[{', '.join(SEEDS * 3)}]"
     for broken in JSON.mutate([text], 100, near_valid=True):
         assert not JSON.accepts(broken)
         pairs = zip(text, broken, strict=False), zip(text[::-1], broken[::-1], strict=False)
         kept = sum(next((k for k, (a, b) in enumerate(p) if a != b), len(broken)) for p in pairs)
-        assert kept >= min(len(text) - len('"left-pad"'), len(broken) - 2)
+        assert kept >= min(len(text) - faults.LONGEST_PHRASE, len(broken) - 2)
+
+
+def test_a_construct_that_one_text_has_gets_its_turn():
+    texts = [f"[{number}]" for number in range(100)] + ['{"rare": null}']
+    for near_valid in (False, True):
+        assert sum("{" in text for text in JSON.mutate(texts, 100, near_valid=near_valid)) > 20
 
 
 def test_words_stay_apart():
