@@ -1,3 +1,4 @@
+from contextlib import suppress
 from operator import le
 
 import pytest
@@ -6,6 +7,7 @@ from lark import Lark, UnexpectedInput
 from evogram.errors import EvogramError
 from evogram.grammar import Grammar
 from evogram.grammar.exports import deterministic
+from evogram.grammar.exports.deterministic.automaton import TooLarge
 
 
 def verdicts_of(parser, texts):
@@ -70,6 +72,7 @@ def test_the_greedy_export_accepts_nothing_that_the_grammar_rejects(cases):
 def test_the_lalr_export_lacks_little_and_adds_nothing_or_is_refused(cases, monkeypatch):
     monkeypatch.setattr(deterministic, "WORK_WITH_NAMES", 1000)
     monkeypatch.setattr(deterministic, "MOST_WORK", 1000)
+    monkeypatch.setattr(deterministic, "MOST_FLATTENING", 0)
     ours, theirs, refused = [], [], 0
     for grammar, texts, verdicts in cases(30):
         try:
@@ -104,6 +107,27 @@ def test_an_ambiguous_grammar_gets_an_lalr_parser_with_named_nodes(lark_grammar)
     assert verdicts_of(parser, texts) == list(map(grammar.accepts, texts))
     values = parser.parse("if a then b(c) end").find_data("value")
     assert sorted(value.children for value in values) == [["a"], ["c"]]
+
+
+def test_flattened_rules_keep_their_language(cases, lark_grammar, monkeypatch):
+    def too_large(_):
+        raise TooLarge
+
+    monkeypatch.setattr(deterministic, "Stacks", too_large)
+    grammar = lark_grammar(AMBIGUOUS)
+    texts = [*grammar.sample(100, max_length=40), "a = " + "-" * 9 + "a" + "+(-a)" * 9]
+    texts += [text[:at] + text[at + 1 :] for text in texts for at in (1, len(text) // 2)]
+    parser = Lark(grammar.export("lark-lalr"), parser="lalr")
+    assert verdicts_of(parser, texts) == list(map(grammar.accepts, texts))
+    monkeypatch.setattr(deterministic, "MOST_WORK", 1000)
+    monkeypatch.setattr(deterministic, "MOST_FLATTENING", 20_000)
+    accepted = 0
+    for grammar, texts, verdicts in cases(30):
+        with suppress(EvogramError):
+            found = verdicts_of(Lark(grammar.export("lark-lalr"), parser="lalr"), texts)
+            assert all(map(le, found, verdicts, strict=True)), grammar
+            accepted += sum(found)
+    assert accepted > 30
 
 
 def test_rules_without_a_conflict_stay_as_they_are_for_lalr(json_grammar):

@@ -1,23 +1,27 @@
 """Lark, for `Lark(text, parser="lalr")`, even if the grammar is ambiguous."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from contextlib import suppress
 
 from evogram.errors import EvogramError
 from evogram.grammar.analysis.overlaps import wider_classes
 from evogram.grammar.analysis.plain import Plain
 from evogram.grammar.exports import lark
-from evogram.grammar.exports.deterministic.automaton import Automaton, TooLarge
+from evogram.grammar.exports.deterministic.automaton import Automaton, Budget, TooLarge
+from evogram.grammar.exports.deterministic.flattening import FlatStacks
 from evogram.grammar.exports.deterministic.insides import Insides
 from evogram.grammar.exports.deterministic.lexing import Lexing
 from evogram.grammar.exports.deterministic.productions import productions_of
+from evogram.grammar.exports.deterministic.stacks import Stacks
 from evogram.grammar.exports.lalr import has_conflicts
 from evogram.grammar.notation import Names
 from evogram.grammar.parsing.trie import Trie
 from evogram.grammar.rules import Gaps, Rule, is_group
 
-WORK_WITH_NAMES, MOST_WORK = 100_000, 1_000_000
+WORK_WITH_NAMES, MOST_WORK = 100_000, 500_000
 """In readings that are put into states."""
+MOST_FLATTENING = 5_000_000
+"""In transitions that are followed."""
 HOW_TO_LOAD = """\
 // Load with Lark(text, parser="lalr"). Each token takes as much text as it can.
 // It accepts nothing that the grammar rejects, but may lack a few of its texts.
@@ -32,7 +36,7 @@ def write(rules: Sequence[Rule], gaps: Gaps | None) -> str:
     plain = Plain(insides.rules)
     wider = wider_classes(dict(enumerate(plain.terminals)))
     names = {n: own for n, own in wider.items() if plain.terminals[n] not in insides.delimiters}
-    automaton = _automaton(Trie(plain), names)
+    automaton = _automaton(plain, insides.names, names)
     lexing = Lexing(plain.terminals, gaps, wider, automaton.rivals())
     own = "\n".join([*lark.rule_lines(rules, lexing.written), *lexing.lines])
     if not has_conflicts(own):
@@ -41,12 +45,20 @@ def write(rules: Sequence[Rule], gaps: Gaps | None) -> str:
     return HOW_TO_LOAD + ABOUT_STATES + "\n".join(lines) + "\n"
 
 
-def _automaton(trie: Trie, names: Mapping[int, Sequence[int]]) -> Automaton:
-    """Keywords are read as names too only where that is cheap, as it can treble the states."""
+def _automaton(plain: Plain, insides: Set[str], names: Mapping[int, Sequence[int]]) -> Automaton:
+    """The first that is of a usable size.
+
+    Keywords are read as names too only where that is cheap, as it can treble the states.
+    Flattening comes last, as most rules then make no node.
+    """
+    trie = Trie(plain)
+    for wider, work in ((names, WORK_WITH_NAMES), ({}, MOST_WORK)):
+        with suppress(TooLarge):
+            return Automaton(plain, Stacks(trie), wider, Budget(work))
     with suppress(TooLarge):
-        return Automaton(trie, names, WORK_WITH_NAMES)
-    with suppress(TooLarge):
-        return Automaton(trie, {}, MOST_WORK)
+        goals = [number for number, name in plain.names.items() if name in insides]
+        flat = FlatStacks(trie, goals, Budget(MOST_FLATTENING))
+        return Automaton(plain, flat, {}, Budget(MOST_WORK))
     raise EvogramError(
         "this grammar is too ambiguous for an LALR parser of a usable size; "
         "lark and lark-greedy are for Lark's Earley parser"

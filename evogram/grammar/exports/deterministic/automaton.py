@@ -15,9 +15,9 @@ from itertools import product
 from operator import or_
 
 from evogram.grammar.analysis.graphs import reachable
+from evogram.grammar.analysis.plain import Plain
 from evogram.grammar.exports.deterministic.stacks import Reading, Stack, Stacks, widest
 from evogram.grammar.matching import bits_of
-from evogram.grammar.parsing.trie import Trie
 
 COMPARISONS_A_READING = 50  # take as long
 
@@ -28,6 +28,16 @@ Waiting = frozenset[tuple[int, int, Stack]]
 
 class TooLarge(Exception):
     pass
+
+
+class Budget:
+    def __init__(self, work: int) -> None:
+        self.left = work
+
+    def __call__(self, work: int) -> None:
+        self.left -= work
+        if self.left < 0:
+            raise TooLarge
 
 
 @dataclass(eq=False)
@@ -61,14 +71,14 @@ class Call:
 class Automaton:
     """`wider` has, for a keyword that may also be read as a name, the classes that have it."""
 
-    def __init__(self, trie: Trie, wider: Mapping[int, Sequence[int]], most_work: int) -> None:
-        self._wider = wider
-        self._plain, self._stacks = trie.plain, Stacks(trie)
+    def __init__(
+        self, plain: Plain, stacks: Stacks, wider: Mapping[int, Sequence[int]], spend: Budget
+    ) -> None:
+        self._plain, self._stacks, self._wider, self._spend = plain, stacks, wider, spend
         self._states: dict[tuple[frozenset[Reading], int], State] = {}
         self._news: list[tuple[State, Result, int]] = []
-        self._work_left = most_work
-        start = trie.plain.start
-        empty: list[Stack] = [()] if start in trie.plain.vanishing else []
+        start = plain.start
+        empty: list[Stack] = [()] if start in plain.vanishing else []
         self.first = self._state((start, stack) for stack in self._stacks.begun(start) + empty)
         explored: set[State] = set()
         # A call that is given up may leave states that nothing leads to.
@@ -98,9 +108,7 @@ class Automaton:
         for _, stack in kept:
             for symbol, _ in self._stacks.awaited(stack):
                 expected |= self._plain.first[symbol] & tokens
-        self._work_left -= 1 + len(kept) + len(given) * len(kept) // COMPARISONS_A_READING
-        if self._work_left < 0:
-            raise TooLarge
+        self._spend(1 + len(kept) + len(given) * len(kept) // COMPARISONS_A_READING)
         if (kept, expected) not in self._states:
             ending = frozenset(goal for goal, stack in kept if all(done for _, done in stack))
             state = self._states[kept, expected] = State(kept, expected, ending)

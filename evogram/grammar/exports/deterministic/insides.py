@@ -27,6 +27,7 @@ class Insides:
             for head, body in bracketed
         ]
         self.rules += [Rule(head, body) for body, head in self._heads.items()]
+        self.names = set(self._heads.values())
 
     def _with_brackets(self, rule: Rule) -> list[Item]:
         body: list[Item] = []

@@ -1,6 +1,6 @@
 """The automaton as rules without an LALR conflict: a nonterminal is a state and its result."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
 from evogram.grammar.analysis.graphs import cheapest, reachable
@@ -28,7 +28,7 @@ def productions_of(
             found[head] = [tuple(map(number, body)) for body in _bodies(state, result)]
             if state.callers and (named := names.keys() & result):
                 labels[head] = names[min(named)]
-    return _inlined(_merged(_pruned(found), labels), labels), labels
+    return _inlined(_with_token_classes(_merged(_pruned(found), labels)), labels), labels
 
 
 def _bodies(state: State, result: Result) -> Iterator[tuple[int | Key, ...]]:
@@ -66,6 +66,24 @@ def _merged(found: Productions, labels: Mapping[int, str]) -> Productions:
         }
         if count == (count := len(kinds)):
             return {head: renamed(head) for head in kinds.values()}
+
+
+def _with_token_classes(found: Productions) -> Productions:
+    """Tokens that always do the same, such as operators, share their rules. Each begins one."""
+    places, classes = defaultdict(set), defaultdict(list)
+    for head, bodies in found.items():
+        for body in bodies:
+            if body and body[0] < 0:
+                places[body[0]].add((head, body[1:]))
+    for token, own in places.items():
+        classes[frozenset(own)].append(token)
+    shared = (tokens for own, tokens in classes.items() if len(own) > 2 and len(tokens) > 1)
+    added = dict(enumerate(shared, max(found) + 1))
+    heads = {token: head for head, tokens in added.items() for token in tokens}
+    return {
+        head: list(dict.fromkeys(tuple([heads.get(s, s) for s in body]) for body in bodies))
+        for head, bodies in found.items()
+    } | {head: [(token,) for token in tokens] for head, tokens in added.items()}
 
 
 def _inlined(found: Productions, labels: Mapping[int, str]) -> Productions:
