@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence, Set
 from contextlib import suppress
+from functools import partial
 
 from evogram.errors import EvogramError
 from evogram.grammar.analysis.overlaps import wider_classes
@@ -51,14 +52,14 @@ def _automaton(plain: Plain, insides: Set[str], names: Mapping[int, Sequence[int
     Keywords are read as names too only where that is cheap, as it can treble the states.
     Flattening comes last, as most rules then make no node.
     """
-    trie = Trie(plain)
-    for wider, work in ((names, WORK_WITH_NAMES), ({}, MOST_WORK)):
+    trie, goals = Trie(plain), [number for number, name in plain.names.items() if name in insides]
+    flat = partial(FlatStacks, insides=goals, spend=Budget(MOST_FLATTENING))
+    for make in (Stacks, flat):
         with suppress(TooLarge):
-            return Automaton(plain, Stacks(trie), wider, Budget(work))
-    with suppress(TooLarge):
-        goals = [number for number, name in plain.names.items() if name in insides]
-        flat = FlatStacks(trie, goals, Budget(MOST_FLATTENING))
-        return Automaton(plain, flat, {}, Budget(MOST_WORK))
+            stacks = make(trie)
+            with suppress(TooLarge):
+                return Automaton(plain, stacks, names, Budget(WORK_WITH_NAMES))
+            return Automaton(plain, stacks, {}, Budget(MOST_WORK))
     raise EvogramError(
         "this grammar is too ambiguous for an LALR parser of a usable size; "
         "lark and lark-greedy are for Lark's Earley parser"
