@@ -1,8 +1,18 @@
 """Reads the best parse out of a chart: its use of the rules, and the rules that its holes need."""
 
 from evogram.chart.layout import Chart, Lattice
-from evogram.chart.packed import FIRST_CLASS, NONE, ONCE, Packed, add_rule, push
-from evogram.chart.parser import HOLE_NODE
+from evogram.chart.packed import (
+    FIRST_CLASS,
+    NONE,
+    ONCE,
+    OPTIONAL,
+    Packed,
+    add_rule,
+    push,
+    push_span,
+    rewrite,
+)
+from evogram.chart.parser import HOLE_NODE, INSERTED, REPLACING
 from evogram.compiled import inlined, inner
 
 WELL_SEEN = 2.0  # uses past which one more is no news
@@ -94,19 +104,68 @@ def blame(chart: Chart, grammar: Packed, steps: int) -> None:
 
 @inner
 def add_missing_rules(chart: Chart, grammar: Packed, root: int) -> None:
-    """Write each hole of the parse into the grammar as a rule."""
-    for t in range(_constituents(chart, root)):
+    """Write each hole of the parse into the grammar as a rule.
+
+    One within a rule gets a new nonterminal. Its node keeps that in `left`, and the slot in `link`.
+    """
+    size, count = grammar.size[0], _constituents(chart, root)
+    for t in range(count):
         constituent = chart.nodes[chart.tree[t]]
-        k = constituent.child
-        if chart.nodes[k].what != HOLE_NODE:
-            continue
-        add_rule(grammar, constituent.what >> 1, 1.0)
-        first = grammar.size[0].slots
+        k, head = constituent.child, constituent.what >> 1
+        if constituent.what < 0:
+            constituent.left = head = size.top
+            size.top += 1
+        if constituent.what == REPLACING:
+            _make_choice(grammar, constituent.link, head)
+        if chart.nodes[k].what == HOLE_NODE:
+            _write_hole(chart, grammar, head, k)
         while k != NONE:
-            push(grammar, chart.nodes[chart.nodes[k].child].what >> 1, ONCE)
+            chart.nodes[chart.nodes[k].child].link = chart.nodes[k].what >> 1
             k = chart.nodes[k].left
-        last = grammar.size[0].slots - 1
-        while first < last:  # the chain runs from right to left
-            a, b = grammar.slots[first], grammar.slots[last]
-            a.symbol, b.symbol = b.symbol, a.symbol
-            first, last = first + 1, last - 1
+    for t in range(count):
+        if chart.nodes[chart.tree[t]].what == INSERTED:
+            _insert_options(chart, grammar, count, chart.nodes[chart.tree[t]].link)
+
+
+@inlined
+def _write_hole(chart: Chart, grammar: Packed, head: int, k: int) -> None:
+    add_rule(grammar, head, 1.0)
+    first = grammar.size[0].slots
+    while k != NONE:
+        push(grammar, chart.nodes[chart.nodes[k].child].what >> 1, ONCE)
+        k = chart.nodes[k].left
+    last = grammar.size[0].slots - 1
+    while first < last:  # the chain runs from right to left
+        a, b = grammar.slots[first], grammar.slots[last]
+        a.symbol, b.symbol = b.symbol, a.symbol
+        first, last = first + 1, last - 1
+
+
+@inlined
+def _make_choice(grammar: Packed, i: int, head: int) -> None:
+    """Put a nonterminal in slot i, with a rule that takes over the slot's symbol and tallies."""
+    slot, size = grammar.slots[i], grammar.size[0]
+    add_rule(grammar, head, grammar.rules[slot.rule].count)
+    push_span(grammar, i, i + 1)
+    only = grammar.slots[size.slots - 1]
+    grammar.rules[size.writing].tally = only.taken = slot.taken + slot.repeats
+    only.skip = only.again = only.repeats = 0.0
+    slot.symbol = head
+
+
+@inlined
+def _insert_options(chart: Chart, grammar: Packed, count: int, slot: int) -> None:
+    """Rewrite a slot's rule with all that the parse inserted in it, unless that has been done."""
+    r = grammar.slots[slot].rule
+    start, end = grammar.rules[r].start, grammar.rules[r].end
+    if start <= slot < end:
+        rewrite(grammar, r)
+        for i in range(start, end):
+            push_span(grammar, i, i + 1)
+            for t in range(count):
+                node = chart.nodes[chart.tree[t]]
+                if node.what == INSERTED and node.link == i:
+                    push(grammar, node.left, OPTIONAL)
+                    grammar.slots[grammar.size[0].slots - 1].skip = 1 - 1 / (
+                        grammar.rules[r].count + 2
+                    )

@@ -20,6 +20,7 @@ SENTENCE = record("first length lines", "weight doubt")
 POSITION = record("edges group")
 EDGE = record("tokens literal lexeme", wide="classes")
 # By symbol. bits: to spell it once in a grammar. hint: a patch's share of them.
+# The start symbol's hint is a charge on each use of it in a rule or a patch.
 # kind: a literal, hashed to one bit; none for the mark of a fragment.
 # closes, opens: a kind of bracketed section, or 0. classes: those that fit it, or overlap it.
 TERMINAL = record("closes opens", "bits hint", wide="classes kind")
@@ -37,8 +38,9 @@ class Lattice(NamedTuple):
 # One for each slot: what it costs to begin the rule here, to take, skip or repeat the slot, to
 # leave it, and to finish the rule after it. `ahead` and `follow` are the terminals that may come
 # next within the rule and behind it. `starter` links the states that one symbol can begin.
+# `amend` is what a hole costs in the slot's place or behind it, besides its own symbols.
 STATE = record(
-    "symbol head end starter", "begin take skip again leave finish", wide="first ahead follow"
+    "symbol head end starter", "begin take skip again leave finish amend", wide="first ahead follow"
 )
 # first, follow: sets of terminals. corner: the nonterminals that it can begin with. A set has one
 # bit for several members, which is safe, as sets only ever rule out.

@@ -43,8 +43,9 @@ RULE = record("head start end pinned", "count tally")
 # tension: how many uses it lacks, to be like its symbol's other slots.
 SLOT = record("symbol rule sample blame", "skip again taken repeats tension", wide="seen")
 # writing: the rule that grows. top, named: above every nonterminal, and every one of the user's.
-# broken: out of room, or otherwise unusable. original, clone: a nonterminal that was just split.
-SIZE = record("rules slots writing top named broken original clone")
+# broken: out of room, or otherwise unusable. offset: from a nonterminal to its copy, until the
+# parse after a split. insists: that copy stays, whatever it saves.
+SIZE = record("rules slots writing top named broken offset insists")
 
 
 class Packed(NamedTuple):

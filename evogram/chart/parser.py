@@ -6,7 +6,7 @@ what cannot belong to a parse, so ordinary grammars take linear time and failure
 Partial parses come from holes. A hole is any run of constituents, standing in for a rule that the
 grammar lacks, at the bits that writing the rule would take. COVER has one hole, for the start
 symbol, so every constituent of the sentence is built. PATCH lets any nonterminal have one, from
-the columns marked `open`.
+the columns marked `open`. AMEND also lets one stand within a rule: in a slot's place, or behind it.
 """
 
 from math import inf, log2
@@ -17,17 +17,18 @@ from evogram.chart.packed import FIRST_CLASS, FIRST_LITERAL, HOLE, NONE, START
 from evogram.chart.table import BEFORE_HOLE, END_OF_TEXT, bit
 from evogram.compiled import inlined, inner, lowest_bit
 
-EXACT, PATCH, COVER = 0, 1, 2
+EXACT, COVER, PATCH, AMEND = 0, 1, 2, 3
 FAILED, OVERFLOWED = -1, -2
 EVERYTHING = -1
 HOLE_NODE = 2 * HOLE + 1
+INSERTED, REPLACING = -1, -3  # constituents that are a hole within a rule
 
 
 @inner
 def parse(chart: Chart, lattice: Lattice, s: int, mode: int, width: int, effort: int) -> int:
     """The root of sentence `s`'s best parse, or FAILED, or OVERFLOWED past `effort` steps.
 
-    `width` limits the tokens in a hole (PATCH) or in a constituent (COVER).
+    `width` limits the tokens in a hole or, for COVER, in a constituent.
     """
     info, sentence = chart.info[0], lattice.sentences[s]
     info.nodes, info.waits, info.full, info.reached, info.widest = 1, 0, 0, 0, 0
@@ -40,14 +41,14 @@ def parse(chart: Chart, lattice: Lattice, s: int, mode: int, width: int, effort:
         if j > reach:
             return FAILED
         column, scanned = chart.columns[j], info.nodes
-        opens = j == 0 if mode == COVER else mode == PATCH and column.open != 0
+        opens = j == 0 if mode == COVER else mode >= PATCH and column.open != 0
         if opens:
             near = sentence.length if mode == COVER else j + width
         look = _scan(chart, lattice, sentence.first + j, j, j <= near)
         if j == sentence.length:
             look = END_OF_TEXT
         if opens:
-            look |= BEFORE_HOLE
+            look |= EVERYTHING if mode == AMEND else BEFORE_HOLE
         column.begin = info.begin = info.nodes
         info.stamp += 1
         _complete(chart, lattice, sentence, j, look, j <= near, mode, width)
@@ -193,7 +194,7 @@ def _complete(
         column.pending, node.queued = node.link, 0
         symbol, cost = node.what >> 1, node.cost
         if symbol == HOLE:
-            _fill_hole(chart, lattice, sentence, j, k, mode)
+            _fill_hole(chart, lattice, sentence, j, k, mode, look)
             continue
         if mode == COVER and symbol == START and chart.nodes[node.child].what == HOLE_NODE:
             continue  # the cover itself is no partial parse
@@ -223,6 +224,7 @@ def _extend_holes(chart: Chart, lattice: Lattice, j: int, k: int, mode: int, wid
         if chart.nodes[node.child].what == HOLE_NODE:
             return  # a hole in a hole is never cheaper than one hole
         info.widest = max(info.widest, j - node.origin)
+        cost += lattice.terminals[symbol].hint
     else:
         cost += lattice.terminals[symbol].hint if chart.symbols[symbol].first == 0 else 0.0
         cost += info.class_penalty if symbol < FIRST_LITERAL else info.literal_penalty
@@ -238,7 +240,9 @@ def _extend_holes(chart: Chart, lattice: Lattice, j: int, k: int, mode: int, wid
 
 
 @inner
-def _fill_hole(chart: Chart, lattice: Lattice, sentence: Any, j: int, k: int, mode: int) -> None:
+def _fill_hole(
+    chart: Chart, lattice: Lattice, sentence: Any, j: int, k: int, mode: int, look: int
+) -> None:
     """Let the hole be a new rule of each nonterminal that is wanted where it begins."""
     info, hole = chart.info[0], chart.nodes[k]
     if mode == COVER:
@@ -253,6 +257,34 @@ def _fill_hole(chart: Chart, lattice: Lattice, sentence: Any, j: int, k: int, mo
             cost = hole.cost + info.symbol_bits + log2(chart.symbols[head].total + 1)
             _offer(chart, head, hole.origin, cost, NONE, k)
     info.work += info.top
+    if mode == AMEND:
+        _amend(chart, lattice, k, look)
+
+
+@inner
+def _amend(chart: Chart, lattice: Lattice, k: int, look: int) -> None:
+    """Let the hole follow each item that ends where it begins, or be what the item waits for."""
+    info, hole, end = chart.info[0], chart.nodes[k], look | BEFORE_HOLE
+    column = chart.columns[hole.origin]
+    inserted, replacing = _find(chart, INSERTED, hole.origin), _find(chart, REPLACING, hole.origin)
+    chart.nodes[inserted].child = chart.nodes[replacing].child = k
+    for left in range(column.begin, column.end):
+        item = chart.nodes[left]
+        if item.what & 1 == 0 and chart.nodes[item.child].what != INSERTED:
+            state = chart.states[item.what >> 1]
+            if state.amend < inf and state.again == inf:
+                cost = item.cost + hole.cost + state.amend
+                _advance(chart, item.what >> 1, item.origin, cost, left, inserted, look, end)
+    for bucket in range(BUCKETS):
+        w = chart.buckets[hole.origin, bucket]
+        while w != NONE:
+            wait, terminal = chart.waits[w], lattice.terminals[chart.waits[w].symbol]
+            if wait.symbol != HOLE and not (terminal.opens or terminal.closes):
+                cost = wait.cost + hole.cost + chart.states[wait.slot].amend + info.symbol_bits
+                if cost < inf:
+                    _advance(chart, wait.slot, wait.origin, cost, wait.item, replacing, look, end)
+            w = wait.link
+    info.work += 2 * (column.end - column.begin)
 
 
 @inlined
@@ -298,7 +330,7 @@ def _predict(chart: Chart, j: int, look: int, opens: bool) -> int:
             step = cost + chart.states[slot].take
             cost += chart.states[slot].skip
     column.wanted = wanted
-    if in_hole or (opens and wanted != 0):
+    if in_hole or (opens and (wanted != 0 or look == EVERYTHING)):
         wanted = expected = EVERYTHING
     column.predicted = wanted
     return int(expected)

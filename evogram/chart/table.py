@@ -71,6 +71,7 @@ def _price_rule(chart: Chart, grammar: Packed, rule: Any) -> None:
         state.take, state.skip = _price_choice(slot.skip, uses)
         state.leave, state.again = _price_choice(slot.again, uses)
         state.begin = cost + state.take
+        state.amend = inf if rule.pinned else chart.info[0].symbol_bits + log2(uses + 1)
         if cost < inf:
             state.starter = chart.symbols[slot.symbol].starter
             chart.symbols[slot.symbol].starter = i

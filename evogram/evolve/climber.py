@@ -1,8 +1,7 @@
 """Drives the compiled climb from Python."""
 
 from collections.abc import Sequence
-from math import ceil, inf, log
-from operator import itemgetter
+from math import inf
 
 import numpy as np
 
@@ -26,9 +25,7 @@ from evogram.evolve.annealing.workspace import (
 from evogram.evolve.control import NO_TREE
 from evogram.evolve.dataset import Batch
 
-HEAD_BITS = 4.0
 USUAL_SIZE, MOST_BULK = 100, 3.0
-COOLING = 4  # a climb ends so many times colder than it began
 HISTORY_ROWS = 1500
 MOST_REPAIRED_TOKENS = 100_000
 
@@ -80,22 +77,14 @@ class Climber:
         weights = weights * (lexical | (np.arange(KINDS) < KINDS - LEXICAL_KINDS))
         self._bench.draft.odds[:KINDS] = np.cumsum(weights) / weights.sum()
 
-    def show(
-        self,
-        valid: Array,
-        prior_weight: float,
-        excuse: bool = True,
-        penalty: float = 1.0,
-        head_bits: float = HEAD_BITS,
-    ) -> None:
+    def show(self, valid: Array, prior_weight: float, excuse: bool = True) -> None:
         """Let these sentences count. With `excuse`, setting one aside comes before repairing."""
         self._bench = self._bench._replace(batch=self._bench.batch._replace(valid=valid.copy()))
         share = min(1.0, 2 * len(valid) / max(len(self.batch.valid), 1))
         self._orders["allowance"] = int(self.batch.allowance * share)
-        self._orders["prior_weight"], self._orders["penalty"] = prior_weight, penalty
+        self._orders["prior_weight"] = prior_weight
         self._marks["was_aside"] |= excuse
         self._marks["was_aside"][self.batch.fresh] = False
-        self._bench.draft.notes["head_bits"] = head_bits
         self._trail.memo.fill(0)
 
     def price_by(self, lattice: Lattice) -> None:
@@ -132,19 +121,6 @@ class Climber:
         self._orders["patience"], self._orders["most_loss"] = patience, most_loss
         if (bits := self._run(CLIMB, IN_PLACE)) < self.bits:
             self.bits, self.rules = bits, unpack(self._trail.best)
-
-    def anneal(self, budget: int, hottest: float, coldest: float) -> None:
-        """Cool in stages, each of which goes on from where the last one wandered."""
-        best = self.bits, self.rules
-        stages = max(ceil(log(hottest / coldest, COOLING)), 1)
-        for stage in range(stages):
-            self.bits = inf
-            self.climb(budget // stages, hottest / COOLING**stage)
-            best = min(best, (self.bits, self.rules), key=itemgetter(0))
-            if self.bits == inf:
-                break
-            self.rules = unpack(self._trail.current)
-        self.bits, self.rules = best
 
     def _run(self, action: int, argument: int) -> float:
         named = max([self.batch.named, *(rule.head + 1 for rule in self.rules if rule.pinned)])

@@ -1,69 +1,62 @@
-"""A restart's curriculum: the shortest sentences first, and more whenever it stalls."""
+"""A restart's curriculum: the easiest sentences first, and more whenever it stalls."""
 
-from math import inf
+from collections import defaultdict
+from math import inf, sqrt
 
 import numpy as np
 
-from evogram.chart.packed import START, PlainRule
+from evogram.chart.packed import START, Array, PlainRule
 from evogram.evolve.annealing.climb import LIFT
+from evogram.evolve.annealing.mutation import KIND, WEIGHTS
 from evogram.evolve.annealing.repair import IN_PLACE
 from evogram.evolve.climber import Climber, size_of
-from evogram.evolve.restarts import Strategy
+from evogram.evolve.dataset import Batch
+from evogram.evolve.restarts import Strategy, strategy_of
 from evogram.lexical.lattice import blurred
 from evogram.lexical.word_classes import word_classes
 
+FIRST_TOKENS, GROWTH = 60, 1.5  # the sentences of the first stage, and from one stage to the next
+FEW_TOKENS = 300  # on more, word classes may change, and a stage's patience shrinks
+TEMPERATURE, PATIENCE = 2.3, 4
 JITTER = 0.3  # of each length, so that restarts meet the sentences in different orders
-OVERTIME = 1.25  # of its budget, lest the other islands wait for it
-CHEAP_TOKENS = 300  # on more, a stage's patience shrinks
 STILL_GAINING = 0.01  # of its bits, gained in a climb that ran out of budget: it stays in its stage
+FEW_LISTS = WEIGHTS.copy()
+FEW_LISTS[[KIND.loosen, KIND.make_list, KIND.carve]] /= 5
 
 
 def follow_curriculum(
-    climber: Climber, strategy: Strategy, birth: int, seen: int, budget: int, most_size: float
+    climber: Climber, birth: int, seen: int, budget: int, most_size: float
 ) -> int | None:
     """Go through stages until the budget is spent; return the tokens to go on with.
 
     None means that it has seen all. A restart that outgrows `most_size` ends at infinite bits.
     """
-    batch = climber.batch
-    pool = np.concatenate([batch.valid, batch.fragments[: None if strategy.fragments else 0]])
-    lengths = batch.lattice.sentences["length"][pool]
-    jitter = np.random.default_rng(birth).uniform(1 - JITTER, 1 + JITTER, len(pool))
-    order = np.argsort(lengths * jitter, kind="stable")
-    reach = np.cumsum(lengths[order])
-    early = blurred(batch.lattice) if strategy.blurs else batch.lattice
+    batch, strategy = climber.batch, strategy_of(birth)
+    ordered = _easiest_first(batch, strategy, birth)
+    reach = np.cumsum(batch.lattice.sentences["length"][ordered])
+    blurs = strategy.blurs and batch.guesses_keywords
+    early = blurred(batch.lattice) if blurs else batch.lattice
     while climber.work < budget:
-        count = min(int(np.searchsorted(reach, seen or strategy.first_tokens)) + 1, len(pool))
-        tokens = int(reach[count - 1])
-        # A lenient restart gets one stage with all sentences before the full penalty.
-        lenient = strategy.penalty < 1 and len(batch.invalid) > 0
-        last = count == len(pool) and (not lenient or seen >= 2 * tokens)
+        count = min(int(np.searchsorted(reach, seen or FIRST_TOKENS)) + 1, len(ordered))
+        tokens, last = int(reach[count - 1]), count == len(ordered)
         if last:
-            climber.show(batch.valid, batch.prior_weight, strategy.excuses)
+            climber.show(batch.valid, batch.prior_weight)
         else:
-            climber.show(
-                pool[order[:count]],
-                strategy.prior_weight,
-                strategy.excuses,
-                strategy.penalty,
-                strategy.head_bits,
-            )
+            climber.show(ordered[:count], strategy.prior_weight)
         climber.price_by(batch.lattice if last else early)
-        climber.favour(strategy.weights, lexical=last or not strategy.keeps_token_classes)
-        if not seen:
+        climber.favour(FEW_LISTS if strategy.shuns_lists else WEIGHTS, last or not strategy.blurs)
+        if not seen and not climber.rules:  # unless the user gave rules
             _begin(climber, strategy)
-        if last or tokens > strategy.classes_kept:
+        if last or tokens > FEW_TOKENS:
             climber.rules = tuple(
                 rule._replace(pinned=rule.pinned and batch.named > 0) for rule in climber.rules
             )
         climber.admit(strategy.styles)
         if climber.bits == inf:
             return None
-        before, allowed = climber.bits, max(int(OVERTIME * budget) - climber.work, budget // 4)
-        allowed = min(allowed, budget)
+        before, allowed = climber.bits, max(budget - climber.work, budget // 3)
         spent = climber.work + allowed
-        patience = strategy.patience * (CHEAP_TOKENS / max(tokens, CHEAP_TOKENS)) ** 0.5
-        climber.climb(allowed, strategy.temperature, patience)
+        climber.climb(allowed, TEMPERATURE, PATIENCE * sqrt(FEW_TOKENS / max(tokens, FEW_TOKENS)))
         if climber.work >= spent and climber.bits < (1 - STILL_GAINING) * before:
             return seen or tokens
         if last:
@@ -71,23 +64,33 @@ def follow_curriculum(
         if size_of(tuple(rule for rule in climber.rules if not rule.pinned)) > most_size:
             climber.bits = inf
             return None
-        seen = (
-            2 * tokens if count == len(pool) else min(int(tokens * strategy.growth), int(reach[-1]))
-        )
+        seen = int(tokens * GROWTH)
     return seen
 
 
+def _easiest_first(batch: Batch, strategy: Strategy, birth: int) -> Array:
+    pool = np.concatenate([batch.valid, batch.fragments[: None if strategy.fragments else 0]])
+    sentences = batch.lattice.sentences[pool]
+    jitter = np.random.default_rng(birth).uniform(1 - JITTER, 1 + JITTER, len(pool))
+    keys = [sentences["length"] * jitter]
+    if strategy.by_words:
+        uses = defaultdict[int, float](float)
+        for words, weight in zip(batch.words, sentences["weight"].tolist(), strict=True):
+            for word in set(words):
+                uses[word] += weight
+        keys.append([-min(map(uses.__getitem__, words)) for words in batch.words])
+    return np.asarray(pool[np.lexsort(keys)])
+
+
 def _begin(climber: Climber, strategy: Strategy) -> None:
-    """Start from the first sentences themselves, unless the user gave rules."""
-    if climber.rules:
-        return
-    if strategy.class_penalty and not strategy.blurs:
-        found = word_classes(climber.batch.words, strategy.class_penalty, climber.rng)
+    """Start from the first sentences themselves."""
+    if strategy.word_classes:
+        found = word_classes(climber.batch.words, climber.rng.uniform(0.5, 2), climber.rng)
         climber.rules = tuple(
             PlainRule(head, ((word, 0.0, 0.0),), pinned=True)
             for head, words in enumerate(found, START + 1)
             for word in words
         )
     climber.admit([strategy.styles[0] & ~IN_PLACE])
-    if strategy.lifts:
+    if strategy.blurs:
         climber.disturb(LIFT)

@@ -24,9 +24,9 @@ INVALID_BITS, MISTAKE_BITS = 500.0, 4.0
 REFUTED_BITS, UNCOVERED_BITS = 170.0, 60.0
 MADE_UP = 0.25  # what an oracle's example counts: how often those show a thing means little
 # In tokens.
-BATCH = 5000  # at first; it may grow to three times that
-MOST_EVIDENCE = 4000  # past this, more data only teaches the quirks of how it was sampled
-WIDENING = 4  # of both, for a large grammar, whose rare constructs must pay for their rules
+# Evidence, for each kind of token, lets its rare constructs pay for their rules. More than that
+# only teaches the quirks of how the corpus was sampled.
+EVIDENCE_A_KIND, LEAST_EVIDENCE, MOST_EVIDENCE = 250, 4000, 16_000
 LONG, ENOUGH_SHORT = 120, 1200  # long sentences wait until the grammar fails on them, if others do
 VERY_LONG = 2000  # these wait in any case
 SHORT, ENOUGH_TO_BEGIN = 12, 250  # with fewer short sentences, restarts begin on fragments
@@ -64,12 +64,6 @@ class Batch:
     def tokens(self) -> int:
         return int(self.lattice.sentences["length"][self.valid].sum())
 
-    @property
-    def evidence(self) -> float:
-        """Its tokens, each as often as it counts."""
-        sentences = self.lattice.sentences[self.valid]
-        return float(sentences["weight"] @ sentences["length"])
-
 
 class TrainingSet:
     """Numbers the examples: valid ones by length, invalid ones, fragments, then any added."""
@@ -95,9 +89,10 @@ class TrainingSet:
         self.all_valid = np.arange(len(valid))
         self.all_invalid = np.arange(len(valid), len(self.texts))
         lengths = np.array([len(tokens[text]) for text in valid], np.int64)
-        self._lengths, self._lines = lengths, np.array([lines[text] for text in valid])
-        self.valid, weights, self._scale = _sample(lengths, self._lines, 1)
-        self._wide_weights: Array | None = None
+        kinds = len(set(map(lexicon.kind, lexicon.frequency)))
+        self._evidence = min(max(EVIDENCE_A_KIND * kinds, LEAST_EVIDENCE), MOST_EVIDENCE)
+        counts = np.array([lines[text] for text in valid])
+        self.valid, weights, self._scale = _sample(lengths, counts, self._evidence)
         self.invalid = self.all_invalid[:: len(invalid) // MOST_INVALID + 1].tolist()
         self.added: list[tuple[str, bool]] = []
         self._brackets = real_brackets(list(tokens.values()), self.allowance)
@@ -157,10 +152,6 @@ class TrainingSet:
             words = [
                 [self._word(token, keywords) for token in self.builder.tokens[s]] for s in valid
             ]
-        if self._wide_weights is not None and not whole:
-            sentences = lattice.sentences.copy()
-            sentences["weight"][self.all_valid] = self._wide_weights
-            lattice, paired = (one._replace(sentences=sentences) for one in (lattice, paired))
         lines = lattice.sentences["lines"][np.concatenate([valid, invalid])]
         lexer = self.lexicon.lexer
         allowance = min(self.allowance, int(1.2 * self._noise * lines.sum()))
@@ -194,20 +185,10 @@ class TrainingSet:
             if groups(self.builder.tokens[s], self._brackets) is None:
                 self._brackets = real_brackets(self.builder.tokens, self.allowance)
 
-    def widen(self) -> bool:
-        """Let more of the examples count, from now on. Says whether that changes the batch."""
-        if self._wide_weights is not None:
-            return False
-        sample, self._wide_weights, scale = _sample(self._lengths, self._lines, WIDENING)
-        joining = sorted(set(sample).difference(self.valid))
-        self.valid += joining
-        return bool(joining) or scale > self._scale
-
     def review(self, rules: Rules, generation: int) -> bool:
         """Let a few examples that the rules get wrong join the batch. Says whether any did."""
         lattice, grammar, grew = self.builder.lattice(), pack(rules), False
-        most = BATCH * (2 + (1 if self._wide_weights is None else WIDENING))
-        full = lattice.sentences["length"][self.valid].sum() > most
+        full = lattice.sentences["length"][self.valid].sum() > self._evidence + MOST_EVIDENCE
         for members, everyone, wanted in (
             (self.valid, self.all_valid[: 0 if full else None], True),
             (self.invalid, self.all_invalid, False),
@@ -226,18 +207,14 @@ class TrainingSet:
         return tuple(rule for rule in rules if rule.body[0][0] not in marks)
 
     def state(self) -> dict[str, Any]:
-        shown = {"valid": list(self.valid), "invalid": list(self.invalid)}
-        return {**shown, "added": list(self.added), "wide": self._wide_weights is not None}
+        return {"valid": list(self.valid), "invalid": list(self.invalid), "added": list(self.added)}
 
     def restore(self, state: dict[str, Any]) -> None:
         self.add(state["added"][len(self.added) :])
-        self._wide_weights = None
-        if state.get("wide"):
-            self.widen()
         self.valid, self.invalid = list(state["valid"]), list(state["invalid"])
 
 
-def _sample(lengths: Array, lines: Array, widening: int) -> tuple[list[int], Array, float]:
+def _sample(lengths: Array, lines: Array, evidence: int) -> tuple[list[int], Array, float]:
     """Some of the lines, as sentences; what each counts; and what one line does. Lengths rise."""
     enough = int(np.searchsorted(np.cumsum(lengths), ENOUGH_SHORT)) + 1
     enough = min(enough, max(int((lengths < VERY_LONG).sum()), 1))
@@ -245,8 +222,8 @@ def _sample(lengths: Array, lines: Array, widening: int) -> tuple[list[int], Arr
     # Each sentence comes up as early as the first of its lines would.
     times = np.random.default_rng(0).exponential(size=eligible) / lines[:eligible]
     order = np.argsort(times)
-    fitting = np.searchsorted(np.cumsum(lengths[order]), widening * BATCH) + 1
+    fitting = np.searchsorted(np.cumsum(lengths[order]), 1.25 * evidence) + 1
     share = 1.0 if fitting >= eligible else min(times[order[fitting]], 1.0)
     sample, weights = sorted(order[:fitting].tolist()), np.maximum(share * lines, 1.0)
-    scale = min(1.0, widening * MOST_EVIDENCE / max(float(weights[sample] @ lengths[sample]), 1))
+    scale = min(1.0, evidence / max(float(weights[sample] @ lengths[sample]), 1))
     return sample, scale * weights, scale

@@ -15,16 +15,23 @@ from evogram.evolve.accounts import LEAST_GAIN, Accounts
 from evogram.evolve.climber import bulk, size_of
 from evogram.evolve.crossover import aligned, cross
 from evogram.evolve.dataset import TrainingSet
-from evogram.evolve.fitness import Candidate, estimate, judged
+from evogram.evolve.fitness import Candidate, estimate, judged, repaired_bits
 from evogram.evolve.genome import Genome, from_rules, rules_from_json
 from evogram.evolve.island import Lineage, Report, Task
 from evogram.evolve.islands import Islands, RunTasks
 from evogram.evolve.looseness import is_loose
 from evogram.evolve.operators import Operators, kick
 from evogram.evolve.preset import Chooser, Interrupted, alternatives_of, toolbox_of
+from evogram.evolve.restarts import (
+    STRATEGIES,
+    WHOLE_SENTENCES,
+    WORD_BY_WORD,
+    birth_for,
+    strategy_of,
+)
 from evogram.evolve.settings import Settings
-from evogram.evolve.stopping import SAME, WARY_OF_CATCH_ALL, WARY_OF_NOISE, Stall, is_progress
-from evogram.evolve.sublanguages import cut, graft
+from evogram.evolve.stopping import SAME, Stall, is_progress
+from evogram.evolve.sublanguages import Part, cut, graft
 from evogram.evolve.survival import fittest, shape
 from evogram.oracle.teacher import Teacher
 
@@ -36,7 +43,7 @@ SHARE_BY_BULK = 1.5  # a power: a large grammar has more to try, and each try co
 RESTLESS_BULK = 2  # from which a grammar gains all the time, and is questioned all the same
 PARTED_BULK = 1.5  # from which it is learned in parts
 SYMBOLS_A_BUDGET, TOKENS_A_BUDGET = 30, 250  # of a part: few of either leave little to gain
-ANEW = 0.2  # of parts, the share that are learned from nothing
+MOST_ANEW, ROUNDS = 4500, 2
 SKETCH_SHARE = 4  # budgets for each climb from the teacher's sketch
 STILL_GAINING = 40  # bits in a generation
 EARLY = 8  # generations, in each of which the trees are retrained
@@ -106,9 +113,7 @@ class DefaultPreset:
     def _teach(self, population: list[Genome]) -> bool:
         """Add the examples that the best grammar gets wrong. Says whether there were any."""
         best = population[0].rules if population else None
-        taught = self._is_parted(self.champion(population[0] if population else None))
-        taught = taught and self._training.widen()
-        taught |= best is not None and self._training.review(best, self._generation)
+        taught = best is not None and self._training.review(best, self._generation)
         if self._teacher:
             is_early = best is not None and self._stall.gaining and bulk(best) < RESTLESS_BULK
             examples = self._teacher.teach(None if is_early else best)
@@ -133,23 +138,29 @@ class DefaultPreset:
         is_parted = population and self._is_parted(population[0].rules)
         if not is_parted or random.random() >= self._used["crossover_rate"]:
             return []
-        best, named = population[0], self._batch.named
-        rules, parts = cut(best.rules, self._batch, self._settings.islands)
-        tasks = []
-        for part in parts:
-            share = min(size_of(part.rules) / SYMBOLS_A_BUDGET, part.batch.tokens / TOKENS_A_BUDGET)
-            task = replace(self._task(part.rules, share, reheats=True), batch=part.batch)
-            anew = replace(task, lineage=Lineage((), random.getrandbits(32), seen=0))
-            tasks += [replace(task, budget=0), anew if random.random() < ANEW else task]
-        reports, joined, donors = self._islands.run(tasks), rules, []
-        for part, before, after in zip(parts, reports[::2], reports[1::2], strict=True):
-            gain = before.bits - after.bits if after.lineage.seen is None else -inf
-            self.accounts.add("part", 1, gain > SAME, max(gain, 0))
-            if gain > SAME:
-                joined = graft(joined, part, after.lineage.rules, named)
-            elif -inf < gain < -SAME:
-                donors.append(from_rules(graft(rules, part, after.lineage.rules, named)))
+        best, named, donors = population[0], self._batch.named, []
+        joined, bits = best.rules, repaired_bits(best.rules, self._batch)
+        for _ in range(ROUNDS):
+            rules, parts = cut(joined, self._batch, self._climbing)
+            reports = self._islands.run([self._part_task(part) for part in parts])
+            for part, report in zip(parts, reports, strict=True):
+                is_learned = report.lineage.seen is None and report.bits < inf
+                trial = graft(rules, part, report.lineage.rules, named) if is_learned else None
+                gain = bits - repaired_bits(trial, self._batch) if trial else -inf
+                self.accounts.add("part", 1, gain > SAME, max(gain, 0))
+                if trial and gain > SAME:
+                    joined, rules, bits = trial, trial, bits - gain
+                elif trial and gain < -SAME:
+                    donors.append(from_rules(trial))
         return [from_rules(joined).made_by("graft", best), *donors]
+
+    def _part_task(self, part: Part) -> Task:
+        """The fewer its sentences, the likelier a part is learned from nothing."""
+        share = min(size_of(part.rules) / SYMBOLS_A_BUDGET, part.batch.tokens / TOKENS_A_BUDGET)
+        task = self._task(part.rules, share)
+        if part.batch.tokens < random.random() * MOST_ANEW:
+            task = replace(task, lineage=Lineage((), birth_for(WHOLE_SENTENCES), seen=0))
+        return replace(task, batch=part.batch, is_part=True)
 
     def _select(self, population: list[Genome]) -> list[Genome]:
         """With the best itself, they are as many as the population is to be."""
@@ -229,35 +240,38 @@ class DefaultPreset:
         return climbs
 
     def _leading_climb(self, best: Genome, offspring: list[Genome]) -> tuple[Genome, Task]:
-        if offspring[0].operator == "graft":
-            return offspring[0], self._task(offspring[0].rules, bulk(best.rules))
-        if self._taught or self._stall.gaining:
-            task = self._task(best.rules, BUSY_SHARE * bulk(best.rules) ** SHARE_BY_BULK)
-        elif self._is_parted(best.rules):  # the whole gets the work that its parts would
-            task = self._task(best.rules, size_of(best.rules) / SYMBOLS_A_BUDGET, reheats=True)
-        else:
-            task = self._task(best.rules, 1)
-        return Genome(best).made_by("climb", best), task
+        is_grafted = offspring[0].operator == "graft"
+        genome = offspring[0] if is_grafted else Genome(best).made_by("climb", best)
+        is_busy = self._taught or self._stall.gaining or self._is_parted(best.rules)
+        share = BUSY_SHARE * bulk(best.rules) ** SHARE_BY_BULK if is_busy else 1
+        return genome, self._task(genome.rules, share)
 
     def _restart_tasks(self, population: list[Genome], taken: int) -> list[Task]:
-        room = max(self._settings.islands - taken, 1)
-        restarts = sorted(self._restarts, key=lambda one: -(one.seen or 0))[:room]
-        restarts += [self._new_restart(population) for _ in range(room - len(restarts))]
+        restarts = sorted(self._restarts, key=lambda one: -(one.seen or 0))
+        room, budget = max(self._settings.islands - taken, 1), self._budget
+        if self._is_parted(self.champion(population[0] if population else None)):
+            room = 1
+            if not population:  # one strategy suits a large language, and gets the work of all
+                restarts = [one for one in restarts if strategy_of(one.birth) is WORD_BY_WORD]
+                budget *= self._settings.islands
+        restarts = restarts[:room]
+        while len(restarts) < room:
+            restarts.append(self._new_restart(population, len(restarts)))
         most_size = 1.5 * size_of(population[0].rules) + 40 if population else inf
-        tasks = (self._islands.task(self._batch, one, self._budget) for one in restarts)
+        tasks = (self._islands.task(self._batch, one, budget) for one in restarts)
         return [replace(task, most_size=most_size) for task in tasks]
 
-    def _new_restart(self, population: list[Genome]) -> Lineage:
-        """It starts from nothing, or from what a member needs for the shorter sentences."""
+    def _new_restart(self, population: list[Genome], place: int) -> Lineage:
+        """It starts from nothing, or from what a member needs for the easier sentences."""
+        strategy = random.choice(STRATEGIES) if population else STRATEGIES[place % len(STRATEGIES)]
         if not population or random.random() >= RETURNING:
-            return Lineage(self._pinned, random.getrandbits(32), seen=0)
+            return Lineage(self._pinned, birth_for(strategy), seen=0)
         (member,) = self._operators.select(population, 1)
         seen = int(self._batch.tokens * random.uniform(0.15, 0.6) ** 2) + 1
-        return Lineage(member.rules, random.getrandbits(32), seen, returning=True)
+        return Lineage(member.rules, birth_for(strategy), seen, returning=True)
 
-    def _task(self, rules: Rules, share: float, reheats: bool = False) -> Task:
-        task = self._islands.task(self._batch, Lineage(rules), share * self._budget)
-        return replace(task, reheats=reheats)
+    def _task(self, rules: Rules, share: float) -> Task:
+        return self._islands.task(self._batch, Lineage(rules), share * self._budget)
 
     def _judged(self, source: Genome, report: Report) -> Genome | None:
         """What a task has made of a genome, with its fitness; nothing if it is lost."""
@@ -320,10 +334,10 @@ class DefaultPreset:
         training, is_final = self._training, partial(self._stall.is_final, generation)
         if best is None or (self._teacher and not self._teacher.is_satisfied):
             return False
-        if not is_final(WARY_OF_NOISE if training.allowance else 1):
+        if not is_final(is_wary=training.allowance > 0):
             return False
         may_be_lost = not (training.invalid or self._batch.guesses_keywords)
-        return is_final(WARY_OF_CATCH_ALL) or not (may_be_lost and is_loose(best.rules, training))
+        return is_final(is_wary=True) or not (may_be_lost and is_loose(best.rules, training))
 
     def state(self) -> dict[str, Any]:
         return {
@@ -339,4 +353,5 @@ class DefaultPreset:
         self._restarts = [
             Lineage(rules_from_json(rules), *rest) for rules, *rest in state["nursery"]
         ]
-        self._stall, self._islands.evaluations = Stall(**state["stall"]), state["evaluations"]
+        stall, self._islands.evaluations = state["stall"], state["evaluations"]
+        self._stall = Stall(stall["since"], stall.get("votes", 0), stall["gaining"])

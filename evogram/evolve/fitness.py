@@ -29,9 +29,7 @@ class Candidate:
     @cached_property
     def bits(self) -> float:
         """The description length, once it has been repaired."""
-        climber = Climber(self._batch, self._rules, 0, np.zeros(1, np.int64))
-        climber.admit([IN_PLACE])
-        return climber.bits
+        return repaired_bits(self._rules, self._batch)
 
     @cached_property
     def maxparse(self) -> float:
@@ -41,6 +39,12 @@ class Candidate:
     @cached_property
     def grammar(self) -> Grammar:
         return to_grammar(self._rules, self._lexicon)
+
+
+def repaired_bits(rules: Rules, batch: Batch) -> float:
+    climber = Climber(batch, rules, 0, np.zeros(1, np.int64))
+    climber.admit([IN_PLACE])
+    return climber.bits
 
 
 def judged(plugin: Plugin, candidate: Candidate) -> float:

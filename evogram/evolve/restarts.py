@@ -1,75 +1,50 @@
-"""How one restart goes about learning. No one way suits every language, so each draws its own."""
+"""How a restart goes about learning. No one way suits every language, so there are a few."""
 
 import random
 from dataclasses import dataclass
 
-import numpy as np
-
-from evogram.chart.packed import Array
-from evogram.evolve.annealing.mutation import MUTATIONS
-from evogram.evolve.annealing.repair import ABSTRACT, IN_PLACE, LITERALS, NEW_CLASSES, WIDE
-from evogram.evolve.climber import HEAD_BITS
-
-CHUNKING = {"name_repeat", "name_any"}
-LISTING = {"loosen", "make_list", "carve"}
+from evogram.evolve.annealing.repair import (
+    ABSTRACT,
+    AMENDING,
+    IN_PLACE,
+    LITERALS,
+    NEW_CLASSES,
+    WIDE,
+)
 
 
 @dataclass(frozen=True)
 class Strategy:
-    first_tokens: int
-    growth: float
-    """Of the tokens shown, from one stage to the next."""
-    fragments: bool
-    paired: bool
-    """Keywords that pair up count as brackets."""
-    lifts: bool
-    """It begins by naming what stands in brackets."""
-    class_penalty: float
-    """It begins with the word classes found at this penalty; with none if 0."""
-    classes_kept: float
-    """The tokens that it sees before those word classes may change."""
-    styles: tuple[int, ...]
-    keeps_token_classes: bool
-    """Until the last stage, those that its repairs chose."""
-    weights: Array
     prior_weight: float
-    head_bits: float
-    """What a nonterminal costs it. Where that is much, it turns to recursion instead."""
-    temperature: float
-    patience: float
-    excuses: bool
-    penalty: float
-    """Towards invalid examples, until the last stage."""
-    blurs: bool
-    """Until then, it sees even common words as their token classes."""
+    styles: tuple[int, ...]
+    """Of repair. At each stage, the one that gives the fewest bits is taken."""
+    by_words: bool = False
+    """It meets the commonest words first, with all their sentences; else the shortest sentences."""
+    fragments: bool = False
+    """It also sees what stands in brackets or on one line, as sentences."""
+    word_classes: bool = False
+    """It begins with the classes that the words' neighbours suggest."""
+    blurs: bool = False
+    """Until its last stage, it sees even common words as their token classes, and keeps those."""
+    shuns_lists: bool = False
+    """It seldom tries `+` and `*`, which can hide a recursion."""
 
-    @classmethod
-    def of(cls, birth: int) -> Strategy:
-        choice = random.Random(birth).choice
-        lexical, class_penalty = choice([0, LITERALS, *[NEW_CLASSES] * 3]), choice([0, 0, 0.7, 2])
-        manner = lexical | (ABSTRACT if class_penalty else choice([0, ABSTRACT]))
-        places = choice(
-            [[IN_PLACE], [IN_PLACE], [IN_PLACE | WIDE], [0], [IN_PLACE | WIDE, IN_PLACE, 0]]
-        )
-        damping = dict.fromkeys(CHUNKING, choice([0.2, 1])) | dict.fromkeys(
-            LISTING, choice([0.2, 1])
-        )
-        return cls(
-            first_tokens=choice([20, 50, 120]),
-            growth=choice([1.4, 2.0]),
-            fragments=choice([True, True, True, False]),
-            paired=choice([True, True, False]),
-            lifts=choice([True, False, False]),
-            class_penalty=class_penalty,
-            classes_kept=choice([150, 1000]),
-            styles=tuple(manner | place for place in places),
-            keeps_token_classes=lexical == NEW_CLASSES and choice([True, True, False]),
-            weights=np.array([one.weight * damping.get(one.name, 1) for one in MUTATIONS]),
-            prior_weight=choice([0.6, 1, 1]),
-            head_bits=choice([HEAD_BITS, HEAD_BITS, 20]),
-            temperature=choice([2, 3]),
-            patience=choice([2, 4, 10]),
-            penalty=choice([0.2, 1, 1]),
-            excuses=choice([True, False]),
-            blurs=lexical == NEW_CLASSES and choice([True, False]),
-        )
+
+_CLASSED, _AMENDED = NEW_CLASSES | ABSTRACT, NEW_CLASSES | IN_PLACE | AMENDING
+WORD_BY_WORD = Strategy(0.25, (_CLASSED | IN_PLACE | WIDE, _AMENDED, _CLASSED), True)
+"""Cheap rules keep constructs apart, and it is easier to merge them later than to part them."""
+SHORTEST_FIRST = Strategy(0.6, (NEW_CLASSES | IN_PLACE,))
+INSIDE_OUT = Strategy(1.0, (_CLASSED | IN_PLACE,), fragments=True, blurs=True, shuns_lists=True)
+WORD_CLASSES = Strategy(1.0, (_CLASSED | IN_PLACE,), word_classes=True)
+LITERAL = Strategy(0.6, (LITERALS | IN_PLACE,), fragments=True, shuns_lists=True)
+WHOLE_SENTENCES = Strategy(1.4, (_CLASSED, _AMENDED))
+STRATEGIES = WORD_BY_WORD, INSIDE_OUT, WORD_CLASSES, LITERAL, SHORTEST_FIRST, WHOLE_SENTENCES
+
+
+def birth_for(strategy: Strategy) -> int:
+    """A seed for a restart, which also names its strategy."""
+    return random.getrandbits(28) * len(STRATEGIES) + STRATEGIES.index(strategy)
+
+
+def strategy_of(birth: int) -> Strategy:
+    return STRATEGIES[birth % len(STRATEGIES)]

@@ -11,10 +11,9 @@ from evogram.lexical.numbering import to_grammar
 
 SAME = 0.5  # bits within which two grammars count as one
 NEAR = 0.04  # of the bits, within which two grammars may well have one language
-LEAST_PATIENCE, PATIENCE = 10, 16  # generations
-# Restarts go astray together among mistakes, and most of all to a grammar that accepts anything.
-WARY_OF_NOISE, WARY_OF_CATCH_ALL = 2, 4
-CONFIRMATIONS, AGREEMENTS, GRADUATES = 4, 6, 30
+PATIENCE = 10  # generations
+WARINESS = 3  # a factor on it, where restarts tend to go astray together
+ENOUGH_VOTES, AGREEMENT = 30, 6  # a restart has one, or so many if it comes to the same language
 SAMPLES, LONGEST_SAMPLE = 100, 60
 
 
@@ -23,28 +22,20 @@ class Stall:
     """What has happened since the best grammar last changed for the better."""
 
     since: int = 0
-    graduates: int = 0
-    """Restarts that have finished."""
-    agreements: int = 0
-    """Finished restarts that came to the best grammar's language."""
-    confirmations: int = 0
-    """Those that came to its very bits, starting from nothing."""
+    votes: int = 0
+    """Of the restarts that have finished without beating it."""
     gaining: bool = False
     """The last generation gained so much that it is too early to question the oracle."""
 
     def count(self, restart: Report, best: Genome, lexicon: Lexicon) -> None:
-        self.graduates += 1
-        self.confirmations += restart.bits < best.bits + SAME and not restart.lineage.returning
-        if restart.bits < (1 + NEAR) * best.bits:
-            self.agreements += _agree(restart.lineage.rules, best.rules, lexicon)
+        is_near = self.votes < ENOUGH_VOTES and restart.bits < (1 + NEAR) * best.bits
+        agrees = is_near and _agree(restart.lineage.rules, best.rules, lexicon)
+        self.votes += AGREEMENT if agrees else 1
 
-    def is_final(self, generation: int, wariness: int) -> bool:
-        """`wariness` multiplies the patience."""
-        idle = generation - self.since
-        if idle >= wariness * LEAST_PATIENCE and self.confirmations >= CONFIRMATIONS:
-            return True
-        tried = self.agreements >= AGREEMENTS or self.graduates >= GRADUATES
-        return tried and idle >= max(wariness * PATIENCE, self.since)
+    def is_final(self, generation: int, is_wary: bool) -> bool:
+        """The longer the best grammar took to find, the longer it must stand."""
+        patience = max(PATIENCE * (WARINESS if is_wary else 1), self.since)
+        return generation - self.since >= patience and self.votes >= ENOUGH_VOTES
 
 
 def is_progress(old: Genome, new: Genome, lexicon: Lexicon) -> bool:

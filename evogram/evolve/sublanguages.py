@@ -7,7 +7,7 @@ are short and repeat, and the bits that a part saves on them, the whole grammar 
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import accumulate
@@ -20,8 +20,11 @@ from evogram.chart.packed import FIRST_CLASS, FIRST_LITERAL, NONE, START, PlainR
 from evogram.chart.scoring import derivations
 from evogram.evolve.dataset import Batch
 from evogram.lexical.brackets import groups
+from evogram.lexical.lattice import SHUNNED_BITS
 
-SMALLEST, LARGEST = 40, 110  # symbols in a part's rules
+SMALLEST, LARGEST = 30, 170  # symbols in a part's rules
+MOST_TOKENS = 5000  # in its sentences
+WORD_LISTS = 0.2  # a factor on the ties to one
 MOST_MARKS = 12  # slots that are marked apart, so that each may come to derive less than the others
 
 Sentences = dict[tuple[int, ...], float]
@@ -42,22 +45,27 @@ def cut(rules: Rules, batch: Batch, count: int) -> tuple[Rules, list[Part]]:
     """A grammar of the same language, and up to so many parts of it that do not overlap."""
     taken = {rule.head for rule in rules if rule.pinned or rule.head < batch.named}
     regions: list[set[int]] = []
-    while len(regions) < count and (region := _region(rules, taken)):
-        regions.append(region)
-        taken |= region
+    forest = _Forest(rules, batch)
+    while len(regions) < count and (heads := _region(rules, taken)):
+        while len(heads) > 1 and sum(map(len, forest.sentences(set(heads)))) > MOST_TOKENS:
+            heads = heads[: 3 * len(heads) // 4]
+        regions.append(set(heads))
+        taken.update(heads)
     for region in regions:
         rules = _with_own_marks(rules, region, set[int]().union(*regions), batch.named)
-    parses = _parses(rules, batch)
-    found = ((region, _sentences(parses, region)) for region in regions)
+    forest = _Forest(rules, batch)
+    found = ((region, forest.sentences(region)) for region in regions)
     return rules, [_part(rules, batch, region, shown) for region, shown in found if shown]
 
 
-def graft(rules: Rules, part: Part, donor: Rules, named: int) -> Rules:
-    """The rules, with the donor's subtrees in the place of the part's."""
-    kept = tuple(rule for rule in rules if rule.head not in part.heads)
-    unused = _unused(rules, named)
-    firsts = (rule.body[0][0] - part.tokens for rule in donor)
-    entries = sorted({-first for first in firsts if -FIRST_CLASS < first < 0})
+def graft(rules: Rules, part: Part, donor: Rules, named: int) -> Rules | None:
+    """The rules, with the donor's subtrees in the place of the part's.
+
+    None if the donor uses its start symbol, which stands for no one nonterminal of the whole.
+    """
+    if any(symbol == START for rule in donor for symbol, _, _ in rule.body):
+        return None
+    kept, unused = [rule for rule in rules if rule.head not in part.heads], _unused(rules, named)
 
     @cache
     def outside(symbol: int) -> int:
@@ -65,17 +73,13 @@ def graft(rules: Rules, part: Part, donor: Rules, named: int) -> Rules:
             return next(unused)
         return symbol - part.tokens if symbol > part.tokens else symbol
 
-    for rule in donor:
-        entry = part.tokens - rule.body[0][0]
-        is_marked = entry in entries
-        # The start symbol stands for every entry, so a rule of it that has no mark goes to each.
-        for start in [entry] if is_marked else entries[: None if rule.head == START else 1]:
-            head, *body = (
-                (start if symbol == START else outside(symbol), skip, again)
-                for symbol, skip, again in ((rule.head, 0.0, 0.0), *rule.body[is_marked:])
-            )
-            kept += (PlainRule(head[0], tuple(body), rule.uses),) if body else ()
-    return kept
+    for head, body, uses, _ in donor:
+        is_marked = head == START
+        inside = tuple((outside(symbol), skip, again) for symbol, skip, again in body[is_marked:])
+        kept.append(
+            PlainRule(part.tokens - body[0][0] if is_marked else outside(head), inside, uses)
+        )
+    return tuple(kept)
 
 
 def _unused(rules: Rules, named: int) -> Iterator[int]:
@@ -86,26 +90,36 @@ def _unused(rules: Rules, named: int) -> Iterator[int]:
         yield FIRST_CLASS - 1
 
 
-def _region(rules: Rules, taken: set[int]) -> set[int]:
-    """Begins at a busy nonterminal, and adds the neighbours with which it has most to do."""
+def _region(rules: Rules, taken: set[int]) -> list[int]:
+    """Begins at a busy nonterminal, and adds the neighbours with which it has most to do.
+
+    A list of words seldom joins: it is seldom wrong, and it multiplies the part's sentences.
+    """
     free = [rule for rule in rules if rule.head not in taken]
-    if not free:
-        return set()
-    links = [(r.head, s, r.uses) for r in rules for s, _, _ in r.body if r.head != s < FIRST_CLASS]
-    uses, heads = defaultdict[int, float](float), {rule.head for rule in free}
-    for _, symbol, times in links:
-        uses[symbol] += times
-    (first,) = random.choices(free, [sqrt(rule.uses + 1) * len(rule.body) for rule in free])
-    region, size = {first.head}, random.uniform(SMALLEST, LARGEST)
+    phrases = {r.head for r in free if len(r.body) > 1 or r.body[0][0] < FIRST_CLASS}
+    if not phrases:
+        return []
+    appeal = {rule.head: 1 if rule.head in phrases else WORD_LISTS for rule in free}
+    uses = defaultdict[int, float](float)
+    for rule in rules:
+        uses[rule.head] += rule.uses
+    links = [
+        (rule.head, symbol, rule.uses * (1 - skip) / (1 - again) / uses[symbol])
+        for rule in free
+        for symbol, skip, again in rule.body
+        if symbol in appeal and rule.uses and uses[symbol]
+    ]
+    weights = [sqrt(rule.uses + 1) * len(rule.body) * (rule.head in phrases) for rule in free]
+    region = [random.choices(free, weights)[0].head]
+    size = SMALLEST * (LARGEST / SMALLEST) ** random.random()
     while sum(len(rule.body) + 1 for rule in free if rule.head in region) < size:
         ties = defaultdict[int, float](float)
-        for head, symbol, times in links:
-            other = symbol if head in region else head
-            if times and other in heads and (head in region) != (symbol in region):
-                ties[other] += times / uses[symbol]
+        for head, symbol, share in links:
+            if (head in region) != (symbol in region):
+                ties[symbol if head in region else head] += share * appeal[symbol]
         if not ties:
             break
-        region.update(random.choices(list(ties), [tie**2 for tie in ties.values()]))
+        region += random.choices(list(ties), [tie**2 for tie in ties.values()])
     return region
 
 
@@ -118,7 +132,9 @@ def _with_own_marks(rules: Rules, region: set[int], all_parts: set[int], named: 
         if symbol in region and rule.head not in all_parts and not rule.pinned
     ]
     changed = list(rules)
-    for (_, r, at), name in zip(sorted(entries)[-MOST_MARKS:], _unused(rules, named), strict=False):
+    for (_, r, at), name in zip(
+        sorted(entries)[-random.randint(1, MOST_MARKS) :], _unused(rules, named), strict=False
+    ):
         body = list(changed[r].body)
         symbol, skip, again = body[at]
         body[at] = name, skip, again
@@ -128,44 +144,41 @@ def _with_own_marks(rules: Rules, region: set[int], all_parts: set[int], named: 
     return tuple(changed)
 
 
-def _parses(rules: Rules, batch: Batch) -> list[tuple[int, int, float]]:
-    """The nodes of all best parses in prefix order: symbol, parent's position, weight."""
-    grammar = pack(rules)
-    steps = derivations(grammar, batch.lattice, batch.valid)
-    symbols = grammar.slots["symbol"][steps["slot"]].tolist()
-    firsts = np.flatnonzero(np.diff(steps["key"], prepend=NONE)).tolist()
-    weights = batch.lattice.sentences["weight"][steps["key"][firsts]].tolist()
-    parents = steps["parent"].tolist()
-    nodes: list[tuple[int, int, float]] = []
-    for first, end, weight in zip(firsts, [*firsts[1:], len(steps)], weights, strict=False):
-        children = defaultdict(list)  # from right to left
-        for k, parent in enumerate(parents[first:end]):
-            children[parent].append(k)
-        todo = [(NONE, NONE)]
-        while todo:
-            k, parent = todo.pop()
-            if k in children:
-                todo += [(child, len(nodes)) for child in children[k]]
-            nodes.append((START if k == NONE else symbols[first + k], parent, weight))
-    return nodes
+class _Forest:
+    """The best parses of a batch. A node is a step of a parse, or else a sentence's root."""
 
+    def __init__(self, rules: Rules, batch: Batch) -> None:
+        grammar = pack(rules)
+        steps = derivations(grammar, batch.lattice, batch.valid)
+        is_first = np.diff(steps["key"], prepend=NONE) != 0
+        firsts, parse = np.flatnonzero(is_first), np.cumsum(is_first) - 1
+        parents = np.where(
+            steps["parent"] == NONE, len(steps) + parse, firsts[parse] + steps["parent"]
+        )
+        symbols = grammar.slots["symbol"][steps["slot"]]
+        self._symbols = np.concatenate([symbols, np.full(len(firsts), START)])
+        self._above = np.concatenate([self._symbols[parents], np.full(len(firsts), NONE)])
+        keys = np.concatenate([steps["key"], steps["key"][firsts]])
+        self._weights = batch.lattice.sentences["weight"][keys]
+        # A node's children lie side by side, from right to left.
+        starts = np.flatnonzero(np.diff(parents, prepend=NONE))
+        spans = np.zeros((2, len(keys)), np.int64)
+        spans[:, parents[starts]] = starts, np.append(starts, len(steps))[1:]
+        self._starts, self._ends = spans.tolist()
 
-def _sentences(nodes: Sequence[tuple[int, int, float]], region: set[int]) -> Sentences:
-    """What the region derives each time that a parse comes in, behind the negated entry."""
-    growing: dict[int, list[int]] = {}
-    found = []
-    for position, (symbol, parent, weight) in enumerate(nodes):
-        if parent in growing and symbol in region:
-            growing[position] = growing[parent]
-        elif parent in growing:
-            growing[parent].append(symbol)
-        elif symbol in region:
-            growing[position] = [-symbol]
-            found.append((growing[position], weight))
-    weights = defaultdict[tuple[int, ...], float](float)
-    for sentence, weight in found:
-        weights[tuple(sentence)] += weight
-    return dict(sorted(weights.items(), key=lambda item: (len(item[0]), item[0])))
+    def sentences(self, region: set[int]) -> Sentences:
+        """What the region derives each time that a parse comes in, behind the negated entry."""
+        entries = np.isin(self._symbols, list(region)) & ~np.isin(self._above, list(region))
+        symbols, weights = self._symbols.tolist(), defaultdict[tuple[int, ...], float](float)
+        for entry in np.flatnonzero(entries).tolist():
+            sentence, todo = [-symbols[entry]], [entry]
+            while todo:
+                if symbols[node := todo.pop()] in region:
+                    todo += range(self._starts[node], self._ends[node])
+                else:
+                    sentence.append(symbols[node])
+            weights[tuple(sentence)] += self._weights[entry]
+        return dict(sorted(weights.items(), key=lambda item: (len(item[0]), item[0])))
 
 
 def _part(rules: Rules, whole: Batch, region: set[int], sentences: Sentences) -> Part:
@@ -208,6 +221,7 @@ def _lattice(words: list[list[int]], weights: list[float], whole: Lattice, token
     for field in ("closes", "opens", "kind"):
         terminals[field][: len(whole.terminals)] = whole.terminals[field]
     terminals["kind"][tokens:] = 1 << np.arange(FIRST_LITERAL) % 63  # a mark has none
+    terminals["hint"][START] = SHUNNED_BITS
     sides = terminals[["closes", "opens"]]
     brackets = {int(s): sides[s].item() for s in np.flatnonzero(sides["closes"] | sides["opens"])}
     lengths = list(map(len, words))

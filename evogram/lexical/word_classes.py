@@ -1,4 +1,4 @@
-"""Groups of tokens that keep the same company: a newcomer's first guess at parts of speech."""
+"""Groups of tokens that keep the same company: a restart's first guess at parts of speech."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -13,9 +13,9 @@ ROUNDS = 6
 
 
 def word_classes(
-    sentences: Sequence[Sequence[int]], toll: float, rng: np.random.Generator
+    sentences: Sequence[Sequence[int]], penalty: float, rng: np.random.Generator
 ) -> list[list[int]]:
-    """Kneser and Ney's exchange algorithm, with a toll in nats on each pair of groups that occurs.
+    """Kneser and Ney's exchange algorithm, with a penalty in nats on each pair of groups seen.
 
     Negative tokens give context, but join no group. Only groups of several are returned.
     """
@@ -38,7 +38,7 @@ def word_classes(
             member[word] = 0
             right, left, itself = pairs[word] @ member, pairs[:, word] @ member, pairs[word, word]
             _move(table, group[word], -right, -left, -itself)
-            group[word] = first + np.argmax(_gains(table, right, left, toll)[first:])
+            group[word] = first + np.argmax(_gains(table, right, left, penalty)[first:])
             _move(table, group[word], right, left, itself)
             member[word, group[word]] = 1
         if (before == group).all():
@@ -53,7 +53,7 @@ def _move(table: Array, group: int, right: Array, left: Array, itself: float) ->
     table[group, group] += itself
 
 
-def _gains(table: Array, right: Array, left: Array, toll: float) -> Array:
+def _gains(table: Array, right: Array, left: Array, penalty: float) -> Array:
     """For each group, how much likelier the corpus is with the word in it."""
 
     def mass(counts: Array) -> Array:
@@ -62,6 +62,6 @@ def _gains(table: Array, right: Array, left: Array, toll: float) -> Array:
     gains = np.zeros(len(table))
     for rows, added in ((table, right), (table.T, left)):
         cells, totals = rows[:, added > 0], rows.sum(axis=1)
-        gains += (mass(cells + added[added > 0]) - mass(cells) - toll * (cells == 0)).sum(axis=1)
+        gains += (mass(cells + added[added > 0]) - mass(cells) - penalty * (cells == 0)).sum(axis=1)
         gains -= mass(totals + added.sum()) - mass(totals)
     return gains

@@ -53,7 +53,7 @@ def test_a_climb_shortens_the_description(halfway):
     climber = climber_for(*halfway)
     climber.admit([IN_PLACE])
     before = climber.bits
-    climber.climb(2_000_000, 2)
+    climber.climb(10_000_000, 2)
     assert climber.bits < before
 
 
@@ -83,7 +83,7 @@ def test_remembered_parses_hide_nothing_from_a_large_grammars_climb(seed):
     climber = climber_for(training, seed=seed)
     climber.admit([VERBATIM])
     before = climber.bits
-    climber.climb(10_000_000, 3)
+    climber.climb(25_000_000, 2)
     claimed, grammar = climber.bits, to_grammar(climber.rules, training.lexicon)
     assert claimed < before
     assert sum(len(rule.body) for rule in climber.rules) > LARGE

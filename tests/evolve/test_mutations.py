@@ -12,7 +12,7 @@ from evogram.chart.packed import FIRST_CLASS, FIRST_LITERAL, START, PlainRule
 from evogram.corpus import Corpus, Example
 from evogram.evolve.annealing.climb import KICK
 from evogram.evolve.annealing.mutation import KIND, KINDS
-from evogram.evolve.annealing.repair import IN_PLACE
+from evogram.evolve.annealing.repair import AMENDING, IN_PLACE
 from evogram.evolve.climber import Climber
 from evogram.evolve.dataset import TrainingSet
 from evogram.grammar.matching import bits_of
@@ -40,6 +40,10 @@ EDITS = {
     "expel": ("S: A c | e A; A: a d | b d", "S: A d c | e A d; A: a | b"),
     "move_rule": ("S: A A | d; A: a | b | c", "S: A A | d | c; A: a | b"),
     "stratify": ("S: S f S | a | b", "S: S f A | A; A: a | b"),
+    "swap_levels": (
+        "S: A B*; B: b A; A: D C?; C: c D; D: d | e",
+        "S: A C?; C: c A; A: D B*; B: b D; D: d | e",
+    ),
     "delete_rule": ("S: a | b | c", "S: a | c"),
     "delete_head": ("S: A A | d; A: a | b", "S: A A | d"),
     "delete_span": ("S: a b c d", "S: a d"),
@@ -48,6 +52,11 @@ EDITS = {
     "unfold": ("S: A d A; A: a | b", "S: a d a | b d b"),
     "narrow": ("S: A d A; A: a | b", "S: a d A; A: a | b"),
     "split": ("S: A d A; A: a | b", "S: A d B; A: a | b; B: a | b"),
+    "split_deeply": (
+        "S: A d A; A: B f | e; B: a | b",
+        "S: A d C; A: B f | e; B: a | b; C: D f | e; D: a | b",
+    ),
+    "single_out": ("S: A d; A: a | b", "S: A d | a d; A: a | b"),
     "share_any": ("S: A d B; A: a | b | c; B: a | b | e", "S: A d B; A: C | c; B: C | e; C: a | b"),
     "rank_operator": (
         "S: d A; A: A B a | a; B: b | c | f",
@@ -70,7 +79,7 @@ def read(written, lexicon):
     def slot(word):
         name = word.rstrip("?+*")
         if name.isupper():
-            symbol = START + "SABC".index(name)
+            symbol = START + "SABCD".index(name)
         elif name.startswith("<"):
             classes = lexicon.matcher.whole(name[1:-1])
             symbol = FIRST_CLASS + (classes & -classes).bit_length() - 1
@@ -123,6 +132,29 @@ def test_a_mutation_makes_its_edit(name):
 
     assert form(start) != wanted
     assert any(mutant() == wanted for _ in range(1000))
+
+
+@pytest.mark.parametrize(
+    ("rare", "after"),
+    [
+        ("a b c x y d e f", "S: a b c A? d e f; A: x y"),
+        ("a b x d e f", "S: a b A d e f; A: c | x"),
+        ("a b c d e y f", "S: a b c d e y? f"),
+    ],
+)
+def test_a_repair_amends_the_rule_that_nearly_fits(rare, after):
+    climber, lexicon = climber_for(["a b c d e f"] * 5 + [rare], "S: a b c d e f")
+    climber.rules = (climber.rules[0]._replace(uses=5),)
+    climber.admit([IN_PLACE | AMENDING])
+    assert form(climber.rules) == form(read(after, lexicon))
+    assert [rule.uses for rule in climber.rules if rule.head == START] == [6]
+
+
+def test_a_repair_does_not_amend_the_users_rule():
+    climber, _ = climber_for(["a b c d e f", "a b c x d e f"], "S: a b c d e f")
+    (given,) = climber.rules = (climber.rules[0]._replace(uses=5, pinned=True),)
+    climber.admit([IN_PLACE | AMENDING])
+    assert given.body in [rule.body for rule in climber.rules] and len(climber.rules) > 1
 
 
 def improved_by(name, texts, written, lexer=None):

@@ -10,7 +10,9 @@ from evogram.corpus import Corpus, Example
 from evogram.evolve import default, sublanguages
 from evogram.evolve.annealing.repair import IN_PLACE
 from evogram.evolve.climber import Climber
-from evogram.evolve.dataset import BATCH, TrainingSet
+from evogram.evolve.control import NO_TREE
+from evogram.evolve.dataset import TrainingSet
+from evogram.evolve.island import Lineage, Task, develop
 from evogram.evolve.sublanguages import cut, graft
 from evogram.lexical.lexicon import Lexicon
 from evogram.lexical.numbering import to_grammar
@@ -46,11 +48,10 @@ def lists(training, rules, monkeypatch):
     return whole, part
 
 
-def climbed(batch, rules, work=0):
+def admitted(batch, rules):
     climber = Climber(batch, rules, 0, np.zeros(1, np.int64))
-    climber.admit([IN_PLACE])
-    if work:
-        climber.anneal(work, 20, 1)
+    for _ in range(5):  # until the probabilities have settled
+        climber.admit([IN_PLACE])
     return climber
 
 
@@ -67,7 +68,7 @@ def test_a_graft_brings_what_the_part_has_learned_and_leaves_the_rest(training, 
     whole, part = lists
     mark, name = part.rules[0].body[0], (part.tokens + NAME, 0.0, 0.0)
     comma = training.lexicon.literal(","), 0.0, 0.0
-    donor = PlainRule(START, (mark, name)), PlainRule(START, ((START, 0.0, 0.0), comma, name))
+    donor = PlainRule(START, (mark, name, (LIST, 0.5, 0.5))), PlainRule(LIST, (comma, name))
     grammar = to_grammar(graft(whole, part, donor, 0), training.lexicon)
     assert grammar.accepts("go ( a , b , a , b , b )") and grammar.accepts("see a")
     assert not grammar.accepts("see a , b")
@@ -77,8 +78,9 @@ def test_a_graft_brings_what_the_part_has_learned_and_leaves_the_rest(training, 
 def test_parts_do_not_overlap_and_their_own_rules_graft_back_unchanged(seed, monkeypatch):
     monkeypatch.setattr(sublanguages, "SMALLEST", 5)
     monkeypatch.setattr(sublanguages, "LARGEST", 15)
-    batch = training_on([one.text for one in read_corpus("english").examples[:40]]).batch()
-    before = climbed(batch, climbed(batch, (), 1_000_000).rules)
+    batch = training_on([one.text for one in read_corpus("english").examples[:150]]).batch()
+    restart = Task(batch, Lineage((), seen=0), 0, 12_000_000, np.zeros(1, np.int64), NO_TREE)
+    before = admitted(batch, develop(restart).lineage.rules)
     random.seed(seed)
     whole, parts = cut(before.rules, batch, 3)
     heads = [head for part in parts for head in part.heads]
@@ -86,7 +88,7 @@ def test_parts_do_not_overlap_and_their_own_rules_graft_back_unchanged(seed, mon
     for part in parts:
         whole = graft(whole, part, part.rules, 0)
     assert parses(pack(whole), batch.lattice, batch.valid).all()
-    assert climbed(batch, whole).bits == pytest.approx(before.bits, rel=0.01)
+    assert admitted(batch, whole).bits == pytest.approx(before.bits, rel=0.01)
 
 
 def test_the_users_rules_are_in_no_part(training, rules):
@@ -104,12 +106,10 @@ def test_only_crossover_grafts_parts(evolve, small, monkeypatch, rate):
         assert (f"operators/{operator}/tries" in outcome.metrics) == bool(rate)
 
 
-def test_a_wider_batch_has_more_evidence_and_is_restored():
-    rng = random.Random(0)
-    texts = [" ".join(rng.choices("abcdefgh", k=8)) for _ in range(2000)]
-    training, resumed = training_on(texts), training_on(texts)
-    narrow = training.batch()
-    assert training.widen() and not training.widen()
-    resumed.restore(training.state())
-    assert narrow.evidence < BATCH < 3 * BATCH < training.batch().evidence
-    assert resumed.batch().evidence == training.batch().evidence
+def test_a_language_of_more_kinds_of_token_gets_more_evidence():
+    def tokens(words):
+        rng = random.Random(0)
+        texts = [" ".join(f"w{rng.randrange(words)}" for _ in range(8)) for _ in range(2500)]
+        return training_on(texts).batch().tokens
+
+    assert tokens(60) > 3 * tokens(8)

@@ -24,6 +24,7 @@ from evogram.evolve.annealing.mutation import mutate
 from evogram.evolve.annealing.parse_cache import memorise
 from evogram.evolve.annealing.repair import RESCUE, STYLES
 from evogram.evolve.annealing.restructuring import lift_between
+from evogram.evolve.annealing.splitting import name_copies
 from evogram.evolve.annealing.tidying import MIX, digest_of, tidy
 from evogram.evolve.annealing.witnesses import choose_witnesses
 from evogram.evolve.annealing.workspace import MEMO_SIZE, Bench
@@ -78,6 +79,7 @@ def _disturb(bench: Bench, trail: Trail, action: int, steps: int) -> None:
     for step in range(steps if action == KICK else len(draft.terminals)):
         if action == KICK and draft.grammar.size[0].slots:
             mutate(draft)
+            name_copies(draft, False)
         elif action == LIFT and draft.terminals[step].opens:
             lift_between(draft, step, NONE, new_head(draft))
         else:

@@ -82,13 +82,15 @@ def _account_for(bench: Bench, s: int, patient: bool) -> bool:
             mark.aside, ledger.aside, ledger.spent = 1, ledger.aside + 1, spent
             ledger.loss += 0.0 if mark.was_aside else sentence.weight * sentence.doubt
             return True
-        before = chart.info[0].work
+        before, names = chart.info[0].work, grammar.size[0].top
         if not patient and ledger.repair_work > MOST_REPAIR_WORK:
             return False
         if notes.patches == 0 or not repair(chart, bench.lattice, grammar, s, notes.style, patient):
             return False
         notes.patches -= 1
         build_table(chart, grammar)
+        if ledger.recalls and grammar.size[0].top > names:  # an amended rule's slots have moved
+            compare(bench)
         chart.info[0].work += 4 * grammar.size[0].slots
         ledger.repair_work += chart.info[0].work - before
         steps = parse_anew(bench, s, work)
@@ -125,6 +127,9 @@ def _forecast(bench: Bench) -> float:
     if bits == inf:
         return inf
     change = ledger.data_bits - ledger.witness_data
+    is_same = abs(change) + abs(ledger.grammar_bits - ledger.witness_grammar) < 1e-6
+    if is_same and not (ledger.kept_aside or ledger.blamed):
+        return inf  # all that is new fell idle
     change *= 1 / ledger.share if change < 0 else 0.75 + 0.25 / ledger.share
     change += ledger.grammar_bits - ledger.witness_grammar
     return float(ledger.kept_grammar + ledger.kept_data + change - SLACK)
@@ -145,7 +150,7 @@ def _add_invalid(bench: Bench, bits: float, limit: float) -> float:
             ledger.spent += sentence.lines
             bits += FORGIVEN_BITS * sentence.lines
         else:
-            bits += sentence.weight * batch.orders[0].penalty
+            bits += sentence.weight
         nearer = (k + ledger.wrong) // 2
         batch.invalid[k], batch.invalid[nearer] = batch.invalid[nearer], s  # it may bite again
         ledger.wrong += 1

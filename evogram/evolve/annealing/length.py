@@ -7,13 +7,14 @@ from evogram.chart.packed import DELETED, FIRST_CLASS, FIRST_LITERAL, NONE, STAR
 from evogram.chart.table import FLAG_BITS
 from evogram.compiled import inlined, inner
 from evogram.evolve.annealing.edits import GONE
-from evogram.evolve.annealing.specialising import share
+from evogram.evolve.annealing.splitting import name_copies, rejoin
 from evogram.evolve.annealing.tidying import tidy
 from evogram.evolve.annealing.workspace import Draft
 
 # A terminal that recurs costs more than a reference, as real grammars name what they repeat.
 RULE_BITS, FIRST_USE_BITS, REUSE_BITS, REFERENCE_BITS, STAR_BITS = 4.5, 2.0, 4.0, 2.0, 2.5
-VARIANT_BITS, SIBLINGS_SEARCHED = 3.0, 12
+HEAD_BITS, VARIANT_BITS, SIBLINGS_SEARCHED = 4.0, 3.0, 12
+AS_IF_NAMED = 5  # uses, which pay for a name: or any nonterminal could serve as one, at a profit
 NEVER_SEEN = 0.02  # the probability of a choice that the user's rules allow and no example makes
 
 
@@ -23,6 +24,8 @@ def settle(draft: Draft) -> bool:
     grammar = draft.grammar
     size = grammar.size[0]
     _measure_tension(draft)
+    if size.offset:
+        rejoin(draft)
     for r in range(size.rules):
         rule = grammar.rules[r]
         rule.count = rule.tally
@@ -38,9 +41,7 @@ def settle(draft: Draft) -> bool:
             elif slot.taken == 0:
                 slot.symbol = GONE
             slot.skip, slot.again = skip, again
-    if size.clone:
-        share(draft, size.original, size.clone)
-        size.clone = 0
+    name_copies(draft, True)
     return tidy(draft)
 
 
@@ -88,15 +89,18 @@ def grammar_bits(draft: Draft, prior_weight: float) -> float:
             slot = grammar.slots[i]
             if flags(slot):
                 bits += STAR_BITS if slot.skip > 0 and slot.again > 0 else FLAG_BITS
-            if slot.symbol < FIRST_CLASS:
+            entry = draft.census[slot.symbol]
+            spelled += draft.terminals[START].hint if slot.symbol == START else 0.0
+            is_known = entry.stamp == notes.stamp
+            if slot.symbol < FIRST_CLASS or (is_known and entry.uses >= AS_IF_NAMED):
                 references += 1
-            elif draft.census[slot.symbol].stamp == notes.stamp:
-                reuses += 1
+            elif is_known:
+                reuses, entry.uses = reuses + 1, entry.uses + 1
             else:
-                draft.census[slot.symbol].stamp = notes.stamp
+                entry.stamp, entry.uses = notes.stamp, 1
                 terminals += 1
                 bits, spelled = bits + FIRST_USE_BITS, spelled + draft.terminals[slot.symbol].bits
-    bits += heads * notes.head_bits + references * (log2(heads + 1) + REFERENCE_BITS)
+    bits += heads * HEAD_BITS + references * (log2(heads + 1) + REFERENCE_BITS)
     bits += reuses * (log2(terminals + 1) + REUSE_BITS)
     # Spelling is never discounted, or each string would be cheaper as a literal than in a class.
     return float(prior_weight * bits + max(prior_weight, 1.0) * spelled)

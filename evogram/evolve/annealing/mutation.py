@@ -8,7 +8,7 @@ import numpy as np
 
 from evogram.compiled import inner
 from evogram.compiled.switch import switch
-from evogram.evolve.annealing import generalising, lexical, restructuring, specialising
+from evogram.evolve.annealing import generalising, lexical, restructuring, specialising, splitting
 from evogram.evolve.annealing.edits import below, coin, uniform
 from evogram.evolve.annealing.repair import RESCUE, STYLES
 from evogram.evolve.annealing.workspace import Draft
@@ -50,6 +50,7 @@ MUTATIONS = (
     Mutation(restructuring.expel, 2, 0.1),
     Mutation(restructuring.move_rule, 3, 0.15),
     Mutation(restructuring.stratify, 2, 0.1),
+    Mutation(restructuring.swap_levels, 0.7, 0.0),
     Mutation(specialising.delete_rule, 2, 0.7),
     Mutation(specialising.delete_head, 0.3, 1.0),
     Mutation(specialising.delete_span, 2, 0.15),
@@ -57,9 +58,11 @@ MUTATIONS = (
     Mutation(specialising.tighten, 2, 0.3),
     Mutation(specialising.unfold, 5, 0.0),
     Mutation(specialising.narrow, 4, 0.2),
-    Mutation(specialising.split, 7, 0.0),
-    Mutation(specialising.share_any, 1, 0.0),
     Mutation(specialising.rank_operator, 3, 0.0),
+    Mutation(splitting.split, 5, 0.0),
+    Mutation(splitting.split_deeply, 4, 0.0),
+    Mutation(splitting.single_out, 4, 0.0),
+    Mutation(splitting.share_any, 1, 0.0),
     Mutation(rescue, 2, 1.0),
     Mutation(lexical.classify, 5, 0.0),
     Mutation(lexical.reclassify, 4, 0.05),

@@ -218,6 +218,39 @@ def move_rule(draft: Draft) -> None:
 
 
 @inner
+def swap_levels(draft: Draft) -> None:
+    """Let two levels of operators change places, as those of `y (< y)?` and `y: x (+ x)*`."""
+    grammar, i, k = draft.grammar, _pick_tail(draft, NONE), NONE
+    if i != NONE:
+        k = _pick_tail(draft, grammar.slots[i - 1].symbol)
+    if k == NONE:
+        return
+    loose, tight = grammar.slots[i], grammar.slots[k]
+    high, low = grammar.slots[i - 1].symbol, grammar.slots[k - 1].symbol
+    for r in range(grammar.size[0].rules):
+        if grammar.rules[r].head == loose.symbol:
+            rename_edges(grammar, r, high, low)
+        elif grammar.rules[r].head == tight.symbol:
+            rename_edges(grammar, r, low, high)
+    loose.symbol, tight.symbol = tight.symbol, loose.symbol
+    loose.again, tight.again = tight.again, loose.again
+
+
+@inner
+def _pick_tail(draft: Draft, head: int) -> int:
+    """An optional nonterminal behind another, in a rule of `head`, or of any if that is NONE."""
+    grammar, chosen, seen = draft.grammar, NONE, 0
+    for i in range(1, grammar.size[0].slots):
+        slot, before = grammar.slots[i], grammar.slots[i - 1]
+        is_tail = slot.skip > 0 and max(slot.symbol, before.symbol) < FIRST_CLASS
+        is_wanted = head == NONE or grammar.rules[slot.rule].head == head
+        if is_tail and is_wanted and slot.rule == before.rule:
+            seen += 1
+            chosen = i if below(draft, seen) == 0 else chosen
+    return chosen
+
+
+@inner
 def stratify(draft: Draft) -> None:
     """Put a recursive rule on a level of its own, above its head's other rules."""
     grammar, i = draft.grammar, pick_use(draft)

@@ -27,9 +27,7 @@ from evogram.evolve.annealing.edits import (
     pick_slot,
     pick_span,
     pick_tense,
-    rename_edges,
 )
-from evogram.evolve.annealing.tidying import pool, same_body
 from evogram.evolve.annealing.workspace import Draft
 
 MOST_UNFOLDED = 16
@@ -132,65 +130,11 @@ def narrow(draft: Draft) -> None:
 
 
 @inner
-def split(draft: Draft) -> None:
-    """Give some uses of a nonterminal a copy of their own."""
-    grammar, i = draft.grammar, pick_tense(draft)
-    if i == NONE:
-        return
-    size, name, clone = grammar.size[0], grammar.slots[i].symbol, new_head(draft)
-    user, slots = grammar.rules[grammar.slots[i].rule].head, size.slots
-    company, recursion = below(draft, 5), below(draft, 4)
-    for k in range(slots):
-        sibling = company == 1 and grammar.rules[grammar.slots[k].rule].head == user
-        sibling |= company == 3 and grammar.slots[k].seen & ~grammar.slots[i].seen == 0
-        if grammar.slots[k].symbol == name and (
-            k == i or sibling or (company == 2 and coin(draft, 0.4))
-        ):
-            grammar.slots[k].symbol = clone
-    for r in range(size.rules):
-        rule = grammar.rules[r]
-        if rule.head == name:
-            add_rule(grammar, clone, rule.count)
-            push_span(grammar, rule.start, rule.end)
-            if recursion == 0 and not size.broken:
-                rename_edges(grammar, size.writing, name, clone)
-    size.original, size.clone = name, clone
-
-
-@inner
-def share(draft: Draft, first: int, second: int) -> None:
-    """Move the rules that two nonterminals have in common to a third, which both derive."""
-    grammar, common, from_first, from_second = draft.grammar, NONE, 0.0, 0.0
-    rules = grammar.size[0].rules
-    for r in range(rules):
-        mine = grammar.rules[r]
-        for s in range(rules if mine.head == first else 0):
-            theirs = grammar.rules[s]
-            if theirs.head == second and r != s and same_body(grammar, mine, theirs):
-                common = new_head(draft) if common == NONE else common
-                from_first, from_second = from_first + mine.count, from_second + theirs.count
-                pool(grammar, mine, theirs)
-                mine.head, theirs.head = common, DELETED
-                break
-    if common != NONE:
-        add_rule(grammar, first, from_first)
-        push(grammar, common, ONCE)
-        add_rule(grammar, second, from_second)
-        push(grammar, common, ONCE)
-
-
-@inner
-def share_any(draft: Draft) -> None:
-    first, second = pick_head(draft), pick_head(draft)
-    if first != second:
-        share(draft, first, second)
-
-
-@inner
 def rank_operator(draft: Draft) -> None:
     """Let one infix operator bind loosest: it leaves `x`, and each use becomes `x (operator x)*`.
 
-    A use keeps that tail only if a parse takes it. So a comma is parted from the other operators.
+    Either that gets a name, or each use keeps the tail only if a parse takes it. So a comma is
+    parted from the other operators.
     """
     grammar, i = draft.grammar, pick_slot(draft)
     for _ in range(6):
@@ -208,6 +152,7 @@ def rank_operator(draft: Draft) -> None:
     if i == NONE:
         return
     tail, source.head = new_head(draft), DELETED
+    level = new_head(draft) if coin(draft, 0.5) else NONE
     for r in range(grammar.size[0].rules):
         rule = grammar.rules[r]
         start, end, is_chain = rule.start, rule.end, path >> (rule.head & 63) & 1
@@ -215,8 +160,16 @@ def rank_operator(draft: Draft) -> None:
             rewrite(grammar, r)
             for k in range(start, end):
                 push_span(grammar, k, k + 1)
-                if grammar.slots[k].symbol == operand and (start < k < end - 1 or not is_chain):
+                if grammar.slots[k].symbol != operand or (is_chain and not start < k < end - 1):
+                    continue
+                if level == NONE:
                     push(grammar, tail, OPTIONAL | REPEATED)
+                else:
+                    grammar.slots[grammar.size[0].slots - 1].symbol = level
+    if level != NONE:
+        add_rule(grammar, level, draft.census[operand].total)
+        push(grammar, operand, ONCE)
+        push(grammar, tail, OPTIONAL | REPEATED)
     add_rule(grammar, tail, source.count)
     push(grammar, operator, ONCE)
     push(grammar, operand, ONCE)

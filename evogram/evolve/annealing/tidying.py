@@ -30,7 +30,7 @@ def tidy(draft: Draft) -> bool:
         _compact(draft)
         if draft.grammar.size[0].broken:
             return False
-        if not _inline(draft):
+        if draft.grammar.size[0].offset or not _inline(draft):  # copies may yet rejoin
             return True
 
 

@@ -9,16 +9,12 @@ from evogram.chart.packed import FIRST_CLASS, Array, Packed, empty, record
 from evogram.compiled import unshared
 
 # By symbol: its rules and uses, the last of each, and the count of its rules' uses in the corpus.
-CENSUS = record("rules uses rule use", "total", wide="stamp")
+# stays: it is a copy that is not to rejoin its original.
+CENSUS = record("rules uses rule use stays", "total", wide="stamp")
 # random: the generator's state. digest: of the tidy grammar.
 # focus, reach, tension: count and length of the rule, and tension of the slot, that was mutated.
-# head_bits: what a nonterminal adds to the length of a grammar.
 # blamed: uses of slots by invalid examples. patches, style: how failing sentences are repaired.
-NOTES = record(
-    "reach blamed patches style",
-    "focus tension head_bits",
-    wide="random stamp digest",
-)
+NOTES = record("reach blamed patches style", "focus tension", wide="random stamp digest")
 MOST_KINDS = 64  # of mutation
 
 
@@ -40,11 +36,8 @@ class Draft(NamedTuple):
 
 # What the caller sets. allowance: lines that may be set aside. budget: steps of work.
 # prior_weight: the weight of grammar bits against data bits. most_loss: in data bits, for one step.
-# penalty: the share of its charge that an accepted invalid example costs.
 # patience: proposals without gain, for each slot of the grammar, after which a climb ends.
-ORDERS = record(
-    "allowance alternatives", "temperature prior_weight penalty most_loss patience", wide="budget"
-)
+ORDERS = record("allowance alternatives", "temperature prior_weight most_loss patience", "budget")
 # Of the last evaluation: grammar_bits, data_bits, tokens; the sentences (aside) and lines (spent)
 # that it set aside; the invalid examples that it accepted (wrong); repair_work.
 # Of the current grammar: current, kept_*, digest, blamed; witness_* are its bits on the witnesses,
