@@ -43,7 +43,7 @@ Readings = dict[TokenClass, list[Terminal]]
 def write(rules: Sequence[Rule], gaps: Gaps | None) -> str:
     if not rules:
         return f"{_HEADER}\ntokens {{ NOTHING }}\nstart : NOTHING EOF ;\nUNEXPECTED : . ;\n"
-    rules = gapless(rules, gaps, Spacing.PADDED)
+    rules = gapless(top_down(rules), gaps, Spacing.PADDED)
     if (readings := _whole_tokens(rules)) is None:
         rules = split_into_characters(spelled_out(rules))
         readings = _single_characters(rules)

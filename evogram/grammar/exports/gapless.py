@@ -128,7 +128,20 @@ class _Writer:
                 for items, weight in self._written(body, first, last):
                     if all(items):
                         rules.append(Rule(name, tuple(filter(None, items)), probability * weight))
-        return rules
+        unions = {name: own for name, variant in self._pending if (own := self._halves(*variant))}
+        return [rule for rule in rules if rule.head not in unions] + [
+            Rule(name, (half,)) for name, halves in unions.items() for half in halves
+        ]
+
+    def _halves(self, symbol: int, first: int, last: int) -> list[Item]:
+        """Two variants that are needed anyway, and together are this one."""
+        for halves in (
+            [(symbol, first, kind) for kind in (WORD, MARK) if last == EITHER],
+            [(symbol, kind, last) for kind in (WORD, MARK) if first == EITHER],
+        ):
+            if halves and all(half in self._items for half in halves):
+                return [self._items[half] for half in halves]
+        return []
 
     def _written(
         self, body: tuple[int, ...], first: int, last: int

@@ -33,7 +33,7 @@ _NAMED = {"\n": r"\n", "\t": r"\t", "\r": r"\r", '"': r"\"", "\\": r"\\"}
 
 
 def write(rules: Sequence[Rule], gaps: Gaps | None) -> str:
-    rules = pruned(gapless(rules, gaps, Spacing.PLAIN), ~SURROGATES)
+    rules = pruned(gapless(top_down(rules), gaps, Spacing.PLAIN), ~SURROGATES)
     if not rules:
         return f"root ::= {_NO_CHARACTER}\n"
     rules = top_down(rules if gaps == BETWEEN_WORDS else _with_safe_tokens(rules))
