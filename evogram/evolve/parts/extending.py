@@ -1,28 +1,44 @@
 """Makes a tree grammar derive further files, by the fewest new cells. No oracle is asked."""
 
 from collections.abc import Iterable
+from functools import cache
 
 from evogram.evolve.parts.tree_grammar import START, Cell, TreeGrammar, bits
 
 Costs = dict[int, int]
 """By production, the cells that it lacks for deriving some tree."""
 KEPT = 12
+PHRASE = 30  # nodes
 
 
-def extend(grammar: TreeGrammar, files: Iterable[int]) -> list[Cell]:
-    """Returns the new cells."""
+def extend(grammar: TreeGrammar, files: Iterable[int], warily: bool) -> list[Cell]:
+    """Returns the new cells. Done `warily`, a phrase that fails is added just as it stands."""
     added, nodes = [], grammar.forest.nodes
+
+    @cache
+    def exactly(tree: int) -> int:
+        heads = [grammar.nonterminal() for _ in nodes[tree][1:]]
+        for head, child in zip(heads, nodes[tree][1:], strict=True):
+            grammar.add(head, exactly(child))
+        return grammar.production((nodes[tree][0], *heads))
+
     for file in files:
         if grammar.derives(START, file):
             continue
         costs, todo, done = _costs(grammar, file), [(START, file)], set()
         for head, tree in todo:
-            if (head, tree) not in done:
-                done.add((head, tree))
-                production = _cheapest(grammar, head, costs[tree])[1]
-                if not grammar.has(head, production):
-                    grammar.add(head, production)
-                    added.append((head, production))
+            if (head, tree) in done:
+                continue
+            done.add((head, tree))
+            production = _cheapest(grammar, head, costs[tree])[1]
+            if warily and grammar.forest.sizes[tree] <= PHRASE:
+                if grammar.derives(head, tree):
+                    continue
+                production = exactly(tree)
+            if not grammar.has(head, production):
+                grammar.add(head, production)
+                added.append((head, production))
+            if not warily or grammar.forest.sizes[tree] > PHRASE:
                 todo += zip(grammar.productions[production][1:], nodes[tree][1:], strict=True)
     return added
 

@@ -321,8 +321,10 @@ class FileLearner:
         )
 
     def _precision(self, grammar: Grammar) -> float | None:
-        answers, count = [], PRECISION_SAMPLES if self._oracle else 0
+        mean = sum(map(len, self._studied)) // len(self._studied)
+        count = min(PRECISION_SAMPLES, 2 * STUDIED_CHARACTERS // (mean + 1) + 1)
+        answers = []
         with suppress(Unanswered):
-            for text in islice(grammar.samples(self._settings.seed), count):
+            for text in islice(grammar.samples(self._settings.seed), count if self._oracle else 0):
                 answers.append(self._check(text))
         return sum(answers) / len(answers) if answers else None

@@ -60,8 +60,8 @@ class Slots:
     def _completed(self) -> Iterator[Stage]:
         if self._inquiry:
             yield "taking in the files that were missed", 1.0, _answered(self._inquiry.cover())
-        added = extend(self.grammar, self._forest.files)
-        self.grammar.odd.update(added if self._inquiry else ())
+        added = extend(self.grammar, self._forest.files, self.is_checked)
+        self.grammar.odd.update(added if self.is_checked else ())
         self.grammar.recount()
 
     def _is_derived(self, file: int) -> bool:

@@ -17,7 +17,6 @@ Heads = dict[int, Counter[Body]]
 
 UNSEEN = 0.05  # the uses of a rule that no file has, if the oracle has borne it out
 ODD: Any = 1e-4  # those of a rule that samples are better without
-FEW_USES = 4
 LEAST_SHARED = 8  # symbols that a new nonterminal must save
 
 
@@ -147,8 +146,8 @@ def _without_subsumed(heads: Heads, start: int) -> Heads:
         for bodies in forms[head].values():
             for body in sorted(bodies, key=own.__getitem__):
                 wider = [b for b in bodies if b != body and b in own and covers(b, body)]
-                # Many uses may go only to a rule that the files have borne out here.
-                wider = [b for b in wider if own[b] >= 1 or own[body] <= FEW_USES * (own[b] == 0)]
+                # Samples have tried a rule only as far as it is used.
+                wider = [b for b in wider if own[b] >= own[body]]
                 if wider:
                     own[max(wider, key=own.__getitem__)] += own.pop(body)
     used = reachable(
@@ -157,12 +156,12 @@ def _without_subsumed(heads: Heads, start: int) -> Heads:
     return {head: heads[head] for head in used}
 
 
-def _size(bodies: Set[Body]) -> int:
-    return sum(len(body) + 1 for body in bodies)
+def _size(bodies: Set[tuple[Body, bool]]) -> int:
+    return sum(len(body) + 1 for body, _ in bodies)
 
 
-def _refer(heads: Heads, head: int, other: int, bodies: Set[Body]) -> None:
-    for body in sorted(bodies, key=repr):
+def _refer(heads: Heads, head: int, other: int, bodies: Set[tuple[Body, bool]]) -> None:
+    for body, _ in sorted(bodies, key=repr):
         uses = heads[head].pop(body)
         heads[other][body] += uses
         heads[head][other,] += uses
@@ -171,9 +170,7 @@ def _refer(heads: Heads, head: int, other: int, bodies: Set[Body]) -> None:
 def _share(heads: Heads, is_over: Callable[[], bool]) -> None:
     """Write once the rules that several nonterminals have, the largest saving first."""
     while not is_over():
-        sets = {
-            head: {b for b, n in own.items() if b and not _is_odd(n)} for head, own in heads.items()
-        }
+        sets = {head: {(b, _is_odd(n)) for b, n in own.items() if b} for head, own in heads.items()}
         having = defaultdict(list)
         for head, own in sets.items():
             for body in own:

@@ -26,6 +26,8 @@ JUNK = " ) } qz zq ( ( ? "  # no syntax allows it, so where it is valid the text
 TRIALS = 6
 PROSE = re.compile(r"[^\W\d_]{2,} [^\W\d_]{2,}")
 BRACKETS = "()[]{}"
+DOUBLED = "++", "--", "..", "::", "<<", "**", "&&", "||"
+ANGLED = "<?", "?>", "<>", "<?>"
 
 
 class Unanswered(Exception):
@@ -60,8 +62,8 @@ def _scanned(scanner: Scanner, texts: Iterable[str]) -> Scanned:
     return [(text, scanner.scan(text)) for text in texts]
 
 
-def spread(items: Sequence[str], count: int = TRIALS) -> Sequence[str]:
-    return items[:: len(items) // count + 1]
+def spread[T](items: Sequence[T]) -> Sequence[T]:
+    return items[:: len(items) // TRIALS + 1]
 
 
 def mostly(check: Check, trials: Iterable[str]) -> bool:
@@ -149,7 +151,7 @@ def _is_free(region: Region, found: list[re.Match[str]], check: Check | None) ->
         stop = len(region.closer)
         trials = (
             f"{m.string[: m.start()]}{region.opener}{JUNK}{m.string[m.end() - stop :]}"
-            for m in found[:: len(found) // TRIALS + 1]
+            for m in spread(found)
         )
         # Within free text anything passes for the start of a comment.
         texts = [m.string for m in found]
@@ -249,14 +251,14 @@ def _operators(scanned: Scanned, check: Check | None) -> tuple[str, ...]:
         joined = 20 * apart[signs] < len(places[signs])
         if (
             joined
-            and signs[0] not in "<?"
+            and signs not in ANGLED
             and any(text[at + 1 : at + 2] == " " for text, at in places[signs])
         ):
             return True
         if check:
             parted = (f"{text[:at]} {text[at:]}" for text, at in places[signs][:TRIALS])
             return not all(map(check, parted))
-        return joined and (signs[-1] in "=>" or signs[-2:] in ("++", "--", "..", "::"))
+        return joined and (signs[-1] in "=>" or signs[-2:] in DOUBLED)
 
     pairs = [signs for signs in sorted(places) if len(signs) == 2 and holds(signs)]
     triples = [s for s in sorted(places) if len(s) == 3 and s[:2] in pairs and holds(s)]

@@ -13,11 +13,11 @@ Documents = Sequence[tuple[str, list[Token]]]
 """Each file's text, which the offsets refer to, and its tokens."""
 
 COMMON_WORDS = 60  # so many are tried as reserved, even if any name could stand in their place
-OPEN_SHARES = 0.02, 0.15
+OPEN_SHARES = 0.02, 0.45
 """Of a context's words, those that must be names. Among words, rare keywords look like them."""
 ROUNDS = 6
 FEW_WORDS = 8  # a format with no more has no names
-CLOSED_SHARE = 0.4  # of a keyword's uses, that are in contexts with no names
+CLOSED_SHARE = 0.45  # of a keyword's uses, that are in contexts with no names
 
 
 @dataclass

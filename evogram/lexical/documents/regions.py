@@ -32,7 +32,11 @@ class Region(NamedTuple):
         last = self.closer.lstrip(self.closer[0])
         lead, run = re.escape(self.closer[0]), len(self.closer) - len(last)
         barred = re.escape(barred) + r"\\" * self.escapes + r"\n" * (not self.multiline)
-        plain = f"[^{lead}{barred}]" + (rf"|\\(?:{escape})" if self.escapes and escape else "")
+        # In a pattern, a set of characters may hold the closer.
+        barred, sets = (rf"{barred}\[", r"|\[(?:[^\]\\\n]|\\.)*\]") if self.after else (barred, "")
+        plain = f"[^{lead}{barred}]{sets}" + (
+            rf"|\\(?:{escape})" if self.escapes and escape else ""
+        )
         inside = f"{lead}{{0,{run - 1}}}(?:{plain})" if run > 1 else plain
         if not last:
             return f"{opener}(?:{inside})*{re.escape(self.closer)}"

@@ -19,12 +19,13 @@ from evogram.grammar.regex_reader import read_regex
 from evogram.grammar.rules import Gaps, Literal, Terminal, TokenClass, joint
 from evogram.grammar.sampling import spell
 from evogram.lexical.classes import QUOTE_NAMES, word_letters
-from evogram.lexical.documents.fitting import TRIALS, Check
+from evogram.lexical.documents.fitting import Check, spread
 from evogram.lexical.documents.keywords import Documents, is_keyword, replaced
 from evogram.lexical.documents.regions import Region
 from evogram.lexical.documents.scanner import (
     LINE_END,
     NUMBER,
+    SPACED,
     TAIL,
     TEXT,
     TOUCHING,
@@ -33,6 +34,8 @@ from evogram.lexical.documents.scanner import (
     Token,
 )
 
+Place = tuple[str, int, int]
+"""A file, and the bounds of a gap."""
 LAST_COMMENT = "a last comment"
 """As a gap, a comment includes its line end, which the last line may lack."""
 USUAL_ESCAPES = "\\\"'/bfnrt"
@@ -78,10 +81,11 @@ class Terminals:
         for quote in scanner.quotes:
             if kind == f"a {quote.opener}":
                 return self._string(kind, quote)
-        for name, forms, _ in scanner.notations:
-            if kind == f"a {name}":
-                form = next(f for f in forms if all(re.fullmatch(f, one) for one in spellings))
-                return TokenClass(name, _pattern(form), _pattern(_USUAL_FORMS.get(name, form)))
+        if notations := [one for one in scanner.notations if kind == f"a {one.name}"]:
+            name, forms = notations[0].name, [form for one in notations for form in one.forms]
+            forms.append("|".join(one.forms[-1] for one in notations))  # digests of several widths
+            form = next(f for f in forms if all(re.fullmatch(f, one) for one in spellings))
+            return TokenClass(name, _pattern(form), _pattern(_USUAL_FORMS.get(name, form)))
         usual = spellings.most_common(1)[0][0]
         if folds_case and is_keyword(kind):
             cases = (choice(map(exactly, {c, c.lower()})) for c in kind)
@@ -120,6 +124,7 @@ class Terminals:
             return any(re.match(form, one) for one in seen) or self._allows(NUMBER, example)
 
         whole = "[0-9]+" if has("0[0-9]", "009") else "(?:0|[1-9][0-9]*)"
+        whole += "(?:_[0-9]+)*" * has("[0-9]+_[0-9]", "1_000")
         digits = "[0-9]*" if has(r"[0-9]+\.(?![0-9])", "1.") else "[0-9]+"
         decimal = rf"{whole}(?:\.{digits})?" + (r"|\.[0-9]+" if has(r"\.", ".5") else "")
         exponent = "(?:[eE][+-]?[0-9]+)?" if has(r"[0-9.]+[eE][+-]?[0-9]", "1e5") else ""
@@ -132,6 +137,11 @@ class Terminals:
         units = sorted(ending for ending in endings if re.fullmatch("[A-Za-z]+|%", ending))
         if len(units) >= MANY_SUFFIXES or (units and self._allows(NUMBER, "1qz")):
             units = ["[A-Za-z]+", *["%"] * ("%" in units)]
+        elif letters := sorted({unit[0] for unit in units if unit.isalpha()}):
+            # Suffixes combine, as in `1ULL`.
+            combined = {a + b * k for a in letters for b in letters for k in range(3)}
+            trials = sorted({*combined, *map(str.swapcase, combined)} - {*units})
+            units += (one for one in trials if self._allows(NUMBER, f"1{one}"))
         number = f"(?:{'|'.join(forms)})" + (f"(?:{'|'.join(units)})?" if units else "")
         others = {
             re.sub("[0-9]+", "[0-9]+", re.escape(s)) for s in seen if not re.fullmatch(number, s)
@@ -207,21 +217,28 @@ class Terminals:
     def _touching(self, edges: dict[str, str]) -> Iterator[str]:
         """The joints that mostly have no gap, and those at which a gap may do harm."""
         totals: Counter[str] = Counter()
-        touching: defaultdict[str, list[tuple[str, int]]] = defaultdict(list)
+        places: defaultdict[tuple[str, bool], list[Place]] = defaultdict(list)
         between = cache(lambda left, right: joint(edges[left], edges[right]))
         for text, tokens in self._documents:
             for left, right in pairwise(tokens):
-                totals[where := between(left.kind, right.kind)] += 1
-                if right.gap == TOUCHING:
-                    touching[where].append((text, right.start))
-        for where, found in touching.items():
-            parted = (f"{text[:at]} {text[at:]}" for text, at in found[:: len(found) // TRIALS + 1])
-            if 2 * len(found) > totals[where] or (
-                not all(map(self._check, parted))
+                where = between(left.kind, right.kind)
+                totals[where] += 1
+                if right.gap <= SPACED:
+                    place = text, left.start + len(left.text), right.start
+                    places[where, right.gap == TOUCHING].append(place)
+        for where, total in totals.items():
+            touching, spaced = places[where, True], places[where, False]
+            if 2 * len(touching) > total or (
+                not self._may_have(" ", touching) and self._may_have("", spaced)
                 if self._check
-                else len(found) > SOMETIMES * totals[where]
+                else len(touching) > SOMETIMES * total
             ):
                 yield where
+
+    def _may_have(self, gap: str, places: list[Place]) -> bool:
+        assert self._check
+        changed = (text[:start] + gap + text[end:] for text, start, end in spread(places))
+        return all(map(self._check, changed))
 
 
 _USUAL_FORMS = {"colour": "#[0-9a-f]{6}"}

@@ -1,17 +1,19 @@
 """A tree grammar from the files alone."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from evogram.evolve.parts.forest import Forest, Kinds
 from evogram.evolve.parts.guessing.chance import Chance
 from evogram.evolve.parts.guessing.merging import SlotClass, merge, single_slots
 from evogram.evolve.parts.guessing.splitting import split
-from evogram.evolve.parts.tree_grammar import START, TreeGrammar
+from evogram.evolve.parts.tree_grammar import START, Cell, TreeGrammar
 from evogram.evolve.parts.treebank import ROOT, Treebank
 from evogram.evolve.parts.variants import Slot, Variants
 from evogram.lexical.documents.scanner import BROKEN, LINE_END
 
 TERMINATORS = {";", "}", ",", LINE_END}
+RARE_HERE, OF_ITS_HOME = 0.1, 0.3  # shares: of a slot's uses, and of a construct's in its best slot
 
 
 def ends_lines(trees: Treebank, files: Sequence[Kinds]) -> bool:
@@ -55,4 +57,25 @@ class Guess:
             for variant in taken:
                 grammar.add(head, productions[variant])
         grammar.recount()
+        grammar.odd.update(_strays(grammar))
         return grammar
+
+
+def _strays(grammar: TreeGrammar) -> Iterator[Cell]:
+    """What is rare in a slot and at home elsewhere is more likely there by a wrong merge."""
+    most, others = Counter[int](), Counter[int]()
+    for (head, production), uses in grammar.uses.items():
+        construct = grammar.productions[production][0]
+        most[construct] = max(most[construct], uses)
+        others[head] += uses * (not _goes_on(grammar, production))
+    for (head, production), uses in grammar.uses.items():
+        if uses < min(
+            RARE_HERE * others[head], OF_ITS_HOME * most[grammar.productions[production][0]]
+        ):
+            yield head, production
+
+
+def _goes_on(grammar: TreeGrammar, production: int) -> bool:
+    """Whether it is a list, whose uses say how long that is and not what belongs."""
+    construct, *slots = grammar.productions[production]
+    return bool(slots and grammar.members[slots[0]] & grammar.of_construct[construct])

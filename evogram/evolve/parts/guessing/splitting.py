@@ -16,7 +16,7 @@ from evogram.evolve.parts.treebank import ROOT
 from evogram.evolve.parts.variants import Variants
 from evogram.grammar.indentation import DEDENT
 
-NEARLY_ALL = 0.8  # of a slot's nodes: if so many leave, the rest go with them
+ROWS_FIRST = 2
 
 
 class Crossing(NamedTuple):
@@ -91,13 +91,11 @@ def _leaving(variants: Variants, variant: int, judge: Judge) -> Array | None:
         if found := [(conflict, crossing) for conflict, crossing in judged if conflict]:
             conflict, crossing = max(found, key=lambda pair: pair[0].weight)
             masks = conflict.rows[crossing.rows], conflict.columns[crossing.columns]
-            for _ in range(2 if distance == 0 else 0):
-                by_row, by_column = _with_chains(variants, variants.members[variant], *masks)
-                gone = np.bincount(crossing.rows, by_column) / np.bincount(crossing.rows)
-                whole = by_column | (gone > NEARLY_ALL)[crossing.rows]
-                masks = by_row, by_column if whole.all() else whole
-            # Whichever parts fewer nodes leaves the rest, the usual case, in one piece.
-            return min(masks, key=lambda mask: min(mask.sum(), (~mask).sum()))
+            if distance == 0:
+                masks = _with_chains(variants, variants.members[variant], *masks)
+            # Parting few nodes leaves the usual case in one piece; parting rows leaves no strays.
+            by_row, by_column = (min(mask.sum(), (~mask).sum()) for mask in masks)
+            return masks[int(by_row > ROWS_FIRST * by_column)]
     return None
 
 
