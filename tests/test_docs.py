@@ -45,7 +45,7 @@ def _short_untracked_runs(monkeypatch):
 def write_the_readers_own_files(text):
     """The files that a page takes for granted, and those that it shows in full."""
     shutil.copytree(ROOT / "runs/configs", "runs/configs")
-    Path("parser").write_text('#!/bin/sh\n! grep -qE "(^| )(a|the)( a| the|$)|^$" "$1"\n')
+    Path("parser").write_text('#!/bin/sh\n! grep -qE "(^| )(a|the)( a| the|$)|^$|[()]" "$1"\n')
     Path("parser").chmod(0o755)
     Path("competition").mkdir()
     Path(".venv/lib/model_catalog").mkdir(parents=True)

@@ -11,7 +11,6 @@ from evogram.chart.packed import FIRST_CLASS, FIRST_LITERAL, NONE, PlainRule, Ru
 from evogram.evolve.chance import Trials, may_go_untaken
 from evogram.evolve.dataset import TrainingSet
 from evogram.evolve.slots import Slot, item_beside, only_body, places, with_slots
-from evogram.evolve.word_lists import join_word_lists
 from evogram.lexical.classes import DIGITS, NATURAL
 from evogram.lexical.lexicon import Lexicon
 
@@ -25,7 +24,7 @@ def extrapolate(rules: Rules, training: TrainingSet) -> Rules:
     if len(rules) > MOST_RULES:
         return rules
     lexicon, trials = training.lexicon, Trials(training)
-    rules = _with_short_lists(_levelled(join_word_lists(rules)))
+    rules = _with_short_lists(_levelled(rules))
     for r, at in places(rules):
         slots = _longer_list(rules, r, at, lexicon) or _wider_sorts(rules, r, at)
         wider = (with_slots(rules, r, at, at + 1, slot) for slot in slots)

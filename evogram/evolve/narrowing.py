@@ -1,6 +1,5 @@
 """Takes back freedom that no example needs, which the shortest description can get for nothing."""
 
-from collections import Counter
 from collections.abc import Callable
 
 from evogram.chart.packed import FIRST_CLASS, FIRST_LITERAL, Array, PlainRule, Rules, pack
@@ -21,18 +20,8 @@ def narrow(rules: Rules, training: TrainingSet) -> Rules:
     def fits(trial: Rules) -> bool:
         return bool(parses(pack(trial), lattice, valid).all())
 
-    rules = _with_separators_between(_without_needless_classes(rules, fits), fits)
+    rules = _with_separators_between(rules, fits)
     return _with_keywords(rules, fits, lattice.terminals["classes"])
-
-
-def _without_needless_classes(rules: Rules, fits: Fits) -> Rules:
-    """A class beside one that would do, as for numbers of three digits, only codes a length."""
-    lone = [r for r in rules if len(r.body) == 1 and _is_class(r.body[0][0]) and not r.pinned]
-    choices = Counter(rule.head for rule in lone)
-    for rule in lone:
-        if choices[rule.head] > 1 and fits(trial := tuple(r for r in rules if r is not rule)):
-            rules = trial
-    return rules
 
 
 def _with_separators_between(rules: Rules, fits: Fits) -> Rules:

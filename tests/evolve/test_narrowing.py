@@ -25,9 +25,3 @@ def test_a_separator_stands_between_items_unless_an_example_has_it_alone(finish,
     assert all(map(grammar.accepts, texts))
     assert not grammar.accepts(stray)
     assert finish(narrow, [*texts, stray], *rules).accepts(stray)
-
-
-def test_a_class_goes_if_its_sibling_matches_all_that_it_did(finish):
-    rules = "S : ! T", "T : %", "T : #"
-    assert not finish(narrow, ["!7", "!120"], *rules).accepts("!007")
-    assert finish(narrow, ["!7", "!012"], *rules).accepts("!007")
