@@ -112,6 +112,8 @@ class TreeGrammar:
         """Parse the files, taking the widest production wherever there is a choice."""
         forest, choices = self.forest, dict[tuple[int, int], int]()
         self.uses: Counter[Cell] = Counter()
+        self.uses_in: defaultdict[tuple[int, Place], Counter[int]] = defaultdict(Counter)
+        """By a nonterminal and one of its places."""
         self.width: Counter[int] = Counter()
         """By production, the distinct subtrees of the files that it derives."""
         self.plainest: dict[Cell, int] = {}
@@ -119,17 +121,19 @@ class TreeGrammar:
         parsed = Counter(file for file in forest.files if self.derives(START, file))
         for derivers, count in Counter(map(self.derivers, forest.smallest_last)).items():
             self.width.update(dict.fromkeys(bits(derivers), count))
-        reached: defaultdict[int, dict[int, int]] = defaultdict(dict)
-        reached |= {file: {START: count} for file, count in parsed.items()}
+        reached: defaultdict[int, dict[tuple[int, Place], int]] = defaultdict(dict)
+        reached |= {file: {(START, self.top): count} for file, count in parsed.items()}
         for tree in forest.smallest_last:
-            for head, count in reached.pop(tree, {}).items():
+            for (head, place), count in reached.pop(tree, {}).items():
                 if (key := (head, self._derivers[tree])) not in choices:
                     choices[key] = self._widest(*key)
                 self.uses[cell := (head, choices[key])] += count
+                self.uses_in[head, place][cell[1]] += count
                 self.plainest[cell] = tree
-                slots = self.productions[cell[1]][1:]
-                for child, slot in zip(forest.nodes[tree][1:], slots, strict=True):
-                    reached[child][slot] = reached[child].get(slot, 0) + count
+                construct, *slots = self.productions[cell[1]]
+                for at, child in enumerate(forest.nodes[tree][1:]):
+                    where = slots[at], (construct, at)
+                    reached[child][where] = reached[child].get(where, 0) + count
         self._sum_up()
 
     def settle(self) -> None:

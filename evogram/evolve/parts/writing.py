@@ -53,12 +53,14 @@ def _drafted(grammar: TreeGrammar) -> tuple[Heads, int]:
     """A nonterminal for each set of productions that some slot takes."""
     numbers: dict[tuple[int, tuple[int, ...]], int] = {}
     waiting: list[tuple[int, tuple[int, ...]]] = []
+    uses: defaultdict[tuple[int, tuple[int, ...]], Counter[int]] = defaultdict(Counter)
 
     @cache
     def number(head: int, place: Place) -> int:
         if (key := (head, tuple(grammar.taken(head, place)))) not in numbers:
             numbers[key] = len(numbers)
             waiting.append(key)
+        uses[key].update(grammar.uses_in[head, place])
         return numbers[key]
 
     def body(production: int) -> Body:
@@ -68,10 +70,11 @@ def _drafted(grammar: TreeGrammar) -> tuple[Heads, int]:
         return tuple(next(slots) if kind == SLOT else kind for kind in kinds)
 
     start, heads = number(START, grammar.top), Heads()
-    for head, productions in waiting:
-        own = heads[len(heads)] = Counter()
+    bodies = {p: body(p) for _, productions in waiting for p in productions}
+    for (head, productions), name in numbers.items():
+        own = heads[name] = Counter()
         for p in productions:
-            own[body(p)] += ODD if grammar.is_odd(head, p) else grammar.uses[head, p]
+            own[bodies[p]] += ODD if grammar.is_odd(head, p) else uses[head, productions][p]
     return heads, start
 
 
