@@ -9,8 +9,8 @@ import numpy as np
 
 from evogram.chart.packed import Array, record
 from evogram.grammar.indentation import DEDENT
-from evogram.lexical.documents.nesting import Section, Symbol, Unit
 from evogram.lexical.documents.scanner import BROKEN, INDENTED, SPACED
+from evogram.lexical.documents.units import Section, Symbol, Unit
 
 JOINTS = INDENTED + 1
 """The first symbols stand for no token: they join two operands across each kind of gap."""

@@ -25,8 +25,9 @@ from evogram.evolve.parts.precedence import (
 )
 from evogram.grammar.indentation import DEDENT
 from evogram.lexical.documents.angles import OPEN
-from evogram.lexical.documents.nesting import PARENS, SLOT, Symbol
+from evogram.lexical.documents.headers import PARENS
 from evogram.lexical.documents.scanner import LINE_END, TAIL, is_class
+from evogram.lexical.documents.units import SLOT, Symbol
 
 Change = Mapping[int, Rules]
 """New rules for some symbols."""

@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator
 
 from evogram.chart.packed import NONE
 from evogram.evolve.parts.treebank import Construct, Treebank
-from evogram.lexical.documents.nesting import SLOT
+from evogram.lexical.documents.units import SLOT
 
 Kinds = tuple[str, ...]
 """Of some tokens."""

@@ -18,6 +18,7 @@ import numpy as np
 from evogram.corpus.examples import Corpus, by_length
 from evogram.evolve.loop import next_generation
 from evogram.evolve.parts.asking.inquiry import Inquiry
+from evogram.evolve.parts.asking.questions import Questions
 from evogram.evolve.parts.asking.spelling import Speller
 from evogram.evolve.parts.asking.trials import Trials
 from evogram.evolve.parts.checkpoints import described, restored
@@ -146,9 +147,9 @@ class FileLearner:
             raise Unanswered
         return answer
 
-    def _is_valid(self, kinds: Kinds) -> bool:
-        text = self._speller.text(kinds)
-        return text is not None and self._check(text)
+    def _questions(self, oracle: CachedOracle) -> Questions:
+        # The speller is replaced when further files widen the tokens.
+        return Questions(oracle, lambda kinds: self._speller.text(kinds), self._schedule.is_over)
 
     def _is_sound(self) -> bool:
         assert self._oracle
@@ -225,11 +226,12 @@ class FileLearner:
         if self._schedule.is_over():
             return
         variants = Variants(self._trees(self._documents))
-        trials, chance = Trials(variants, self._kinds, self._is_valid), Chance(variants)
+        trials = self._oracle and Trials(variants, self._kinds, self._questions(self._oracle))
+        chance = Chance(variants)
 
         def likeness(common: int, rare: int) -> float:
             with suppress(Unanswered):
-                if self._oracle:
+                if trials:
                     return trials.likeness(common, rare)
             return chance.likeness(common, rare)
 
@@ -238,15 +240,16 @@ class FileLearner:
 
     def _slots(self, share: float) -> Generator[Progress, None, Slots]:
         trees, scanner = self._trees(self._documents), self._lexing.scanner
-        is_asked = self._oracle and not self._oracle.exhausted
-        if not (is_asked or scanner.indented or scanner.tags) and ends_lines(trees, self._kinds):
+        oracle = self._oracle if self._oracle and not self._oracle.exhausted else None
+        if not (oracle or scanner.indented or scanner.tags) and ends_lines(trees, self._kinds):
             self._ends_lines = True
             trees = self._trees(self._documents)
         slots = Slots(trees)
-        if is_asked:
+        if oracle:
+            questions = self._questions(oracle)
             stages = slots.ask(
-                Trials(Variants(trees), self._kinds, self._is_valid),
-                lambda g: Inquiry(g, self._is_valid, self._is_sound, self._settings.seed),
+                Trials(Variants(trees), self._kinds, questions),
+                lambda g: Inquiry(g, questions, self._is_sound, self._settings.seed),
                 tuple(comment.opener for comment in scanner.comments),
             )
             yield from self._stages(stages, share)

@@ -32,11 +32,11 @@ class Slots:
         yield "trying tokens elsewhere", 0.1, _answered(trials.find_volatile(volatile))
         self.grammar.volatile = set(map(self._forest.number, volatile))
         inquiry = inquire(self.grammar)
-        yield "finding what each slot takes", 0.4, _answered(inquiry.cover())
+        yield "finding what each slot takes", 0.3, _answered(inquiry.cover())
         if 2 * sum(map(self._is_derived, self._forest.files)) > len(self._forest.files):
             self._inquiry = inquiry
-            yield "trying samples on the oracle", 0.8, _answered(inquiry.refine())
-            yield "trying samples on the oracle", 0.9, _answered(inquiry.conclude())
+            yield "generalising", 0.55, _answered(inquiry.generalise())
+            yield "trying samples on the oracle", 0.95, _answered(inquiry.correct())
             yield "trying other operators", 1.0, _answered(inquiry.add_operators(comments))
             yield from self._completed()
 
@@ -60,8 +60,9 @@ class Slots:
     def _completed(self) -> Iterator[Stage]:
         if self._inquiry:
             yield "taking in the files that were missed", 1.0, _answered(self._inquiry.cover())
-        added = extend(self.grammar, self._forest.files, self.is_checked)
-        self.grammar.odd.update(added if self.is_checked else ())
+        refused = self._inquiry.refused if self._inquiry else set[int]()
+        extend(self.grammar, [file for file in self._forest.files if file not in refused], False)
+        self.grammar.odd.update(extend(self.grammar, sorted(refused), True))
         self.grammar.recount()
 
     def _is_derived(self, file: int) -> bool:

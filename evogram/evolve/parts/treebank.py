@@ -10,8 +10,8 @@ import numpy as np
 from evogram.chart.packed import NONE, Array
 from evogram.evolve.parts.corpus import JOINTS, Key, Parts, as_arrays
 from evogram.evolve.parts.precedence import ATOM, POSTFIX, ROLES, new_tally, recount
-from evogram.lexical.documents.nesting import SLOT, Section, Symbol
 from evogram.lexical.documents.scanner import BROKEN, LINE_END
+from evogram.lexical.documents.units import SLOT, Section, Symbol
 
 
 class Construct(NamedTuple):

@@ -10,8 +10,8 @@ import numpy as np
 from evogram.chart.packed import NONE
 from evogram.evolve.parts.precedence import ATOM
 from evogram.evolve.parts.variants import Variants
-from evogram.lexical.documents.nesting import SLOT
 from evogram.lexical.documents.scanner import LINE_END, TAIL, TEXT
+from evogram.lexical.documents.units import SLOT
 
 UNTIED = {SLOT, ",", ";", LINE_END, TAIL, TEXT}
 """Separators, and free text, which passes for anything."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from evogram.chart.packed import NONE, Array
 from evogram.evolve.parts.treebank import EMPTY, Treebank
-from evogram.lexical.documents.nesting import SLOT
+from evogram.lexical.documents.units import SLOT
 
 Slot = tuple[int, int]
 """A variant, and a place in it."""

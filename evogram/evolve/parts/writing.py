@@ -9,7 +9,7 @@ from typing import Any
 from evogram.evolve.parts.tree_grammar import START, Place, TreeGrammar
 from evogram.grammar.analysis.graphs import cheapest, reachable
 from evogram.grammar.rules import Item, Literal, Nonterminal, Rule, Terminal
-from evogram.lexical.documents.nesting import SLOT
+from evogram.lexical.documents.units import SLOT
 
 Body = tuple[str | int, ...]
 """Kinds of token, and numbers of nonterminals."""

@@ -13,11 +13,12 @@ Documents = Sequence[tuple[str, list[Token]]]
 """Each file's text, which the offsets refer to, and its tokens."""
 
 COMMON_WORDS = 60  # so many are tried as reserved, even if any name could stand in their place
-OPEN_SHARES = 0.02, 0.45
-"""Of a context's words, those that must be names. Among words, rare keywords look like them."""
+OPEN_SHARES = 0.02, 0.15, 0.45
+"""Of a context's words, those that must be names. Among words, rare keywords look like them,
+and where a word leads others, so do types."""
 ROUNDS = 6
 FEW_WORDS = 8  # a format with no more has no names
-CLOSED_SHARE = 0.45  # of a keyword's uses, that are in contexts with no names
+CLOSED_SHARE = 0.5  # of a keyword's uses, that are in contexts with no names
 
 
 @dataclass
@@ -93,7 +94,8 @@ def _by_context(documents: Documents, found: Keywords) -> Keywords:
         open_to_names = {
             c
             for c in totals
-            if kinds[c] > 1 and names[c] >= totals[c] * OPEN_SHARES[_is_between_words(c)]
+            if kinds[c] > 1
+            and names[c] >= totals[c] * OPEN_SHARES[_is_between_words(c) + _leads(c)]
         }
         closed, opened = Counter[str](), Counter[str]()
         for (word, context), count in uses.items():
@@ -109,8 +111,12 @@ def _by_context(documents: Documents, found: Keywords) -> Keywords:
     return found
 
 
-def _is_between_words(context: Context) -> bool:
+def _is_between_words(context: Sequence[str]) -> bool:
     return any(kind == WORD or (is_keyword(kind) and "(" not in kind) for kind in context)
+
+
+def _leads(context: Context) -> bool:
+    return _is_between_words(context[1:]) and (not context[0] or _is_between_words(context[:1]))
 
 
 def _files_with(documents: Documents, found: Keywords) -> Counter[str]:

@@ -9,9 +9,10 @@ from evogram.lexical.documents.angles import are_usual, with_angles
 from evogram.lexical.documents.fitting import Check, Unanswered, fit_scanner
 from evogram.lexical.documents.keywords import find_keywords
 from evogram.lexical.documents.line_ends import LineEnds, find_line_ends
-from evogram.lexical.documents.nesting import Nesting, Section
+from evogram.lexical.documents.nesting import Nesting
 from evogram.lexical.documents.scanner import Token
 from evogram.lexical.documents.terminals import Terminals
+from evogram.lexical.documents.units import Section
 
 _WITHOUT_MARKS = dict.fromkeys(map(ord, NEWLINE + INDENT + DEDENT))
 

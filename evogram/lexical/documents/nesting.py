@@ -5,50 +5,31 @@ first, then tags and keywords, among which `end` may close `if`, `for` and `func
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from evogram.grammar.indentation import DEDENT, INDENT, NEWLINE
 from evogram.lexical.documents.angles import CLOSE, OPEN
+from evogram.lexical.documents.headers import Headers
 from evogram.lexical.documents.keywords import is_keyword
 from evogram.lexical.documents.scanner import (
     BROKEN,
     DIRECTIVE,
     LINE_END,
+    SPACED,
     TEXT,
     WORD,
     Scanner,
     Token,
 )
+from evogram.lexical.documents.units import SLOT, Section, Symbol, Unit, sections_of
 
-SLOT = ""
-Symbol = tuple[str, ...]
-"""Kinds of token, with a SLOT for each section."""
 Pairs = Mapping[Symbol, set[Symbol]]
 """For each closer, its openers."""
 
 BALANCED_SHARE = 0.9
 BLOCK_SIGN = ":"
-PARENS = "(", SLOT, ")"
-
-
-class Section(NamedTuple):
-    units: list[Unit]
-    start: int
-    end: int
-
-
-class Unit(NamedTuple):
-    """A token, or a bracket with all that it holds. Its bounds count tokens."""
-
-    symbol: Symbol
-    gap: int
-    start: int
-    end: int
-    sections: tuple[Section, ...] = ()
 
 
 class Nesting:
@@ -64,15 +45,15 @@ class Nesting:
         ]
         self._words = _word_pairs([section.units for section in sentences])
         self._by_words(sentences)
-        sentences = [section for file in self.files for section in sections_of(file)]
-        self._headers = _headers([section.units for section in sentences])
-        self._with_headers(sentences)
+        self._headers = Headers([one.units for file in self.files for one in sections_of(file)])
+        for file in self.files:
+            self._with_headers(file)
 
     def fold(self, tokens: list[Token]) -> Section:
         """A word that heads a paired tag becomes a keyword, in `tokens`."""
         file = self._by_signs(tokens)
         self._by_words(self._headed(file, tokens))
-        self._with_headers(list(sections_of(file)))
+        self._with_headers(file)
         return file
 
     def _by_signs(self, tokens: list[Token]) -> Section:
@@ -89,35 +70,9 @@ class Nesting:
         for section in sentences if self._words else ():
             section.units[:] = _folded(section.units, self._words)
 
-    def _with_headers(self, sentences: list[Section]) -> None:
-        for section in sentences if self._headers else ():
-            units: list[Unit] = []
-            for unit in section.units:
-                if unit.symbol == PARENS and units and units[-1].symbol in self._headers:
-                    word = units.pop()
-                    unit = Unit(word.symbol + PARENS, word.gap, word.start, unit.end, unit.sections)
-                units.append(unit)
-            section.units[:] = units
-
-
-def _headers(sentences: list[list[Unit]]) -> set[Symbol]:
-    """The keywords that parentheses all but always follow, as in `while (...)`."""
-    totals, followed = Counter[Symbol](), Counter[Symbol]()
-    for units in sentences:
-        totals.update(unit.symbol for unit in units)
-        followed.update(left.symbol for left, right in pairwise(units) if right.symbol == PARENS)
-    return {
-        symbol
-        for symbol, count in followed.items()
-        if len(symbol) == 1 and is_keyword(symbol[0]) and count >= BALANCED_SHARE * totals[symbol]
-    }
-
-
-def sections_of(whole: Section) -> Iterator[Section]:
-    todo = [whole]
-    while todo:
-        yield (section := todo.pop())
-        todo += (inner for unit in section.units for inner in unit.sections)
+    def _with_headers(self, file: Section) -> None:
+        for section in sections_of(file):
+            section.units[:] = self._headers.joined(section.units)
 
 
 def _units(tokens: list[Token]) -> list[Unit]:
@@ -132,8 +87,15 @@ def _units(tokens: list[Token]) -> list[Unit]:
         else:
             if kind == DEDENT or (units and units[-1].symbol[-1] in (NEWLINE, INDENT, DEDENT)):
                 gap = BROKEN
+            elif kind == "{" and at and _may_head(tokens[at - 1].kind):
+                gap = min(gap, SPACED)
             units.append(Unit(symbols.setdefault(kind, (kind,)), gap, at, at + 1))
     return units
+
+
+def _may_head(kind: str) -> bool:
+    """Whether a brace belongs to this token, even from the next line."""
+    return kind in (WORD, ")", CLOSE) or is_keyword(kind)
 
 
 def _sign_pairs(documents: Sequence[list[Token]], scanner: Scanner) -> Pairs:

@@ -1,7 +1,7 @@
 import pytest
 
 from evogram.lexical.documents.lexing import Lexing
-from evogram.lexical.documents.nesting import sections_of
+from evogram.lexical.documents.units import sections_of
 
 SCRIPT = """\
 -- count the items of list {0}, don't change them
@@ -46,7 +46,7 @@ def test_comments_compete_for_the_prose(form, comments):
 
 
 def test_one_keyword_closes_those_whose_counts_add_up_to_its_own():
-    assert brackets(lexed(SCRIPT)) == {"function end", "if end", "( )"}
+    assert brackets(lexed(SCRIPT)) == {"function ( ) end", "if then end", "( )"}
 
 
 def test_directives_end_with_their_line_and_pair_up():

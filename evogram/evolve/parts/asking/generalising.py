@@ -2,9 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import islice, takewhile
 
 from evogram.evolve.parts.asking.sites import Sites
-from evogram.evolve.parts.tree_grammar import TreeGrammar, bits
+from evogram.evolve.parts.tree_grammar import Cell, TreeGrammar, bits
 from evogram.evolve.parts.treebank import EMPTY
 
 LEAST_OVERLAP = 0.3
@@ -18,21 +20,21 @@ def merge(sites: Sites) -> Iterator[None]:
     grammar.keep_used_cells()
     seen, landmarks = _constructs(grammar), _landmarks(grammar)
     witnesses = [one for one in sites.all_witnesses() if not grammar.derives(*one)]
-    for head in sorted(sites.heads, key=lambda n: (-len(seen[n]), -grammar.head_uses[n])):
-        yield
-        for other in _widest_first(sites, head, kept, seen):
-            group = [head, other, *(n for n, into in merged.items() if into == other)]
-            if _agree(sites, head, other, landmarks) and grammar.pool(group, witnesses):
-                merged[head] = other
-                seen[other].update(seen[head])
-                sites.merge(head, other)
-                break
-        else:
-            kept.append(head)
-    renamed = grammar.rename(merged)
-    sites.refuted |= {(n, renamed[p]) for n, p in sites.refuted if p in renamed}
-    sites.withdrawn |= {(merged.get(n, n), renamed[p]) for n, p in sites.withdrawn if p in renamed}
-    grammar.settle()
+    try:
+        for head in sorted(sites.heads, key=lambda n: (-len(seen[n]), -grammar.head_uses[n])):
+            yield
+            for other in _widest_first(sites, head, kept, seen):
+                group = [head, other, *(n for n, into in merged.items() if into == other)]
+                if _agree(sites, head, other, landmarks) and grammar.pool(group, witnesses):
+                    merged[head] = other
+                    seen[other].update(seen[head])
+                    sites.merge(head, other)
+                    break
+            else:
+                kept.append(head)
+    finally:
+        sites.rename(merged)
+        grammar.settle()
 
 
 def _constructs(grammar: TreeGrammar) -> defaultdict[int, Counter[int]]:
@@ -89,7 +91,7 @@ def _agree(sites: Sites, head: int, other: int, landmarks: Sequence[int]) -> boo
             return False
         gains += ((taker, production) for production in offered)
     gains.sort(key=lambda one: -sites.telling[grammar.examples[one[1]]])
-    for taker, production in gains:
+    for taker, production in sites.ahead(gains, lambda one: (one[0], grammar.examples[one[1]])):
         if not sites.takes(taker, example := grammar.examples[production]):
             sites.telling[example] += 1
             return False
@@ -118,7 +120,7 @@ def _takes_odd(sites: Sites, taker: int, giver: int) -> bool:
 
 def widen(sites: Sites) -> Iterator[None]:
     """A nonterminal gets, of each construct, the widest production that its site takes."""
-    grammar, heads, added = sites.grammar, sites.heads, []
+    grammar, heads, added = sites.grammar, sites.heads, list[Cell]()
     seen, homes = _constructs(grammar), defaultdict[int, set[int]](set)
     for head, production in grammar.uses:
         homes[production].add(head)
@@ -126,17 +128,23 @@ def widen(sites: Sites) -> Iterator[None]:
     for production in sorted(grammar.examples, key=lambda p: -grammar.width[p]):
         if _spreads(grammar, production):
             offers[grammar.productions[production][0]].append(production)
+
+    def first_question(cells: list[Cell]) -> tuple[int, int]:
+        return cells[0][0], grammar.examples[cells[0][1]]
+
     for head in heads:
         yield
         kin = {n for n in heads if seen[n].keys() & seen[head]}
-        for construct, productions in offers.items():
-            is_empty = grammar.forest.constructs[construct] == EMPTY
-            for production in productions:
-                if grammar.has(head, production):
-                    break
-                if (homes[production] & kin or is_empty) and _may_have(sites, head, production):
-                    added.append((head, production))
-                    break
+        candidates = [
+            [
+                (head, production)
+                for production in takewhile(partial(_is_new, grammar, head), productions)
+                if homes[production] & kin or grammar.forest.constructs[construct] == EMPTY
+            ]
+            for construct, productions in offers.items()
+        ]
+        for cells in sites.ahead(filter(None, candidates), first_question):
+            added += islice((cell for cell in cells if _may_have(sites, *cell)), 1)
     for cell in added:
         grammar.add(*cell)
     grammar.settle()
@@ -144,6 +152,10 @@ def widen(sites: Sites) -> Iterator[None]:
         while unused := grammar.unused_cell(head, witness):
             grammar.remove(*unused)
             sites.withdrawn.add(unused)
+
+
+def _is_new(grammar: TreeGrammar, head: int, production: int) -> bool:
+    return not grammar.has(head, production)
 
 
 def _may_have(sites: Sites, head: int, production: int) -> bool:

@@ -1,66 +1,74 @@
 """The rounds in which a tree grammar is learned from the oracle."""
 
 import random
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 
 from evogram.evolve.parts.asking.covering import cover
 from evogram.evolve.parts.asking.generalising import merge, widen
 from evogram.evolve.parts.asking.operators import add_operators
+from evogram.evolve.parts.asking.questions import Questions
 from evogram.evolve.parts.asking.refuting import Refuter
 from evogram.evolve.parts.asking.sites import Sites
-from evogram.evolve.parts.forest import Kinds
 from evogram.evolve.parts.tree_grammar import START, TreeGrammar
 from evogram.lexical.documents.fitting import Unanswered
 
 MOST_ROUNDS, WIDENINGS = 5, 2
 DRAWS = 800  # in a round
+SHORT = 5  # rounds, with the draws of one
 FEW_FAULTS = 2
 
 
 class Inquiry:
-    """Its stages may be left at any step: the grammar is then that of the last whole round."""
+    """Its stages may be left at any step: the grammar then still derives the files."""
 
     def __init__(
         self,
         grammar: TreeGrammar,
-        is_valid: Callable[[Kinds], bool],
+        questions: Questions,
         is_sound: Callable[[], bool],
         seed: int,
     ) -> None:
         self._grammar, self._is_sound = grammar, is_sound
-        self._sites, self._rng = Sites(grammar, is_valid), random.Random(seed)
-        self._covered: list[int] = []
+        self._sites, self._rng = Sites(grammar, questions), random.Random(seed)
+        self._covered: set[int] = set()
+        self.refused: set[int] = set()
+        """The files that are invalid as samples would spell them, as after a fault in lexing."""
 
     def cover(self) -> Iterator[None]:
         """The smallest files first. If it is left early, the later stages do without the rest."""
-        forest = self._grammar.forest
-        for file in sorted(set(forest.files), key=lambda file: (forest.sizes[file], file)):
+        for file in self._smallest_first(self._grammar.forest.files):
             yield
             with self._whole():
-                if self._sites.takes(START, file) and cover(self._sites, file):
-                    self._covered.append(file)
+                is_covered = self._sites.takes(START, file) and cover(self._sites, file)
+            (self._covered if is_covered else self.refused).add(file)
 
-    def refine(self) -> Iterator[None]:
+    def generalise(self) -> Iterator[None]:
+        """Merges bring most faults, and their splits leave narrow slots to widen afterwards."""
         self._grammar.recount()
         for _ in range(MOST_ROUNDS):
-            if (yield from self._round(merge, widen)) < FEW_FAULTS:
+            if (yield from self._round(DRAWS, merge, widen)) < FEW_FAULTS:
                 break
-
-    def conclude(self) -> Iterator[None]:
-        """Splits leave narrow slots, and each generalisation brings faults. So both die down."""
         for _ in range(WIDENINGS):
-            yield from self._round(widen)
-        for _ in range(MOST_ROUNDS):
-            if (yield from self._round()) < FEW_FAULTS:
+            yield from self._round(DRAWS, widen)
+
+    def correct(self) -> Iterator[None]:
+        """In short rounds, for there may be few answers left."""
+        faults: list[int] = []
+        while len(faults) < SHORT or sum(faults[-SHORT:]) >= FEW_FAULTS:
+            faults.append((yield from self._round(DRAWS // SHORT)))
+            if len(faults) >= MOST_ROUNDS * SHORT:
                 break
 
-    def _round(self, *steps: Callable[[Sites], Iterator[None]]) -> Generator[None, None, int]:
-        with self._whole():
-            for step in steps:
+    def _round(
+        self, draws: int, *steps: Callable[[Sites], Iterator[None]]
+    ) -> Generator[None, None, int]:
+        for step in steps:
+            with self._whole(keeps=step is merge):
                 yield from step(self._sites)
-            faults = yield from Refuter(self._sites, self._rng).refute(DRAWS)
-            for file in self._covered:
+        with self._whole():
+            faults = yield from Refuter(self._sites, self._rng).refute(draws)
+            for file in self._smallest_first(self._covered):
                 yield
                 cover(self._sites, file)
             self._grammar.settle()
@@ -70,13 +78,18 @@ class Inquiry:
         with self._whole():
             yield from add_operators(self._sites, comments)
 
+    def _smallest_first(self, files: Iterable[int]) -> list[int]:
+        return sorted(set(files), key=lambda file: (self._grammar.forest.sizes[file], file))
+
     @contextmanager
-    def _whole(self) -> Iterator[None]:
-        before = self._grammar.snapshot()
+    def _whole(self, keeps: bool = False) -> Iterator[None]:
+        """Undoes work that rests on an oracle that failed or, unless it `keeps`, is cut short."""
+        before, is_done = self._grammar.snapshot(), keeps
         try:
             yield
-            if not self._is_sound():
-                raise Unanswered
-        except BaseException:
-            self._grammar.restore(before)
-            raise
+            is_done = True
+        finally:
+            if not (is_done and self._is_sound()):
+                self._grammar.restore(before)
+        if not self._is_sound():
+            raise Unanswered

@@ -8,7 +8,7 @@ from evogram.evolve.parts.precedence import INFIX
 from evogram.evolve.parts.tree_grammar import bits
 from evogram.evolve.parts.treebank import Construct
 from evogram.evolve.parts.tying import UNTIED
-from evogram.lexical.documents.nesting import SLOT
+from evogram.lexical.documents.units import SLOT
 
 USUAL_OPERATORS = (
     "+ - * / % < > <= >= == != & | ^ << >> && || ** // += -= *= /= %= &= |= ^= <<= >>="

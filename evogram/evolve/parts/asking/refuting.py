@@ -6,7 +6,7 @@ The fault is at the lowest node that its own site refuses. The subtree there, sh
 import random
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import accumulate, batched
 
 from evogram.evolve.parts.asking.sites import Sites
 from evogram.evolve.parts.tree_grammar import START, Cell, Place
@@ -15,6 +15,7 @@ NODES = 40  # of a derivation; past them, slots are filled from the files
 TEMPER, UNUSED_SHARE = 0.7, 0.3
 """A cell is drawn by this power of its uses, and by its production's uses elsewhere."""
 GROWING_TRIES = 8
+AT_ONCE = 16  # derivations, however many the oracle can take
 WORTH_A_SPLIT, DEEPER = 2, 4
 """Uses that a cell must have; so many times more for each level that would have to be split."""
 MOST_SPLITS = 60  # before the files are covered again
@@ -44,11 +45,19 @@ class Refuter:
     def refute(self, draws: int) -> Generator[None, None, int]:
         """Returns the number of faults."""
         weights, faults = [self._grammar.head_uses[head] ** 0.5 for head in self._heads], 0
-        for head in self._rng.choices(self._heads, weights, k=draws):
-            yield
-            if self._is_faulty(drawn := self._drawn(head)):
-                faults += 1
-                self._take_back(self._blamed(drawn))
+        for heads in batched(
+            self._rng.choices(self._heads, weights, k=draws), AT_ONCE, strict=False
+        ):
+            batch = list(map(self._drawn, heads))
+            for drawn in self._sites.ahead(batch, lambda one: (one.head, self._tree(one))):
+                yield
+                is_current = all(
+                    self._grammar.has(*cell) and cell not in self._grammar.odd
+                    for cell, _ in drawn.cells()
+                )
+                if is_current and self._is_faulty(drawn):
+                    faults += 1
+                    self._take_back(self._blamed(drawn))
             if self._splits >= MOST_SPLITS:
                 break
         return faults

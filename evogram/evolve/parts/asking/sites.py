@@ -1,9 +1,10 @@
 """What the oracle has said of trees in places."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
+from evogram.evolve.parts.asking.questions import Questions
 from evogram.evolve.parts.forest import Kinds
 from evogram.evolve.parts.tree_grammar import START, Cell, Place, TreeGrammar
 
@@ -28,8 +29,8 @@ class Site:
 class Sites:
     """The site of each nonterminal, and the witnesses: trees that it must not derive."""
 
-    def __init__(self, grammar: TreeGrammar, is_valid: Callable[[Kinds], bool]) -> None:
-        self.grammar, self._forest, self._is_valid = grammar, grammar.forest, is_valid
+    def __init__(self, grammar: TreeGrammar, questions: Questions) -> None:
+        self.grammar, self._forest, self._questions = grammar, grammar.forest, questions
         self.own = {START: Site(grammar.top, (((), ()),))}
         self._others: defaultdict[int, dict[Place, Site]] = defaultdict(dict)
         self._witnesses: defaultdict[tuple[int, int], list[int]] = defaultdict(list)
@@ -66,8 +67,7 @@ class Sites:
         if (answer := site.answers.get(tree)) is None:
             if not self._may_hold(site, tree):
                 return False
-            kinds = self._forest.kinds(tree)
-            answer = all(self._is_valid(left + kinds + right) for left, right in site.contexts)
+            answer = all(map(self._questions.is_valid, self._placed(site, tree)))
             site.answers[tree] = answer
             if not answer:
                 site.misfits.add(tree)
@@ -85,6 +85,16 @@ class Sites:
     def takes(self, head: int, tree: int) -> bool:
         site = self.site(head, tree)
         return bool(site and not self.is_barred(head, tree) and self.fits(site, tree))
+
+    def ahead[T](self, items: Iterable[T], asks: Callable[[T], tuple[int, int]]) -> Iterator[T]:
+        """For items that each ask first whether some nonterminal takes some tree."""
+
+        def about(item: T) -> Iterable[Kinds]:
+            head, tree = asks(item)
+            site = self.site(head, tree)
+            return self._placed(site, tree) if site and tree not in site.answers else ()
+
+        return self._questions.ahead(items, about)
 
     def takes_everywhere(self, head: int, tree: int) -> bool:
         """In some of the sites that were merged into its own, too."""
@@ -140,6 +150,16 @@ class Sites:
             if owner == head:
                 known = self._witnesses[into, construct]
                 known += [tree for tree in trees if tree not in known]
+
+    def rename(self, heads: Mapping[int, int]) -> None:
+        """Put others in place of the nonterminals that were merged."""
+        renamed = self.grammar.rename(heads)
+        self.refuted |= {(n, renamed[p]) for n, p in self.refuted if p in renamed}
+        self.withdrawn |= {(heads.get(n, n), renamed[p]) for n, p in self.withdrawn if p in renamed}
+
+    def _placed(self, site: Site, tree: int) -> Iterator[Kinds]:
+        kinds = self._forest.kinds(tree)
+        return (left + kinds + right for left, right in site.contexts)
 
     def _may_hold(self, site: Site, tree: int) -> bool:
         return self.grammar.may_hold(site.place, self._forest.nodes[tree][0])

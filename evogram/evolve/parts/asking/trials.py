@@ -1,35 +1,35 @@
 """Questions about single tokens, put as a file with one piece in place of another."""
 
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from evogram.chart.packed import NONE, Array
+from evogram.evolve.parts.asking.questions import Questions
 from evogram.evolve.parts.forest import Kinds
 from evogram.evolve.parts.treebank import ROOT, Construct, Span
 from evogram.evolve.parts.variants import Variants
 from evogram.lexical.documents.fitting import TRIALS
-from evogram.lexical.documents.nesting import SLOT
 from evogram.lexical.documents.scanner import is_class
+from evogram.lexical.documents.units import SLOT
 
 
 class Trials:
-    def __init__(
-        self, variants: Variants, files: Sequence[Kinds], is_valid: Callable[[Kinds], bool]
-    ) -> None:
+    def __init__(self, variants: Variants, files: Sequence[Kinds], questions: Questions) -> None:
         self._variants, self._trees = variants, variants.trees
-        self._files, self._is_valid = files, is_valid
+        self._files, self._questions = files, questions
 
     def likeness(self, common: int, rare: int) -> float:
         """Above 0 if each one's token may stand in place of the other's."""
-        variants = self._variants
+        variants, is_valid = self._variants, self._questions.is_valid
         for host, donor in ((rare, common), (common, rare)):
-            for node in self._varied(variants.members[host]):
-                span = self._own_token(node)
-                if not self._fits(span, variants.constructs[donor].own) and self._is_valid(
-                    self._files[span[0]]
-                ):
+            spans = map(self._own_token, self._varied(variants.members[host]))
+            trials = (
+                (span[0], self._swapped(span, variants.constructs[donor].own)) for span in spans
+            )
+            for file, kinds in self._questions.ahead(trials, lambda trial: trial[1:]):
+                if not is_valid(kinds) and is_valid(self._files[file]):
                     return 0.0
         return float(len(variants.members[common]))
 
@@ -79,6 +79,9 @@ class Trials:
     def _kinds(self, span: Span) -> Kinds:
         return self._files[span[0]][span[1] : span[2]]
 
-    def _fits(self, host: Span, kinds: Kinds) -> bool:
+    def _swapped(self, host: Span, kinds: Kinds) -> Kinds:
         file = self._files[host[0]]
-        return self._is_valid(file[: host[1]] + kinds + file[host[2] :])
+        return file[: host[1]] + kinds + file[host[2] :]
+
+    def _fits(self, host: Span, kinds: Kinds) -> bool:
+        return self._questions.is_valid(self._swapped(host, kinds))

@@ -1,0 +1,36 @@
+"""The oracle, as it is asked about kinds of token."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import batched
+
+from evogram.evolve.parts.forest import Kinds
+from evogram.lexical.documents.fitting import Unanswered
+from evogram.oracle.cache import LONG_TEXT, CachedOracle
+
+
+class Questions:
+    def __init__(
+        self,
+        oracle: CachedOracle,
+        spell: Callable[[Kinds], str | None],
+        is_over: Callable[[], bool],
+    ) -> None:
+        self._oracle, self._spell, self._is_over = oracle, spell, is_over
+
+    def is_valid(self, kinds: Kinds) -> bool:
+        if (text := self._spell(kinds)) is None:
+            return False
+        if (answer := self._oracle.ask_once(text, self._is_over)) is None:
+            raise Unanswered
+        return answer
+
+    def ahead[T](self, items: Iterable[T], about: Callable[[T], Iterable[Kinds]]) -> Iterator[T]:
+        """The items, each after the oracle's workers have answered what it is likely to ask.
+
+        Answers do not depend on this, but some may turn out not to be needed.
+        """
+        for batch in batched(items, self._oracle.workers, strict=False):
+            if len(batch) > 1:
+                texts = (self._spell(kinds) for item in batch for kinds in about(item))
+                self._oracle.ask([t for t in texts if t and len(t) < LONG_TEXT], self._is_over)
+            yield from batch
