@@ -75,7 +75,7 @@ def test_a_run_records_its_operators_its_tree_and_its_lineage(small):
     assert 0 <= successes < tries and result.metrics["operators/align_siblings/gain"] > 0
     assert recorder.record["steps"][-1]["metrics"]["mutation_tree_auc"] > 0.5
     previews = recorder.record["closing"]["previews"]
-    assert "mutation tree" in previews["control_tree.svg"]
+    assert "mutation&#160;tree" in previews["control_tree.svg"]
     _, first, *_ = previews["lineage.txt"].splitlines()
     assert first.split("\t")[1] == "restart"
 
