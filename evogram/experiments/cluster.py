@@ -2,6 +2,8 @@
 
 import logging
 import operator
+import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
@@ -10,11 +12,16 @@ from typing import Any
 from weakref import WeakSet
 
 from evogram.errors import EvogramError
+from evogram.experiments.execution import execute, failure
+from evogram.experiments.jobs import Job
+from evogram.tracking.record import Record
 
 log = logging.getLogger("evogram")
 
 CONNECT_SECONDS = 10
 POLL_SECONDS = 0.25
+SPARE_JOBS = 2
+"""How many jobs each worker has waiting. More would only fill its memory."""
 _dismissed: WeakSet[Any] = WeakSet()
 """Clients that were closed on purpose. A search that ran out of time may have left tasks there."""
 
@@ -58,6 +65,32 @@ def count_workers(client: Any) -> int | None:
         if client.status == "running":
             return len(client.nthreads())
     return None
+
+
+def run_on_cluster(address: str, jobs: Sequence[Job], stop: threading.Event) -> Iterator[Record]:
+    """Dask gives the job of a worker that leaves to another."""
+    waiting = deque(jobs)
+    running: dict[Any, Job] = {}
+    told = False
+    with connect(address) as client:
+        while (waiting or running) and not stop.is_set():
+            workers = count_workers(client)
+            if workers is None:
+                raise EvogramError("the scheduler is gone; run this again to do what is missing")
+            if not workers and not told:
+                told = True
+                log.info("Waiting for a worker to join %s", address)
+            while waiting and len(running) < SPARE_JOBS * max(workers, 1):
+                job = waiting.popleft()
+                running[submit(client, [partial(execute, job)])[0]] = job
+            wait_briefly(client, list(running), "FIRST_COMPLETED")
+            for future in [future for future in running if future.done()]:
+                job = running.pop(future)
+                try:
+                    record = future.result()
+                except Exception as error:
+                    record = failure(job, str(error) or repr(error))
+                yield record
 
 
 class DaskMapper:

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from evogram.cores import usable_cores
 from evogram.corpus import Corpus
-from evogram.experiments.cluster import DaskMapper, connect
+from evogram.experiments.cluster import DaskMapper, connect, run_on_cluster
 from evogram.experiments.execution import perform
 from evogram.experiments.jobs import Job
-from evogram.experiments.lanes import Lane, run_in_lanes, run_on_cluster
 from evogram.experiments.ledger import Ledger
+from evogram.experiments.workers import run_in_workers
 from evogram.terminal import reporting
 from evogram.tracking.inputs import keep_examples
 from evogram.tracking.record import Record
@@ -53,18 +53,19 @@ def run_sweep(
             statuses = Counter(["KILLED" if receipt.ended == "stopped" else "FINISHED"])
         else:
             missing = _with_kept_examples(missing, runs)
+            records: Iterable[Record]
             if scheduler:
                 records = run_on_cluster(scheduler, missing, stop)
             else:
-                count = min(workers or _lanes_that_fit(jobs), len(missing))
-                lanes = [stack.enter_context(closing(Lane())) for _ in range(count)]
-                records = run_in_lanes(lanes, missing, ledger.folder, stop)
+                count = min(workers or _workers_that_fit(jobs), len(missing))
+                done = run_in_workers(count, missing, ledger.folder, stop)
+                records = stack.enter_context(closing(done))
             statuses = _collect(records, ledger, len(missing), progress)
     finished, failed = statuses["FINISHED"], statuses["FAILED"]
     return Tally(finished, len(jobs) - len(missing), failed, len(missing) - finished - failed)
 
 
-def _lanes_that_fit(jobs: Sequence[Job]) -> int:
+def _workers_that_fit(jobs: Sequence[Job]) -> int:
     return max(1, usable_cores() // max(job.settings.workers or 1 for job in jobs))
 
 

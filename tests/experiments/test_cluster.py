@@ -16,13 +16,13 @@ from evogram.experiments.cluster import (
     DaskMapper,
     connect,
     count_workers,
+    run_on_cluster,
     submit,
     wait_briefly,
 )
 from evogram.experiments.config import read_config
 from evogram.experiments.execution import execute
 from evogram.experiments.jobs import plan
-from evogram.experiments.lanes import run_on_cluster
 
 WORKER = ["--nthreads", "1", "--no-nanny"]
 

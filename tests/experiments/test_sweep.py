@@ -1,16 +1,18 @@
+import os
 import sqlite3
 import subprocess
 import sys
+import threading
 from contextlib import closing
 
 import psutil
 import pytest
 
-from evogram.experiments import lanes
 from evogram.experiments.config import read_config
 from evogram.experiments.execution import execute
 from evogram.experiments.jobs import plan
 from evogram.experiments.ledger import Ledger, finished_keys
+from evogram.experiments.workers import run_in_workers
 from evogram.tracking.store import Store
 
 CONFIG = """
@@ -64,14 +66,27 @@ def has_ended(process):
         return True
 
 
+class Fatal:
+    """Ends the process that unpickles it."""
+
+    def __reduce__(self):
+        return os._exit, (1,)
+
+
 def test_a_process_that_dies_fails_its_own_run_only(config, tmp_path):
-    job = plan(read_config(config))[0]
-    with closing(lanes.Lane()) as lane:
-        lane.give(job, tmp_path)
-        lane.process.kill()
-        assert "process died" in lane.take()["closing"]["tags"]["error"]
-        lane.give(job, tmp_path)
-        assert lane.process.is_alive()
+    first, second, *_ = plan(read_config(config))
+    jobs = [first._replace(source=Fatal()), second]
+    died, done = (one["closing"] for one in run_in_workers(1, jobs, tmp_path, threading.Event()))
+    assert died["tags"]["error"] == "its process died"
+    assert done["status"] == "FINISHED"
+
+
+def test_a_stop_ends_the_run_that_is_going_on_and_begins_no_other(config, tmp_path):
+    stop, (first, *others) = threading.Event(), plan(read_config(config, ["generations=1000"]))
+    records = run_in_workers(1, [first._replace(source=Fatal()), *others], tmp_path, stop)
+    next(records)
+    stop.set()
+    assert [record["closing"]["status"] for record in records] == ["KILLED"]
 
 
 def test_a_run_that_raises_is_recorded_as_failed_and_is_not_done(config, runs):
