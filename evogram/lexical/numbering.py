@@ -7,6 +7,8 @@ from functools import cache
 from evogram.chart.packed import FIRST_CLASS, START, PlainRule, Rules
 from evogram.errors import EvogramError
 from evogram.grammar import Grammar
+from evogram.grammar.analysis.empty_rules import without_empty
+from evogram.grammar.analysis.pruning import nullable_names
 from evogram.grammar.rules import Item, Literal, Nonterminal, Rule, Symbol, Terminal
 from evogram.lexical.lexicon import Lexicon
 
@@ -58,9 +60,8 @@ class Beginning:
         names = tuple(dict.fromkeys([rule.head for rule in grammar.rules] + used))
         if len(names) > MOST_NAMES:
             raise EvogramError(f"a grammar to start from may name {MOST_NAMES} rules at most")
-        vanishing = _vanishing(grammar.rules)
-        rules = [plain for rule in grammar.rules for plain in _never_empty(rule, vanishing)]
-        return cls(tuple(rules), names, Nonterminal(names[0]) in vanishing)
+        nullable = nullable_names(grammar.rules)
+        return cls(tuple(without_empty(grammar.rules, nullable)), names, names[0] in nullable)
 
     @property
     def terminals(self) -> list[Terminal]:
@@ -81,31 +82,3 @@ class Beginning:
             )
             for rule in self.rules
         )
-
-
-def _vanishing(rules: Sequence[Rule]) -> set[Symbol]:
-    found: set[Symbol] = set()
-    while (
-        more := {
-            Nonterminal(rule.head)
-            for rule in rules
-            if all(item.skip or item.symbol in found for item in rule.body)
-        }
-        - found
-    ):
-        found |= more
-    return found
-
-
-def _never_empty(rule: Rule, vanishing: set[Symbol]) -> list[Rule]:
-    """The rule with `?` on what may vanish; if all may, a rule for each item that can be first."""
-    body = tuple(
-        Item(item.symbol, item.skip or 0.5 * (item.symbol in vanishing), item.repeat)
-        for item in rule.body
-    )
-    if not all(item.skip for item in body):
-        return [Rule(rule.head, body)]
-    return [
-        Rule(rule.head, (Item(item.symbol, 0.0, item.repeat), *body[at + 1 :]))
-        for at, item in enumerate(body)
-    ]
