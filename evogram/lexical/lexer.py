@@ -160,8 +160,6 @@ def _fit_quote(lexer: Lexer, mark: str, texts: Sequence[str]) -> Lexer:
 
 def _block_comments(lexer: Lexer, texts: Sequence[str]) -> Iterator[tuple[str, str]]:
     for opener, closer in BLOCK_COMMENTS:
-        if any(opener + closer[1:] in text for text in texts):  # as in COUNT(*)
-            continue
         trial = replace(lexer, block_comment=(opener, closer))
         tokens = [t for text in texts if opener in text for t in trial.tokens(text)]
         comments = [token for token in tokens if token.startswith(opener)]
@@ -171,7 +169,8 @@ def _block_comments(lexer: Lexer, texts: Sequence[str]) -> Iterator[tuple[str, s
 
 
 def _all_closed(texts: Sequence[str], opener: str, closer: str) -> bool:
-    return sum(text.count(opener) - text.count(closer) for text in texts) == 0
+    """No character counts for both marks."""
+    return sum(text.count(opener) - text.replace(opener, " ").count(closer) for text in texts) == 0
 
 
 def _comment_evidence(lexer: Lexer, marker: str, texts: Sequence[str]) -> int:
