@@ -79,7 +79,9 @@ def _easiest_first(batch: Batch, strategy: Strategy, birth: int) -> Array:
             for word in set(words):
                 uses[word] += weight
         keys.append([-min(map(uses.__getitem__, words)) for words in batch.words])
-    return np.asarray(pool[np.lexsort(keys)])
+    # An early stage may set aside too few sentences to be rid of the unbalanced ones.
+    ordered = pool[np.lexsort(keys)]
+    return np.asarray(ordered[~np.isin(ordered, batch.unbalanced)])
 
 
 def _begin(climber: Climber, strategy: Strategy) -> None:

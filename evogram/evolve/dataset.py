@@ -50,6 +50,8 @@ class Batch:
     """The nonterminals below this one are the user's."""
     fragments: Array
     """Parts of the valid examples, which only restarts see."""
+    unbalanced: Array
+    """Valid examples whose brackets no rule may follow, so that they can only be set aside."""
     paired: Lattice
     """For restarts: the lattice in which keywords that pair up count as brackets."""
     fresh: Array
@@ -162,12 +164,16 @@ class TrainingSet:
             allowance,
             self._named,
             self._fragments,
+            np.array([s for s in valid if allowance and self._is_unbalanced(s)], np.int64),
             paired,
             valid[len(valid) if known is None else known :],
             self._prior_weight,
             words,
             bool(lexer and not lexer.single and not self.lexicon.findings.asked),
         )
+
+    def _is_unbalanced(self, s: int) -> bool:
+        return groups(self.builder.tokens[s], self._brackets) is None
 
     def _word(self, token: str, brackets: Brackets) -> int:
         if token in brackets or self.lexicon.kind(token) != token or token.isspace():
@@ -182,7 +188,7 @@ class TrainingSet:
             (self.valid if valid else self.invalid).append(s)
             self.texts.append(text)
             self.added.append((text, valid))
-            if groups(self.builder.tokens[s], self._brackets) is None:
+            if self._is_unbalanced(s):
                 self._brackets = real_brackets(self.builder.tokens, self.allowance)
 
     def review(self, rules: Rules, generation: int) -> bool:

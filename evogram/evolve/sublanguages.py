@@ -207,6 +207,7 @@ def _part(rules: Rules, whole: Batch, region: set[int], sentences: Sentences) ->
         words=[[NONE, *sentence[1:]] for sentence in words],
         invalid=nothing,
         fragments=nothing,
+        unbalanced=nothing,
         fresh=nothing,
         allowance=0,
         named=0,

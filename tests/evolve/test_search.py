@@ -125,6 +125,14 @@ def test_noise_sets_slips_aside_and_names_them(evolve):
     assert str(outcome.grammar).startswith('start: "a" start? "b"\n\n')
 
 
+def test_short_slips_with_unbalanced_brackets_do_not_stop_every_restart(evolve):
+    nested = ["( " * n + ") " * n for n in range(1, 30)]
+    slips = ["(", ")", "( ) )"]
+    outcome = evolve([*nested * 3, *slips], noise=0.035, generations=8)
+    assert [example.text for example in outcome.set_aside] == slips
+    assert str(outcome.grammar).startswith('start: "(" start? ")"\n\n')
+
+
 def test_noise_never_sets_aside_more_than_its_share(evolve):
     texts = [*ANBN, "a a b", "a b a b b", "b", "b b a"]
     outcome = evolve(texts, noise=2 / len(texts), generations=3)
