@@ -35,6 +35,7 @@ from evogram.evolve.preparation import Material, prepare_material, warm_up
 from evogram.evolve.preset import Interrupted, Preset
 from evogram.evolve.seeding import seeded
 from evogram.evolve.settings import Settings, check_task
+from evogram.evolve.shortcuts import soundest
 from evogram.evolve.verdict import COUNTED, UNJUDGED, by_foresight, foreseen
 from evogram.grammar import Grammar
 from evogram.oracle.cache import CachedOracle
@@ -290,6 +291,8 @@ class Evolution:
         if self._settings.preset == "default":
             if self._best and training.allowance:
                 rules = self._preferred(rules, reconsider(rules, training, halt))
+            elif self._best and not (material.teacher or self._settings.evaluate):
+                rules = soundest(self._population, training.batch(), halt)
             if self._best and not material.teacher:
                 rules = self._preferred(rules, narrow(broaden(rules, training, halt), training))
             rules, aside, pasted = complete(rules, training, halt, self._generation)
