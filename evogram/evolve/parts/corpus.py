@@ -1,5 +1,6 @@
 """The distinct sentences of each part, as arrays."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
@@ -17,9 +18,10 @@ JOINTS = INDENTED + 1
 WHOLE = 0
 """The part that the files themselves are sentences of."""
 SENTENCE = record("part start end", "weight")
-UNIT = record("symbol gap encloses")
-BRACKET, BLOCK = 1, 2
-"""What a unit encloses, if anything."""
+UNIT = record("symbol gap sort")
+BRACKET, BLOCK, ASSIGNMENT = 1, 2, 3
+"""The sorts of unit whose gaps do not tell how tightly they bind."""
+ASSIGNING = re.compile(r"([-+*/%&|^:]{0,2}|<<|>>)=")
 CUSTOM = 3  # times as common
 LONGEST_COUNTED = 400  # units of a sentence that the search sees: the rest is more of the same
 
@@ -74,8 +76,9 @@ class Parts:
         return right.gap
 
     def _unit(self, unit: Unit, gap: int) -> Entry:
-        encloses = BLOCK if unit.symbol[-1] == DEDENT else BRACKET * bool(unit.sections)
-        return self.symbols.setdefault(unit.symbol, len(self.symbols)), gap, encloses
+        sort = BLOCK if unit.symbol[-1] == DEDENT else BRACKET * bool(unit.sections)
+        sort = ASSIGNMENT if ASSIGNING.fullmatch(unit.symbol[0]) else sort
+        return self.symbols.setdefault(unit.symbol, len(self.symbols)), gap, sort
 
     def sample(self, size: int) -> Sentences:
         """Sentences of about so many units, and those beyond that have a new pair of symbols.

@@ -17,7 +17,7 @@ import numpy as np
 from evogram.chart.packed import NONE, Array, record
 from evogram.chart.scoring import NO_TREE
 from evogram.compiled import inlined, inner, kernel
-from evogram.evolve.parts.corpus import BLOCK, BRACKET, Sentences
+from evogram.evolve.parts.corpus import ASSIGNMENT, BLOCK, BRACKET, Sentences
 from evogram.lexical.documents.scanner import BROKEN, SPACED
 
 ATOM, PREFIX, POSTFIX, INFIX = range(ROLES := 4)
@@ -192,16 +192,16 @@ def _fill(tally: Tally, parent: int, side: int, child: int, weight: float) -> in
 @inlined
 def _width(role: int, unit: Any, before: int, after: int) -> int:
     if role == ATOM:
-        return LINE if unit.encloses == BLOCK else TIGHT
+        return LINE if unit.sort == BLOCK else TIGHT
     if (role >= POSTFIX and before == BROKEN) or (role & 1 and after == BROKEN):
         return LINES
     if role == PREFIX:
         return LINE if before == BROKEN and after == SPACED else after
     if role == POSTFIX:
         return (
-            LINE if after == BROKEN and (before == SPACED or unit.encloses != BRACKET) else before
+            LINE if after == BROKEN and (before == SPACED or unit.sort != BRACKET) else before
         )
-    return SEPARATOR if before < after else max(before, after)
+    return SEPARATOR if before < after or unit.sort == ASSIGNMENT else max(before, after)
 
 
 @inlined

@@ -17,6 +17,7 @@ Heads = dict[int, Counter[Body]]
 
 UNSEEN = 0.05  # the uses of a rule that no file has, if the oracle has borne it out
 ODD: Any = 1e-4  # those of a rule that samples are better without
+OUTWEIGHS = 10
 LEAST_SHARED = 8  # symbols that a new nonterminal must save
 
 
@@ -150,7 +151,7 @@ def _without_subsumed(heads: Heads, start: int) -> Heads:
             for body in sorted(bodies, key=own.__getitem__):
                 wider = [b for b in bodies if b != body and b in own and covers(b, body)]
                 # Samples have tried a rule only as far as it is used.
-                wider = [b for b in wider if own[b] >= own[body]]
+                wider = [b for b in wider if own[b] >= OUTWEIGHS * own[body]]
                 if wider:
                     own[max(wider, key=own.__getitem__)] += own.pop(body)
     used = reachable(
