@@ -198,9 +198,7 @@ def _width(role: int, unit: Any, before: int, after: int) -> int:
     if role == PREFIX:
         return LINE if before == BROKEN and after == SPACED else after
     if role == POSTFIX:
-        return (
-            LINE if after == BROKEN and (before == SPACED or unit.sort != BRACKET) else before
-        )
+        return LINE if after == BROKEN and (before == SPACED or unit.sort != BRACKET) else before
     return SEPARATOR if before < after or unit.sort == ASSIGNMENT else max(before, after)
 
 

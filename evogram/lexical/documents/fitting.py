@@ -203,7 +203,8 @@ def _with_quote(scanner: Scanner, quote: Region, texts: Sequence[str]) -> Scanne
 def _with_words(scanner: Scanner, scanned: Scanned, check: Check | None) -> Scanner:
     """Which marks belong to the names and numbers that they touch."""
     code = "".join(
-        " " * (token.gap > TOUCHING) + (token.text if token.text[0].isalnum() else token.kind)
+        " " * (token.gap > TOUCHING or not token.start)
+        + (token.text if token.text[0].isalnum() else token.kind)
         for _, tokens in scanned
         for token in tokens
     )

@@ -1,5 +1,6 @@
 import ast
 import configparser
+import itertools
 import json
 import random
 import threading
@@ -11,7 +12,8 @@ from lark.indenter import PythonIndenter
 
 import evogram
 from evogram import Corpus, EvogramError, Example, Grammar
-from evogram.evolve.parts.learner import divided
+from evogram.evolve.parts.learner import FileLearner, divided
+from evogram.evolve.settings import Settings
 
 
 def word(rng):
@@ -194,3 +196,41 @@ def test_a_spent_oracle_is_not_asked_again():
 
 def test_the_same_seed_gives_the_same_grammar(learned):
     assert learn(files("xml"), oracle=FORMATS["xml"][1]).grammar == learned["xml"].grammar
+
+
+def test_asking_ahead_changes_no_answer(learned):
+    result = learn(files("python"), oracle=FORMATS["python"][1], workers=2)
+    assert result.grammar == learned["python"].grammar
+
+
+@pytest.mark.parametrize("share", [0.1, 0.7])
+def test_an_oracle_that_dies_leaves_a_grammar_that_rests_on_its_sound_answers(share, learned):
+    calls, last = itertools.count(), share * learned["json"].metrics["oracle_calls"]
+    with pytest.raises(evogram.OracleFailure, match="now rejects") as caught:
+        learn(files("json"), oracle=lambda text: next(calls) < last and FORMATS["json"][1](text))
+    assert all(map(caught.value.grammar.accepts, files("json") + files("json", 10, seed=1)))
+
+
+def test_a_run_resumes_from_its_checkpoint():
+    def search(checkpoint=None):
+        corpus = Corpus("files", "text", tuple(map(Example, files("python"))))
+        return FileLearner(corpus, Settings(generations=1), None, threading.Event(), checkpoint)
+
+    list(whole := search())
+    list(resumed := search(json.loads(json.dumps(whole.checkpoint()))))
+    assert resumed.outcome().grammar == whole.outcome().grammar
+    assert resumed.outcome().evaluations < whole.outcome().evaluations / 2
+
+
+def test_a_slot_is_split_where_the_parser_takes_less_than_elsewhere():
+    def file(rng):
+        def block():
+            names, call = f"{word(rng)}, {word(rng)}", f"{word(rng)}({word(rng)}.{word(rng)}, 1)"
+            return f"def {word(rng)}({names}):\n    {word(rng)} = {call}\n"
+
+        return "".join(block() for _ in range(4))
+
+    rng = random.Random(0)
+    grammar = learn([file(rng) for _ in range(12)], oracle=FORMATS["python"][1]).grammar
+    assert grammar.accepts("def f(a, b, c):\n    x = g(1, h(a.b), c)\n")
+    assert not grammar.accepts("def f(a.b, 1):\n    x = g(a, b)\n")

@@ -11,6 +11,7 @@ from evogram.evolve.parts.treebank import EMPTY
 
 LEAST_OVERLAP = 0.3
 LANDMARKS = 12  # the most widespread constructs, none of which a merge may cost a site
+FEW_CELLS = 2000  # so many can all be tried
 USUAL_JOINT = 8  # uses
 
 
@@ -128,13 +129,14 @@ def widen(sites: Sites) -> Iterator[None]:
     for production in sorted(grammar.examples, key=lambda p: -grammar.width[p]):
         if _spreads(grammar, production):
             offers[grammar.productions[production][0]].append(production)
+    is_small = len(heads) * len(offers) <= FEW_CELLS
 
     def first_question(cells: list[Cell]) -> tuple[int, int]:
         return cells[0][0], grammar.examples[cells[0][1]]
 
     for head in heads:
         yield
-        kin = {n for n in heads if seen[n].keys() & seen[head]}
+        kin = {n for n in heads if is_small or seen[n].keys() & seen[head]}
         candidates = [
             [
                 (head, production)
