@@ -4,6 +4,7 @@ import itertools
 import json
 import random
 import threading
+import tomllib
 from xml.parsers import expat
 
 import pytest
@@ -234,3 +235,19 @@ def test_a_slot_is_split_where_the_parser_takes_less_than_elsewhere():
     grammar = learn([file(rng) for _ in range(12)], oracle=FORMATS["python"][1]).grammar
     assert grammar.accepts("def f(a, b, c):\n    x = g(1, h(a.b), c)\n")
     assert not grammar.accepts("def f(a.b, 1):\n    x = g(a, b)\n")
+
+
+def test_a_bracket_that_may_be_doubled_does_not_nest_without_end():
+    rng = random.Random(0)
+
+    def table():
+        depth = rng.randint(1, 2)
+        return f"{'[' * depth}{word(rng)}{word(rng)}{']' * depth}\n{word(rng)} = 1\n"
+
+    texts = ["".join(table() for _ in range(8)) for _ in range(9)]
+    grammar = learn(texts, oracle=judge(tomllib.loads)).grammar
+    assert [grammar.accepts(f"{'[' * n}a{']' * n}\nb = 1\n") for n in (1, 2, 3)] == [
+        True,
+        True,
+        False,
+    ]

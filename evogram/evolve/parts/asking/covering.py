@@ -89,6 +89,8 @@ def _new_production(sites: Sites, head: int, tree: int) -> int:
             if place is not None:
                 kept.pop(place, None)
                 excluded.append((place, theirs[place]))
+    if len(kept) == len(children):  # the witness needed that production within itself
+        kept.clear()
     slots = [kept[at] if at in kept else sites.nonterminal(one) for at, one in enumerate(fresh)]
     for place, child in excluded:
         sites.note(slots[place], child)
