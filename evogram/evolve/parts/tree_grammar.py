@@ -27,8 +27,8 @@ def bits(mask: int) -> Iterator[int]:
 class TreeGrammar:
     """Sets of productions are masks. A slot takes those of its nonterminal that it may hold."""
 
-    def __init__(self, forest: Forest) -> None:
-        self.forest = forest
+    def __init__(self, forest: Forest, prefers_wide: bool = True) -> None:
+        self.forest, self._leaning = forest, 1 if prefers_wide else -1
         self.top: Place = forest.number(ROOT), -1
         self.productions: list[Production] = []
         self.members = [0]
@@ -109,7 +109,7 @@ class TreeGrammar:
         return None
 
     def recount(self) -> None:
-        """Parse the files, taking the widest production wherever there is a choice."""
+        """Parse the files, taking the widest or narrowest production wherever there is a choice."""
         forest, choices = self.forest, dict[tuple[int, int], int]()
         self.uses: Counter[Cell] = Counter()
         self.uses_in: defaultdict[tuple[int, Place], Counter[int]] = defaultdict(Counter)
@@ -126,7 +126,7 @@ class TreeGrammar:
         for tree in forest.smallest_last:
             for (head, place), count in reached.pop(tree, {}).items():
                 if (key := (head, self._derivers[tree])) not in choices:
-                    choices[key] = self._widest(*key)
+                    choices[key] = self._preferred(*key)
                 self.uses[cell := (head, choices[key])] += count
                 self.uses_in[head, place][cell[1]] += count
                 self.plainest[cell] = tree
@@ -193,9 +193,11 @@ class TreeGrammar:
             is_odd = self.is_odd(head, production)
             (self.odd_examples if is_odd else self.examples).setdefault(production, tree)
 
-    def _widest(self, head: int, derivers: int) -> int:
+    def _preferred(self, head: int, derivers: int) -> int:
         options = bits(self.members[head] & derivers)
-        return max(options, key=lambda p: ((head, p) not in self.odd, self.width[p], p))
+        return max(
+            options, key=lambda p: ((head, p) not in self.odd, self._leaning * self.width[p], p)
+        )
 
     def _taking(self, construct: int, place: int, derivers: int) -> int:
         """The productions whose slot takes one of those."""

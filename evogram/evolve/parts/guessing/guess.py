@@ -13,7 +13,7 @@ from evogram.evolve.parts.variants import Slot, Variants
 from evogram.lexical.documents.scanner import BROKEN, LINE_END
 
 TERMINATORS = {";", "}", ",", LINE_END}
-RARE_HERE, OF_ITS_HOME = 0.1, 0.3  # shares: of a slot's uses, and of a construct's in its best slot
+RARE_HERE, OF_ITS_HOME = 0.2, 0.3  # shares: of a slot's uses, and of a construct's in its best slot
 
 
 def ends_lines(trees: Treebank, files: Sequence[Kinds]) -> bool:
@@ -38,7 +38,8 @@ class Guess:
         return merge(self._classes, Chance(self._variants).admits)
 
     def grammar(self, forest: Forest) -> TreeGrammar:
-        variants, grammar = self._variants, TreeGrammar(forest)
+        # Nothing bears a wide production out, so it gets only the uses that need it.
+        variants, grammar = self._variants, TreeGrammar(forest, prefers_wide=False)
         heads: dict[frozenset[int], int] = {}
         slots: dict[Slot, int] = {}
         for one in self._classes:
