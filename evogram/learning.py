@@ -142,7 +142,7 @@ def learn(
 
 def _is_for_files(corpus: Corpus, settings: Settings, start: Grammar | None) -> bool:
     """Also refuses the settings that would then do nothing."""
-    from evogram.evolve.parts.learner import suits
+    from evogram.evolve.parts.selection import suits
 
     if not suits(corpus, settings, start):
         return False
@@ -159,7 +159,8 @@ def _search(
     mapper: Mapper | None,
 ) -> tuple[Search[Outcome], Completion | None]:
     """Whole files are learned in parts. A run that is resumed stays with the search it began."""
-    from evogram.evolve.parts.learner import FileLearner, suits
+    from evogram.evolve.parts.learner import FileLearner
+    from evogram.evolve.parts.selection import suits
     from evogram.evolve.search import Evolution
     from evogram.evolve.updating import Completion, Update, can_update
 

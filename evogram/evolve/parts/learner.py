@@ -4,7 +4,6 @@ Each stage has a share of the time. One that runs out of it, or of the oracle's 
 grammar that still accepts what it has read.
 """
 
-import random
 import threading
 import time
 from collections.abc import Generator, Iterable, Iterator, Sequence
@@ -15,7 +14,7 @@ from itertools import islice, takewhile
 
 import numpy as np
 
-from evogram.corpus.examples import Corpus, by_length
+from evogram.corpus.examples import Corpus
 from evogram.evolve.loop import next_generation
 from evogram.evolve.parts.asking.inquiry import Inquiry
 from evogram.evolve.parts.asking.questions import Questions
@@ -31,6 +30,7 @@ from evogram.evolve.parts.guessing.chance import Chance
 from evogram.evolve.parts.guessing.guess import ends_lines
 from evogram.evolve.parts.preset import PartsPreset
 from evogram.evolve.parts.schedule import Schedule
+from evogram.evolve.parts.selection import STUDIED_CHARACTERS, divided
 from evogram.evolve.parts.slots import Slots, Stage
 from evogram.evolve.parts.treebank import Treebank, parse_files
 from evogram.evolve.parts.tying import tie
@@ -48,11 +48,7 @@ from evogram.oracle.cache import CachedOracle
 from evogram.oracle.probing import check_oracle
 from evogram.search import Checkpoint, Progress
 
-LEAST_LINES, LEAST_CHARACTERS, LONG_FILE = 4, 150, 500
-"""For this learner to be chosen, a file has on average so many of both, or is so long."""
-STUDIED_CHARACTERS = 450_000
 ALWAYS_CHECKED = 60_000  # characters of the other files, however late it is
-HELD_OUT = 10  # one file in so many
 SEARCHED_UNITS = 15_000
 PATIENCE, LEAST_GAIN = 2, 0.002  # generations; a share of the bits
 LEXED, EVOLVED, TIED = 0.5, 0.28, 0.2
@@ -63,29 +59,6 @@ SECONDS_A_CHARACTER = 4e-6  # to check a file
 TAKING_IN = 1.5  # times as long
 RECHECK_SECONDS = 3.0
 PRECISION_SAMPLES = 100
-
-
-def suits(corpus: Corpus, settings: Settings, start: Grammar | None) -> bool:
-    """Whether these are whole files, with nothing beside them but perhaps an oracle."""
-    if corpus.tokens != "text" or settings.preset != "default" or start or settings.noise:
-        return False
-    if not all(example.valid for example in corpus.examples):
-        return False
-    texts = {example.text for example in corpus.examples}
-    characters = sum(map(len, texts)) / max(len(texts), 2)
-    if sum(text.count("\n") for text in texts) >= LEAST_LINES * len(texts):
-        return characters >= LEAST_CHARACTERS
-    return characters >= LONG_FILE and all(example.line is None for example in corpus.examples)
-
-
-def divided(corpus: Corpus, seed: int) -> tuple[list[str], list[str]]:
-    """The files to learn from, shortest first, and those to hold out."""
-    texts = sorted({example.text for example in corpus.examples}, key=by_length)
-    random.Random(seed).shuffle(texts)
-    held_out = len(texts) // HELD_OUT + 1 if len(texts) >= HELD_OUT else 0
-    sizes = np.cumsum([len(text) for text in texts[: len(texts) - held_out]])
-    count = max(int(np.searchsorted(sizes, STUDIED_CHARACTERS)), 1)
-    return sorted(texts[:count], key=by_length), texts[count:]
 
 
 @cache

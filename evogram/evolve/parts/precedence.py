@@ -199,7 +199,8 @@ def _width(role: int, unit: Any, before: int, after: int) -> int:
         return LINE if before == BROKEN and after == SPACED else after
     if role == POSTFIX:
         return LINE if after == BROKEN and (before == SPACED or unit.sort != BRACKET) else before
-    return SEPARATOR if before < after or unit.sort == ASSIGNMENT else max(before, after)
+    is_loose = before < after or (after == SPACED and unit.sort == ASSIGNMENT)
+    return SEPARATOR if is_loose else max(before, after)
 
 
 @inlined

@@ -7,9 +7,10 @@ from evogram.grammar.indentation import DEDENT, INDENT, NEWLINE
 from evogram.grammar.rules import Gaps, Terminal
 from evogram.lexical.documents.angles import are_usual, with_angles
 from evogram.lexical.documents.fitting import Check, Unanswered, fit_scanner
-from evogram.lexical.documents.keywords import find_keywords
+from evogram.lexical.documents.keywords import Keywords, find_keywords
 from evogram.lexical.documents.line_ends import LineEnds, find_line_ends
 from evogram.lexical.documents.nesting import Nesting
+from evogram.lexical.documents.regions import TAGS
 from evogram.lexical.documents.scanner import Token
 from evogram.lexical.documents.terminals import Terminals
 from evogram.lexical.documents.units import Section
@@ -33,7 +34,11 @@ class Lexing:
         if check and self.scanner.indented:
             self._check = lambda text: check(text.translate(_WITHOUT_MARKS))
         scanned = [self._scanned(text) for text in texts]
-        self._keywords = self._asking(lambda check: find_keywords(scanned, check))
+        # In markup, the commonest attributes stand where keywords would.
+        is_markup = self.scanner.tags == TAGS[-1:]
+        self._keywords = self._asking(
+            lambda check: Keywords() if is_markup and not check else find_keywords(scanned, check)
+        )
         worded = [(text, self._keywords.marked(tokens)) for text, tokens in scanned]
         self._has_angles = not self.scanner.tags and are_usual(tokens for _, tokens in worded)
         self._line_ends = LineEnds()

@@ -13,7 +13,8 @@ from lark.indenter import PythonIndenter
 
 import evogram
 from evogram import Corpus, EvogramError, Example, Grammar
-from evogram.evolve.parts.learner import FileLearner, divided
+from evogram.evolve.parts.learner import FileLearner
+from evogram.evolve.parts.selection import divided
 from evogram.evolve.settings import Settings
 
 

@@ -1,15 +1,20 @@
 """A tree grammar from the files alone."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+import numpy as np
+
+from evogram.chart.packed import NONE
 from evogram.evolve.parts.forest import Forest, Kinds
 from evogram.evolve.parts.guessing.chance import Chance
 from evogram.evolve.parts.guessing.merging import SlotClass, merge, single_slots
 from evogram.evolve.parts.guessing.splitting import split
 from evogram.evolve.parts.tree_grammar import START, Cell, TreeGrammar
-from evogram.evolve.parts.treebank import ROOT, Treebank
+from evogram.evolve.parts.treebank import ROOT, Construct, Treebank
 from evogram.evolve.parts.variants import Slot, Variants
+from evogram.lexical.documents.keywords import is_keyword
 from evogram.lexical.documents.scanner import BROKEN, LINE_END
 
 TERMINATORS = {";", "}", ",", LINE_END}
@@ -28,6 +33,13 @@ class Guess:
     """Its stages may be left at any step."""
 
     def __init__(self, trees: Treebank) -> None:
+        # Which element may hold which is a matter of schema, and not of syntax.
+        self._kin: defaultdict[Construct, list[Construct]] = defaultdict(list)
+        for construct in trees.constructs:
+            self._kin[_nameless(construct)].append(construct)
+        forms = {form: number for number, form in enumerate(self._kin)}
+        numbers = np.array([forms[_nameless(construct)] for construct in trees.constructs])
+        trees = replace(trees, constructs=list(forms), construct=numbers[trees.construct])
         self._variants, self._classes = Variants(trees), list[SlotClass]()
 
     def split(self) -> Iterator[None]:
@@ -48,18 +60,28 @@ class Guess:
                 taken = frozenset(v for v in {*one.counts, *seen} if variants.may_hold(slot, v))
                 slots[slot] = heads[taken] = heads.get(taken) or grammar.nonterminal()
         productions = [
-            grammar.production(
-                (forest.number(construct), *(slots[v, at] for at in range(variants.arity(v))))
-            )
-            for v, construct in enumerate(variants.constructs)
+            [
+                grammar.production(
+                    (forest.number(construct), *(slots[v, at] for at in range(variants.arity(v))))
+                )
+                for construct in self._kin[form]
+            ]
+            for v, form in enumerate(variants.constructs)
         ]
-        grammar.add(START, productions[variants.constructs.index(ROOT)])
-        for taken, head in heads.items():
-            for variant in taken:
-                grammar.add(head, productions[variant])
+        for taken, head in [*heads.items(), ({variants.constructs.index(ROOT)}, START)]:
+            for production in (one for variant in taken for one in productions[variant]):
+                grammar.add(head, production)
         grammar.recount()
         grammar.odd.update(_strays(grammar))
         return grammar
+
+
+def _nameless(construct: Construct) -> Construct:
+    """The same for all elements, whose closing tag repeats the name of the opening one."""
+    own = construct.own
+    if len(own) > 2 and is_keyword(own[1]) and own.count(own[1]) == 2:
+        return construct._replace(own=tuple(kind for kind in own if kind != own[1]), number=NONE)
+    return construct
 
 
 def _strays(grammar: TreeGrammar) -> Iterator[Cell]:
