@@ -168,10 +168,12 @@ def _named_tags(
 
 
 def _headed(unit: Unit, tokens: list[Token], openers: tuple[str, ...], named: set[Symbol]) -> Unit:
-    if unit.symbol not in named or not (head := _head(unit, tokens, openers)):
+    head, is_named = _head(unit, tokens, openers), unit.symbol in named
+    # Any tag of markup begins with a name, even where it does not matter which.
+    if not head or not (is_named or "<" in openers):
         return unit
     units, start, end = unit.sections[0]
-    kind = head.text if head.kind == WORD else head.kind
+    kind = head.text if head.kind == WORD and is_named else head.kind
     tokens[start] = head._replace(kind=kind)
     symbol = (unit.symbol[0], kind, *unit.symbol[1:])
     return unit._replace(symbol=symbol, sections=(Section(units[1:], start + 1, end),))

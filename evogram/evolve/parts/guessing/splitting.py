@@ -53,6 +53,7 @@ Judge = Callable[[Crossing], Conflict | None]
 def split(variants: Variants, judge: Judge) -> Iterator[None]:
     trees = variants.trees
     _part_blocks(variants)
+    _part_top(variants)
     waiting = deque(_outermost_first(variants))
     while waiting:
         yield
@@ -76,6 +77,19 @@ def _part_blocks(variants: Variants) -> None:
         if construct.has_left and construct.own[-1:] == (DEDENT,):
             for header in np.unique(trees.construct[variants.fillers(variant, 0)])[1:]:
                 variants.part(variant, trees.construct[variants.fillers(variant, 0)] == header)
+
+
+def _part_top(variants: Variants) -> None:
+    """The list that a file is seldom has the items of any other, though it has few to show that."""
+    trees = variants.trees
+    is_joint = np.array([one.gap is not None for one in variants.constructs])[variants.of]
+    is_top = (trees.parent == NONE).tolist()
+    for node in np.flatnonzero(is_joint).tolist():
+        is_top[node] = is_top[trees.parent[node]]
+    tops = np.array(is_top)
+    for variant, nodes in enumerate(list(variants.members)):
+        if (leaving := tops[nodes]).any() and not leaving.all():
+            variants.part(variant, leaving)
 
 
 def _outermost_first(variants: Variants) -> list[int]:
