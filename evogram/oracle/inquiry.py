@@ -1,7 +1,7 @@
 """Puts questions about a grammar to the oracle, the most telling first."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -19,7 +19,6 @@ from evogram.oracle.writer import Writer
 
 QUESTIONS = 250  # of one kind, in one round
 LONG_SHOTS = 800  # in all: guesses that put together tokens which no seed has together
-INCLUSIONS = 20
 AT_ONCE = 4
 UNUSED = 0.1  # the uses of a rule that no text has
 RANDOM_SAMPLES, LONGEST_SAMPLE = 40, 200  # the length in characters
@@ -99,21 +98,15 @@ class Inquiry:
             questions.edits(grammar),
             questions.transplants(grammar),
             questions.swaps(grammar),
-            questions.rewordings(grammar, self._writer),
         )
         graded = sorted(self._graded(guesses), key=lambda guess: (guess[1], len(guess[0])))
         likely = chain(
             (tokens for tokens, strangeness in graded if strangeness == 0),
-            questions.widenings(grammar),
             questions.respellings(grammar, self._writer),
             self._commonplaces(grammar),
         )
         if not self._inquire(self.rejected(rules, self.written(likely)), True, enough):
             return False
-        for wider in islice(questions.inclusions(grammar), INCLUSIONS):
-            shortest = self.rejected(rules, sorted(self.samples(wider, 60, 30), key=by_length))
-            if not self._inquire(self._new(shortest[:AT_ONCE]), True, enough):
-                return False
         left, before = LONG_SHOTS - self.long_shots, len(self._answers)
         strange = [tokens for tokens, strangeness in graded if strangeness and tokens and left > 0]
         texts = dict.fromkeys(map(self._writer.text, strange[: 6 * LONG_SHOTS]))

@@ -7,8 +7,9 @@ from typing import Any
 from evogram.chart.packed import Rules
 from evogram.corpus.examples import by_length
 from evogram.lexical.lexicon import Lexicon
-from evogram.oracle.accidents import Accidents
+from evogram.oracle.accidents import is_accident
 from evogram.oracle.inquiry import Inquiry
+from evogram.oracle.probing import Ask
 
 Examples = list[tuple[str, bool]]
 
@@ -28,10 +29,10 @@ class Lessons:
         seeds: Iterable[str],
         lexicon: Lexicon,
         inquiry: Inquiry,
-        accidents: Accidents,
+        ask: Ask,
     ) -> None:
         self._answers, self._lexicon = answers, lexicon
-        self._inquiry, self._accidents = inquiry, accidents
+        self._inquiry, self._ask = inquiry, ask
         self._ignored = {*seeds, *answers}
         self._taught: set[str] = set()
         self._extensions = self._refutations = 0
@@ -67,7 +68,7 @@ class Lessons:
             label = self._answers[text]
             if len(chosen[label]) == wanted or not (has_room[label] or text in familiar):
                 continue
-            if self._accidents.is_accident(text, label):
+            if not label and is_accident(text, self._lexicon, self._ask):
                 self._ignored.add(text)
             else:
                 shapes[shape := self._shape(text)] += 1

@@ -4,7 +4,7 @@ import string
 from collections import defaultdict
 from collections.abc import Iterator
 
-from evogram.chart.packed import FIRST_CLASS, FIRST_LITERAL, PlainRule, Rules
+from evogram.chart.packed import FIRST_CLASS, FIRST_LITERAL
 from evogram.oracle.derivations import Context, Derivations, Tokens
 from evogram.oracle.survey.nesting import Nesting
 from evogram.oracle.writer import SPELLINGS, Writer
@@ -20,7 +20,6 @@ OPERATORS = [
 ]
 CHARACTERS = [*string.punctuation, " "]
 ESCAPES = ["\\" + sign for sign in string.punctuation + string.ascii_letters]
-MOST_KEYWORDS = 100
 LEAST_SIGNS = 3  # in one place, before others are tried there
 
 
@@ -68,49 +67,6 @@ def swaps(grammar: Derivations) -> Iterator[Guess]:
             for head, place in grammar.contexts.items():
                 yield context, grammar.yields[head], 0.3 if end == start + 1 else 1
                 yield from ((place, part, 1) for part in parts)
-
-
-def rewordings(grammar: Derivations, writer: Writer) -> Iterator[Guess]:
-    """Each keyword in each other's place."""
-    literals = {symbol for _, _, symbol in grammar.slots() if symbol >= FIRST_LITERAL}
-    keywords = sorted(s for s in literals if writer.words((s,))[0].strip().isalpha())
-    keywords = keywords[:MOST_KEYWORDS]
-    for rule, at, symbol in grammar.slots():
-        if symbol in keywords:
-            context = grammar.around(rule, at, at + 1)
-            yield from ((context, (other,), 0.6) for other in keywords)
-
-
-def widenings(grammar: Derivations) -> Iterator[Tokens]:
-    """In each slot, all else that a nonterminal derives which derives what the slot does."""
-    wider: defaultdict[Tokens, list[int]] = defaultdict(list)
-    for head in grammar.contexts:
-        for inside in dict.fromkeys(grammar.variants(head, 4)):
-            wider[inside].append(head)
-    for rule, start, _ in grammar.slots():
-        for end in range(start + 1, min(start + 3, len(rule.body)) + 1):
-            places = {grammar.around(rule, start, end, full) for full in (False, True)}
-            for head in wider[grammar.of(rule.body[start:end], full=True)]:
-                for before, after in places:
-                    yield from (before + inside + after for inside in grammar.variants(head, 1))
-
-
-def inclusions(grammar: Derivations) -> Iterator[Rules]:
-    """For each nonterminal that another can stand for, the grammar in which the reverse holds too.
-
-    All rules are equally likely in it, and none repeats much, so that samples are short and varied.
-    """
-    even = tuple(
-        PlainRule(
-            rule.head, tuple((s, skip and 0.5, again and 0.3) for s, skip, again in rule.body)
-        )
-        for rule in grammar.rules
-    )
-    for wide in grammar.contexts:
-        derived = set(grammar.variants(wide, 4))
-        for narrow in grammar.contexts:
-            if narrow != wide and grammar.yields[narrow] in derived:
-                yield (*even, PlainRule(narrow, ((wide, 0.0, 0.0),)))
 
 
 def respellings(grammar: Derivations, writer: Writer, everywhere: bool = True) -> Iterator[Tokens]:

@@ -11,7 +11,6 @@ from evogram.chart.packed import Rules
 from evogram.grammar import Grammar
 from evogram.lexical.brackets import real_brackets, with_keywords
 from evogram.lexical.lexicon import Lexicon
-from evogram.oracle.accidents import Accidents
 from evogram.oracle.blanks import with_blanks
 from evogram.oracle.cache import CachedOracle
 from evogram.oracle.derivations import Derivations
@@ -59,11 +58,10 @@ class Teacher:
         real = real_brackets(sentences)
         brackets = with_keywords(real, sentences)
         self._inquiry = Inquiry(ask, oracle.answers, self._writer, sentences, brackets, seed)
-        self._accidents = Accidents(lexicon, ask)
         self._shrinker = Shrinker(lexicon, seeds, real)
         self._shrinking = self._shrinker.questions()
         self._question = next(self._shrinking, None)
-        self._lessons = Lessons(oracle.answers, seeds, lexicon, self._inquiry, self._accidents)
+        self._lessons = Lessons(oracle.answers, seeds, lexicon, self._inquiry, ask)
         self._so_far = Syllabus()
         self.sketch: Rules = ()
         """The grammar that the survey suggests, in the survey's own round."""
@@ -89,7 +87,7 @@ class Teacher:
         for _ in range(SHRINKS if self._so_far.rounds <= MOST_SHRINKING_ROUNDS else 0):
             if self._question is None:
                 return
-            if (valid := self._accidents.ask([self._question])[0]) is None:
+            if (valid := self._ask([self._question])[0]) is None:
                 return
             try:
                 self._question = self._shrinking.send(valid)
@@ -100,7 +98,7 @@ class Teacher:
         inquiry, self._so_far.surveyed = self._inquiry, True
         texts = {*self._seeds, *self._shrinker.found}
         try:
-            survey = Survey(self._writer, self._accidents.ask, inquiry.nesting, texts)
+            survey = Survey(self._writer, self._ask, inquiry.nesting, texts)
         except Unanswered:
             return []
         if len(survey.constructs) >= RICH:
@@ -119,7 +117,7 @@ class Teacher:
         return self._inquiry.samples(likely, count, SAMPLE_SLACK, self._so_far.rounds)
 
     def _valid(self, texts: list[str]) -> list[str]:
-        return list(compress(texts, self._accidents.ask(texts)))
+        return list(compress(texts, self._ask(texts)))
 
     def _correct(self, rules: Rules) -> Examples:
         """Answers that the rules contradict. New questions are asked only if those are few."""

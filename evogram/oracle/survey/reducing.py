@@ -68,9 +68,6 @@ class Reducer:
             self._record(WHOLE, text, 0, len(text.symbols))
         return list(self._found.values())
 
-    def bar(self, sort: int, body: Symbols) -> None:
-        self._strikes[sort, body] = STRIKES
-
     def judge(self, sentences: Sentences) -> list[bool]:
         """Like the oracle, but a sort may stand in a sentence."""
         return self._judge([self.spelled(symbols) for symbols in sentences])

@@ -3,9 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from evogram.chart.packed import FIRST_CLASS, FIRST_LITERAL, Rules
+from evogram.chart.packed import FIRST_LITERAL, Rules
 from evogram.corpus.examples import by_length
-from evogram.grammar.matching import bits_of
 from evogram.oracle.probing import Ask
 from evogram.oracle.survey.constructs import Construct, Sentences, Symbols
 from evogram.oracle.survey.fitting import Fits, Slot, find_fits
@@ -30,10 +29,6 @@ class Survey:
         lexicon = self._lexicon
         touching = lexicon.lexer is not None and lexicon.gaps is None
         self._reducer = Reducer(operands, nesting, self._judge, touching)
-        # A keyword that may also be a name fits everywhere, and means nothing by it.
-        for word in lexicon.findings.keywords - lexicon.findings.reserved if lexicon.gaps else ():
-            for index in bits_of(lexicon.matcher.whole(word)):
-                self._reducer.bar(FIRST_CLASS + index, (lexicon.literal(word),))
         self._study(sentences)
 
     def extend(self, texts: Iterable[str]) -> None:
