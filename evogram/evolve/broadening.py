@@ -9,7 +9,7 @@ from evogram.evolve.dataset import TrainingSet
 
 BROADENING_WORK, BOLD_PRIOR_WEIGHT = 8_000_000, 2.0
 # The bits of data that one step of broadening may cost. On more tokens, chance finds more quirks.
-LOSS, LOSS_TOKENS, MOST_LOSS = 6.0, 300, 13.0
+LOSS_A_TOKEN, LEAST_LOSS, MOST_LOSS = 0.02, 6.0, 16.0
 GUARDS = 20  # invalid examples, with which broadening is at its boldest
 
 
@@ -23,8 +23,7 @@ def broaden(rules: Rules, training: TrainingSet, halt: Array) -> Rules:
     valid = batch.valid[parses(pack(rules), batch.lattice, batch.valid)]
     climber = Climber(replace(batch, allowance=0), rules, 0, halt)
     climber.show(valid, BOLD_PRIOR_WEIGHT)
-    loss = LOSS * (batch.tokens / LOSS_TOKENS) ** 0.4 if len(batch.invalid) < GUARDS else MOST_LOSS
-    climber.climb(
-        BROADENING_WORK, temperature=0.3, patience=40, most_loss=min(max(loss, LOSS), MOST_LOSS)
-    )
+    loss = LOSS_A_TOKEN * batch.tokens if len(batch.invalid) < GUARDS else MOST_LOSS
+    loss = min(max(loss, LEAST_LOSS), MOST_LOSS)
+    climber.climb(BROADENING_WORK, temperature=0.3, patience=40, most_loss=loss)
     return climber.rules

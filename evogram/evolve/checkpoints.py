@@ -53,6 +53,7 @@ def _from_version_1(saved: Checkpoint, lexicon: Lexicon) -> Checkpoint:
     preset = dict(saved["preset"])
     if "nursery" in preset:
         mutants, crossovers = preset["control"]
+        preset["nursery"] = []  # its restarts followed strategies that are gone
         preset["control"] = [
             {"features": VERSION_1_FEATURES, "rows": mutants},
             {"rows": crossovers},

@@ -1,27 +1,25 @@
 """A restart's curriculum: the easiest sentences first, and more whenever it stalls."""
 
 from collections import defaultdict
+from collections.abc import Hashable
 from math import inf, sqrt
 
 import numpy as np
 
-from evogram.chart.packed import START, Array, PlainRule
+from evogram.chart.packed import Array
 from evogram.evolve.annealing.climb import LIFT
-from evogram.evolve.annealing.mutation import KIND, WEIGHTS
+from evogram.evolve.annealing.mutation import WEIGHTS
 from evogram.evolve.annealing.repair import IN_PLACE
 from evogram.evolve.climber import Climber, size_of
 from evogram.evolve.dataset import Batch
 from evogram.evolve.restarts import Strategy, strategy_of
 from evogram.lexical.lattice import blurred
-from evogram.lexical.word_classes import word_classes
 
 FIRST_TOKENS, GROWTH = 60, 1.5  # the sentences of the first stage, and from one stage to the next
-FEW_TOKENS = 300  # on more, word classes may change, and a stage's patience shrinks
+FEW_TOKENS = 300  # on more, a stage's patience shrinks
 TEMPERATURE, PATIENCE = 2.3, 4
 JITTER = 0.3  # of each length, so that restarts meet the sentences in different orders
 STILL_GAINING = 0.01  # of its bits, gained in a climb that ran out of budget: it stays in its stage
-FEW_LISTS = WEIGHTS.copy()
-FEW_LISTS[[KIND.loosen, KIND.make_list, KIND.carve]] /= 5
 
 
 def follow_curriculum(
@@ -44,13 +42,9 @@ def follow_curriculum(
         else:
             climber.show(ordered[:count], strategy.prior_weight)
         climber.price_by(batch.lattice if last else early)
-        climber.favour(FEW_LISTS if strategy.shuns_lists else WEIGHTS, last or not strategy.blurs)
+        climber.favour(WEIGHTS, last or not strategy.blurs)
         if not seen and not climber.rules:  # unless the user gave rules
             _begin(climber, strategy)
-        if last or tokens > FEW_TOKENS:
-            climber.rules = tuple(
-                rule._replace(pinned=rule.pinned and batch.named > 0) for rule in climber.rules
-            )
         climber.admit(strategy.styles)
         if climber.bits == inf:
             return None
@@ -61,7 +55,7 @@ def follow_curriculum(
             return seen or tokens
         if last:
             return None
-        if size_of(tuple(rule for rule in climber.rules if not rule.pinned)) > most_size:
+        if size_of(climber.rules) > most_size:
             climber.bits = inf
             return None
         seen = int(tokens * GROWTH)
@@ -74,7 +68,7 @@ def _easiest_first(batch: Batch, strategy: Strategy, birth: int) -> Array:
     jitter = np.random.default_rng(birth).uniform(1 - JITTER, 1 + JITTER, len(pool))
     keys = [sentences["length"] * jitter]
     if strategy.by_words:
-        uses = defaultdict[int, float](float)
+        uses = defaultdict[Hashable, float](float)
         for words, weight in zip(batch.words, sentences["weight"].tolist(), strict=True):
             for word in set(words):
                 uses[word] += weight
@@ -86,13 +80,6 @@ def _easiest_first(batch: Batch, strategy: Strategy, birth: int) -> Array:
 
 def _begin(climber: Climber, strategy: Strategy) -> None:
     """Start from the first sentences themselves."""
-    if strategy.word_classes:
-        found = word_classes(climber.batch.words, climber.rng.uniform(0.5, 2), climber.rng)
-        climber.rules = tuple(
-            PlainRule(head, ((word, 0.0, 0.0),), pinned=True)
-            for head, words in enumerate(found, START + 1)
-            for word in words
-        )
     climber.admit([strategy.styles[0] & ~IN_PLACE])
     if strategy.blurs:
         climber.disturb(LIFT)

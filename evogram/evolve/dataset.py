@@ -1,8 +1,7 @@
 """Which examples the search sees. A large corpus is stood in for by a batch of bounded size."""
 
-import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +12,7 @@ from evogram.chart.packed import START, Array, Rules, pack
 from evogram.chart.scoring import parses
 from evogram.corpus.examples import Corpus, by_length
 from evogram.evolve.settings import PRESETS
-from evogram.lexical.brackets import Brackets, groups, real_brackets, sections, with_keywords
+from evogram.lexical.brackets import groups, real_brackets, sections, with_keywords
 from evogram.lexical.invariants import balanced_stretches
 from evogram.lexical.lattice import LatticeBuilder
 from evogram.lexical.lexicon import Lexicon
@@ -57,8 +56,8 @@ class Batch:
     fresh: Array
     """The valid examples that have just joined."""
     prior_weight: float
-    words: list[list[int]]
-    """The valid sentences as literals. Brackets, and tokens meant for a class, are negative."""
+    words: list[list[Hashable]]
+    """The valid sentences, with tokens of one kind alike."""
     guesses_keywords: bool
     """It is raw text, and no oracle has told keywords from names."""
 
@@ -142,7 +141,7 @@ class TrainingSet:
                 np.union1d(invalid, self.all_invalid),
             )
         shown = np.concatenate([valid, self._fragments])
-        words: list[list[int]] = []
+        words: list[list[Hashable]] = []
         lattice = paired = self.builder.bracketed(self._brackets, shown)
         if whole:
             sentences = lattice.sentences.copy()
@@ -151,9 +150,7 @@ class TrainingSet:
         else:
             keywords = with_keywords(self._brackets, [self.builder.tokens[s] for s in shown])
             paired = self.builder.bracketed(keywords, shown)
-            words = [
-                [self._word(token, keywords) for token in self.builder.tokens[s]] for s in valid
-            ]
+            words = [list(map(self.lexicon.kind, self.builder.tokens[s])) for s in valid]
         lines = lattice.sentences["lines"][np.concatenate([valid, invalid])]
         lexer = self.lexicon.lexer
         allowance = min(self.allowance, int(1.2 * self._noise * lines.sum()))
@@ -174,11 +171,6 @@ class TrainingSet:
 
     def _is_unbalanced(self, s: int) -> bool:
         return groups(self.builder.tokens[s], self._brackets) is None
-
-    def _word(self, token: str, brackets: Brackets) -> int:
-        if token in brackets or self.lexicon.kind(token) != token or token.isspace():
-            return -1 - zlib.crc32(self.lexicon.kind(token).encode()) % 997
-        return self.lexicon.literal(token)
 
     def add(self, examples: Iterable[tuple[str, bool]]) -> None:
         """Take in what an oracle has labelled. A valid text may go uncovered, at a price."""

@@ -126,8 +126,12 @@ class DefaultPreset:
         return taught
 
     def _is_parted(self, rules: Rules) -> bool:
-        """A part cannot tell what the whole accepts, so invalid examples keep a grammar whole."""
-        return bulk(rules) >= PARTED_BULK and not (self._teacher or self._training.invalid)
+        """A part cannot tell what the whole accepts, so invalid examples keep a grammar whole.
+
+        One that is large only by listing its examples is lost, and needs restarts instead.
+        """
+        reused = tuple(rule for rule in rules if rule.uses > 1)
+        return bulk(reused) >= PARTED_BULK and not (self._teacher or self._training.invalid)
 
     def _restart(self, population: list[Genome]) -> list[Genome]:
         """Learn parts of a large best grammar anew, and graft them.
@@ -326,9 +330,7 @@ class DefaultPreset:
         if best is not None:
             return best.rules
         furthest = max(self._restarts, key=lambda one: one.seen or 0, default=Lineage(self._pinned))
-        return tuple(
-            rule._replace(pinned=rule.pinned and bool(self._pinned)) for rule in furthest.rules
-        )
+        return furthest.rules
 
     def is_done(self, best: Genome | None, generation: int) -> bool:
         training, is_final = self._training, partial(self._stall.is_final, generation)

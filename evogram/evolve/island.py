@@ -21,7 +21,6 @@ from evogram.evolve.restarts import strategy_of
 
 COLDEST, HOTTEST = 1.7, 13.0  # in bits of grammar
 OVERTIME = 2  # budgets, for a part to get through its curriculum
-LOOSENED = 0.45  # of the prior weight
 
 
 class Lineage(NamedTuple):
@@ -51,7 +50,7 @@ class Task:
     most_size: float = inf
     """A restart whose grammar outgrows this has lost its way."""
     is_part: bool = False
-    """It has no later generation to go on in. If it has rules, they are cheap at first."""
+    """It has no later generation to go on in."""
 
 
 class Report(NamedTuple):
@@ -79,7 +78,7 @@ def develop(task: Task) -> Report:
         # A finished restart spends what is left, or its core would idle until the others are done.
         left = task.budget - (0 if lineage.seen is None else climber.work)
         if left > 0:
-            (_loosen if task.is_part and lineage.rules else _anneal)(climber, left)
+            _anneal(climber, left)
     lineage = lineage._replace(rules=climber.rules, seen=seen)
     return Report(
         lineage,
@@ -103,12 +102,3 @@ def _anneal(climber: Climber, budget: int) -> None:
     """A large grammar has much evidence, so more bits lie between one structure and the next."""
     heat = COLDEST * (HOTTEST / COLDEST) ** (climber.rng.random() ** (1 / bulk(climber.rules)))
     climber.climb(budget, heat * climber.batch.prior_weight)
-
-
-def _loosen(climber: Climber, budget: int) -> None:
-    """Cheap rules let what was wrongly merged come apart. It can then merge in another way."""
-    batch = climber.batch
-    for weight, heat in ((LOOSENED, COLDEST * HOTTEST ** climber.rng.random()), (1, 2 * COLDEST)):
-        climber.show(batch.valid, weight * batch.prior_weight)
-        climber.admit([IN_PLACE])
-        climber.climb(budget // 2, heat)

@@ -22,23 +22,19 @@ class Strategy:
     """It meets the commonest words first, with all their sentences; else the shortest sentences."""
     fragments: bool = False
     """It also sees what stands in brackets or on one line, as sentences."""
-    word_classes: bool = False
-    """It begins with the classes that the words' neighbours suggest."""
     blurs: bool = False
     """Until its last stage, it sees even common words as their token classes, and keeps those."""
-    shuns_lists: bool = False
-    """It seldom tries `+` and `*`, which can hide a recursion."""
 
 
 _CLASSED, _AMENDED = NEW_CLASSES | ABSTRACT, NEW_CLASSES | IN_PLACE | AMENDING
 WORD_BY_WORD = Strategy(0.25, (_CLASSED | IN_PLACE | WIDE, _AMENDED, _CLASSED), True)
 """Cheap rules keep constructs apart, and it is easier to merge them later than to part them."""
 SHORTEST_FIRST = Strategy(0.6, (NEW_CLASSES | IN_PLACE,))
-INSIDE_OUT = Strategy(1.0, (_CLASSED | IN_PLACE,), fragments=True, blurs=True, shuns_lists=True)
-WORD_CLASSES = Strategy(1.0, (_CLASSED | IN_PLACE,), word_classes=True)
-LITERAL = Strategy(0.6, (LITERALS | IN_PLACE,), fragments=True, shuns_lists=True)
+INSIDE_OUT = Strategy(1.0, (_CLASSED | IN_PLACE,), fragments=True, blurs=True)
+REUSING = Strategy(1.0, (_CLASSED | IN_PLACE,))
+LITERAL = Strategy(0.6, (LITERALS | IN_PLACE,), fragments=True)
 WHOLE_SENTENCES = Strategy(1.4, (_CLASSED, _AMENDED))
-STRATEGIES = WORD_BY_WORD, INSIDE_OUT, WORD_CLASSES, LITERAL, SHORTEST_FIRST, WHOLE_SENTENCES
+STRATEGIES = WORD_BY_WORD, INSIDE_OUT, REUSING, LITERAL, SHORTEST_FIRST, WHOLE_SENTENCES
 
 
 def birth_for(strategy: Strategy) -> int:

@@ -28,7 +28,6 @@ from evogram.evolve.island import Report, Task, develop
 from evogram.evolve.islands import Chore
 from evogram.evolve.loop import next_generation
 from evogram.evolve.looseness import needs_chain
-from evogram.evolve.mistakes import reconsider
 from evogram.evolve.narrowing import narrow
 from evogram.evolve.paper import PaperPreset
 from evogram.evolve.preparation import Material, prepare_material, warm_up
@@ -289,11 +288,9 @@ class Evolution:
             grammar, self._chain = as_chain(training, self._clock.is_over)
             return grammar, set()
         if self._settings.preset == "default":
-            if self._best and training.allowance:
-                rules = self._preferred(rules, reconsider(rules, training, halt))
-            elif self._best and not (material.teacher or self._settings.evaluate):
-                rules = soundest(self._population, training.batch(), halt)
             if self._best and not material.teacher:
+                if not (training.allowance or self._settings.evaluate):
+                    rules = soundest(self._population, training.batch(), halt)
                 rules = self._preferred(rules, narrow(broaden(rules, training, halt), training))
             rules, aside, pasted = complete(rules, training, halt, self._generation)
             self._pasted = {training.texts[s] for s in pasted}

@@ -27,15 +27,10 @@ EDITS = {
     "make_list": ("S: a b a", "S: a A*; A: b a"),
     "loosen": ("S: a b", "S: a b+"),
     "recurse": ("S: a c b", "S: a S b | c"),
-    "peel": ("S: a c b | a a d b b", "S: a S b | c | d"),
-    "adopt": ("S: A A | d e f; A: a | b", "S: A A | d A; A: a | b | e f"),
     "widen": ("S: A A | d a; A: a | b", "S: A A | d A; A: a | b"),
-    "include": ("S: A d B; A: a | b; B: c | e", "S: A d B; A: a | b | B; B: c | e"),
     "name_repeat": ("S: a b c | d a b", "S: A c | d A; A: a b"),
-    "name_any": ("S: a b c | d a b", "S: A c | d A; A: a b"),
     "reuse": ("S: A A | d a b; A: a b", "S: A A | d A; A: a b"),
     "lift": ("S: ( a ) | d ( b c )", "S: ( A ) | d ( A ); A: a | b c"),
-    "carve": ("S: a f b | c f d f e", "S: A B*; A: a | b | c | d | e; B: f A"),
     "absorb": ("S: A d | e A d; A: a | b", "S: A | e A; A: a d | b d"),
     "expel": ("S: A c | e A; A: a d | b d", "S: A d c | e A d; A: a | b"),
     "move_rule": ("S: A A | d; A: a | b | c", "S: A A | d | c; A: a | b"),
@@ -45,7 +40,6 @@ EDITS = {
         "S: A C?; C: c A; A: D B*; B: b D; D: d | e",
     ),
     "delete_rule": ("S: a | b | c", "S: a | c"),
-    "delete_head": ("S: A A | d; A: a | b", "S: A A | d"),
     "delete_span": ("S: a b c d", "S: a d"),
     "change_symbol": ("S: A A | d e f; A: a | b", "S: A A | d A; A: a | b"),
     "tighten": ("S: a b?", "S: a | a b"),
@@ -57,7 +51,6 @@ EDITS = {
         "S: A d C; A: B f | e; B: a | b; C: D f | e; D: a | b",
     ),
     "single_out": ("S: A d; A: a | b", "S: A d | a d; A: a | b"),
-    "share_any": ("S: A d B; A: a | b | c; B: a | b | e", "S: A d B; A: C | c; B: C | e; C: a | b"),
     "rank_operator": (
         "S: d A; A: A B a | a; B: b | c | f",
         "S: d A C*; A: A B a | a; B: b | c; C: f A",
@@ -219,3 +212,18 @@ def test_the_description_length_of_a_worked_example():
     # Laplace's rule: A takes its rules 3 and 1 times, and `a+` stops 4 times and goes on once.
     choices = log2(factorial(5) / factorial(3)) + log2(factorial(6) / factorial(4))
     assert climber.bits == pytest.approx(grammar + choices)
+
+
+def test_a_list_of_random_sentences_is_longer_than_a_rule_for_any_words():
+    rng, words = np.random.default_rng(0), "abcdefghijklmnopqrst"
+    texts = [" ".join(rng.choice(list(words), 40)) for _ in range(30)]
+
+    def bits(written):
+        climber, _ = climber_for(texts, written)
+        climber = Climber(
+            replace(climber.batch, prior_weight=0.75), climber.rules, 0, np.zeros(1, int)
+        )
+        climber.admit([IN_PLACE])
+        return climber.bits
+
+    assert bits(f"S: {' | '.join(texts)}") > bits(f"S: A+; A: {' | '.join(words)}")

@@ -10,7 +10,6 @@ from evogram.lexical.lattice import LatticeBuilder
 from evogram.lexical.lexer import Lexer
 from evogram.lexical.lexicon import Lexicon
 from evogram.lexical.numbering import to_grammar
-from evogram.lexical.word_classes import word_classes
 
 
 @pytest.mark.parametrize("lexer", [Lexer(), Lexer(free=" ", whole_words=True)])
@@ -33,15 +32,6 @@ def test_the_chart_and_the_grammar_mean_the_same_language(lexer, seed):
     accepted = np.array([grammar.accepts(text) for text in texts])
     assert (parses(pack(rules), builder.lattice(), exact) == accepted).all()
     assert not (parses(pack(rules), builder.lattice(), natural) & ~accepted).any()
-
-
-def test_words_that_keep_the_same_company_form_a_class():
-    rng = random.Random(0)
-    sentences = [
-        [rng.choice(group) for group in ((1, 2), (3, 4, 5), (-1,), (6,))] for _ in range(60)
-    ]
-    found = word_classes(sentences, 1.0, np.random.default_rng(0))
-    assert sorted(map(sorted, found)) == [[1, 2], [3, 4, 5]]
 
 
 def test_stretches_keep_the_count_that_every_sentence_keeps():

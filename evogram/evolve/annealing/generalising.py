@@ -6,11 +6,7 @@ from evogram.chart.packed import (
     ONCE,
     OPTIONAL,
     REPEATED,
-    Packed,
-    add_rule,
     allow,
-    push,
-    push_span,
 )
 from evogram.compiled import inner
 from evogram.evolve.annealing.edits import (
@@ -208,58 +204,6 @@ def recurse(draft: Draft) -> None:
 
 
 @inner
-def peel(draft: Draft) -> None:
-    """Let a rule's two ends wrap its head, and take all such wrappings off its siblings."""
-    grammar = draft.grammar
-    chosen = grammar.rules[grammar.slots[pick_slot(draft)].rule]
-    head, rules = chosen.head, grammar.size[0].rules
-    if not _has_inside(draft, chosen.start, chosen.end):
-        return
-    add_rule(grammar, head, chosen.count)
-    push_span(grammar, chosen.start, chosen.start + 1)
-    push(grammar, head, ONCE)
-    push_span(grammar, chosen.end - 1, chosen.end)
-    for r in range(rules):
-        rule = grammar.rules[r]
-        start, end = rule.start, rule.end
-        while rule.head == head and not rule.pinned and _has_inside(draft, start, end):
-            if not _is_wrapping(grammar, head, start, end):
-                break
-            start, end = start + 1, end - 1
-        if end - start > 1 or grammar.slots[start].symbol != head:
-            rule.start, rule.end = start, end
-
-
-@inner
-def _has_inside(draft: Draft, start: int, end: int) -> bool:
-    """Whether what lies between the first slot and the last is a span."""
-    at = start + 1
-    while NONE < at < end - 1:
-        at = stride(draft, draft.grammar.slots[start].rule, at, FORWARD)
-    return at == end - 1 > start + 1
-
-
-@inner
-def _is_wrapping(grammar: Packed, head: int, start: int, end: int) -> bool:
-    """Whether `head` has a rule of itself between this span's first slot and its last."""
-    slots = grammar.slots
-    wanted = slots[start].symbol, head, slots[end - 1].symbol
-    for r in range(grammar.size[0].rules):
-        i = grammar.rules[r].start
-        is_candidate = grammar.rules[r].head == head and grammar.rules[r].end == i + 3
-        if is_candidate and (slots[i].symbol, slots[i + 1].symbol, slots[i + 2].symbol) == wanted:
-            return True
-    return False
-
-
-@inner
-def adopt(draft: Draft) -> None:
-    """Add a span to any nonterminal."""
-    start, end = pick_span(draft)
-    name_span(draft, pick_head(draft), start, end, ONCE, uniform(draft))
-
-
-@inner
 def widen(draft: Draft) -> None:
     """Replace a symbol by a nonterminal that has a rule with it."""
     grammar, i = draft.grammar, pick_slot(draft)
@@ -272,11 +216,3 @@ def widen(draft: Draft) -> None:
                 best, head = rule.end - rule.start, rule.head
     if head != NONE:
         grammar.slots[i].symbol = head
-
-
-@inner
-def include(draft: Draft) -> None:
-    """Let one nonterminal derive all that another does."""
-    head, other = pick_head(draft), pick_head(draft)
-    add_rule(draft.grammar, head, draft.census[head].total / 2)
-    push(draft.grammar, other, ONCE)

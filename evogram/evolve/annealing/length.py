@@ -74,7 +74,7 @@ def grammar_bits(draft: Draft, prior_weight: float) -> float:
     """A terminal is spelled at its first use. Other symbols are picked from those of their kind."""
     grammar, notes = draft.grammar, draft.notes[0]
     notes.stamp += 1
-    heads, terminals, references, reuses, bits, spelled = 0, 0, 0, 0, 0.0, 0.0
+    heads, named, terminals, references, reuses, bits, spelled = 0, 0, 0, 0, 0, 0.0, 0.0
     for name in range(START, grammar.size[0].top):
         heads += draft.census[name].rules > 0
     for r in range(grammar.size[0].rules):
@@ -96,11 +96,12 @@ def grammar_bits(draft: Draft, prior_weight: float) -> float:
                 references += 1
             elif is_known:
                 reuses, entry.uses = reuses + 1, entry.uses + 1
+                named += entry.uses == AS_IF_NAMED
             else:
                 entry.stamp, entry.uses = notes.stamp, 1
                 terminals += 1
                 bits, spelled = bits + FIRST_USE_BITS, spelled + draft.terminals[slot.symbol].bits
-    bits += heads * HEAD_BITS + references * (log2(heads + 1) + REFERENCE_BITS)
+    bits += heads * HEAD_BITS + references * (log2(heads + named + 1) + REFERENCE_BITS)
     bits += reuses * (log2(terminals + 1) + REUSE_BITS)
     # Spelling is never discounted, or each string would be cheaper as a literal than in a class.
     return float(prior_weight * bits + max(prior_weight, 1.0) * spelled)

@@ -1,12 +1,10 @@
 """Mutations that say much the same in other rules."""
 
 from evogram.chart.packed import (
-    DELETED,
     FIRST_CLASS,
     NONE,
     ONCE,
     OPTIONAL,
-    REPEATED,
     START,
     add_rule,
     flags,
@@ -29,15 +27,12 @@ from evogram.evolve.annealing.edits import (
     peek,
     pick_head,
     pick_slot,
-    pick_span,
     pick_twin,
     pick_use,
     rename_edges,
     stride,
 )
 from evogram.evolve.annealing.workspace import Draft
-
-BETWEEN, AFTER, BEFORE = 0, 1, 2  # where a list's mark stands, seen from its items
 
 
 @inner
@@ -62,12 +57,6 @@ def name_repeat(draft: Draft) -> None:
             start, end = min(start, at), max(end, at)
     if end - start > 1:
         fold(grammar, define(grammar, new_head(draft), start, end), ONCE, NONE)
-
-
-@inner
-def name_any(draft: Draft) -> None:
-    start, end = pick_span(draft)
-    fold(draft.grammar, define(draft.grammar, new_head(draft), start, end), ONCE, NONE)
 
 
 @inner
@@ -113,42 +102,6 @@ def lift(draft: Draft) -> None:
         lift_between(draft, left, right, new_head(draft))
     else:
         lift_between(draft, left, right, START if coin(draft, 0.3) else pick_head(draft))
-
-
-@inner
-def carve(draft: Draft) -> None:
-    """Cut all rules of a nonterminal at one symbol, and make it a list of the pieces."""
-    grammar, i = draft.grammar, pick_slot(draft)
-    mark, head = grammar.slots[i].symbol, grammar.rules[grammar.slots[i].rule].head
-    place = max(below(draft, 4) - 1, BETWEEN)
-    if draft.terminals[mark].opens or draft.terminals[mark].closes:
-        return
-    item = new_head(draft) if coin(draft, 0.7) else pick_head(draft)
-    rules = grammar.size[0].rules
-    for r in range(rules):
-        rule = grammar.rules[r]
-        if rule.head != head or rule.pinned:
-            continue
-        start = at = rule.start
-        while at != NONE:
-            cut = at == rule.end or grammar.slots[at].symbol == mark
-            end = at + 1 if place == AFTER and at < rule.end else at
-            if cut and end > start:
-                add_rule(grammar, item, rule.count)
-                push_span(grammar, start, end)
-            if cut:
-                start = at if place == BEFORE else at + 1
-            at = stride(draft, r, at, FORWARD)
-        rule.head = DELETED
-    total = draft.census[head].total
-    add_rule(grammar, head, total)
-    push(grammar, item, ONCE if place == BETWEEN else REPEATED)
-    if place == BETWEEN:
-        tail = new_head(draft)
-        push(grammar, tail, OPTIONAL | REPEATED)
-        add_rule(grammar, tail, total)
-        push(grammar, mark, ONCE)
-        push(grammar, item, ONCE)
 
 
 @inner

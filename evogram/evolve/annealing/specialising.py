@@ -39,17 +39,6 @@ def delete_rule(draft: Draft) -> None:
 
 
 @inner
-def delete_head(draft: Draft) -> None:
-    """Delete a nonterminal's rules or its rarest ones, for repair to say them anew."""
-    grammar = draft.grammar
-    chosen = grammar.rules[grammar.slots[pick_slot(draft)].rule]
-    head, most = chosen.head, chosen.count if coin(draft, 0.7) else 1e18
-    for r in range(grammar.size[0].rules):
-        if grammar.rules[r].head == head and grammar.rules[r].count <= most:
-            grammar.rules[r].head = DELETED
-
-
-@inner
 def delete_span(draft: Draft) -> None:
     start, end = pick_span(draft)
     collapse(draft.grammar, start, end, GONE, ONCE)

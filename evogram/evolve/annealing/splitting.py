@@ -26,7 +26,6 @@ from evogram.evolve.annealing.edits import (
     below,
     coin,
     new_head,
-    pick_head,
     pick_rule_of,
     pick_slot,
     pick_tense,
@@ -262,10 +261,3 @@ def share(draft: Draft, first: int, second: int) -> None:
         push(grammar, common, ONCE)
         add_rule(grammar, second, from_second)
         push(grammar, common, ONCE)
-
-
-@inner
-def share_any(draft: Draft) -> None:
-    first, second = pick_head(draft), pick_head(draft)
-    if first != second:
-        share(draft, first, second)
