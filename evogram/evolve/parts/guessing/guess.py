@@ -68,7 +68,8 @@ class Guess:
             ]
             for v, form in enumerate(variants.constructs)
         ]
-        for taken, head in [*heads.items(), ({variants.constructs.index(ROOT)}, START)]:
+        heads[frozenset([variants.constructs.index(ROOT)])] = START
+        for taken, head in heads.items():
             for production in (one for variant in taken for one in productions[variant]):
                 grammar.add(head, production)
         grammar.recount()
