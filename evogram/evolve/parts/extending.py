@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import cache
 
-from evogram.evolve.parts.tree_grammar import START, Cell, TreeGrammar, bits
+from evogram.evolve.parts.tree_grammar import START, TreeGrammar, bits
 
 Costs = dict[int, int]
 """By production, the cells that it lacks for deriving some tree."""
@@ -11,9 +11,9 @@ KEPT = 12
 PHRASE = 30  # nodes
 
 
-def extend(grammar: TreeGrammar, files: Iterable[int], warily: bool) -> list[Cell]:
-    """Returns the new cells. Done `warily`, a phrase that fails is added just as it stands."""
-    added, nodes = [], grammar.forest.nodes
+def extend(grammar: TreeGrammar, files: Iterable[int], warily: bool) -> None:
+    """Done `warily`, a phrase that fails is added just as it stands."""
+    nodes = grammar.forest.nodes
 
     @cache
     def exactly(tree: int) -> int:
@@ -37,10 +37,8 @@ def extend(grammar: TreeGrammar, files: Iterable[int], warily: bool) -> list[Cel
                 production = exactly(tree)
             if not grammar.has(head, production):
                 grammar.add(head, production)
-                added.append((head, production))
             if not warily or grammar.forest.sizes[tree] > PHRASE:
                 todo += zip(grammar.productions[production][1:], nodes[tree][1:], strict=True)
-    return added
 
 
 def _costs(grammar: TreeGrammar, file: int) -> dict[int, Costs]:

@@ -58,11 +58,14 @@ class Slots:
         return self._inquiry is not None
 
     def _completed(self) -> Iterator[Stage]:
+        tried = set(self.grammar.cells())
         if self._inquiry:
             yield "taking in the files that were missed", 1.0, _answered(self._inquiry.cover())
         refused = self._inquiry.refused if self._inquiry else set[int]()
         extend(self.grammar, [file for file in self._forest.files if file not in refused], False)
-        self.grammar.odd.update(extend(self.grammar, sorted(refused), True))
+        extend(self.grammar, sorted(refused), True)
+        if self._inquiry:  # no sample has tried what is new, and it may be wide
+            self.grammar.odd.update(set(self.grammar.cells()) - tried)
         self.grammar.recount()
 
     def _is_derived(self, file: int) -> bool:

@@ -59,6 +59,9 @@ class TreeGrammar:
         self._forget()
         return number
 
+    def cells(self) -> Iterator[Cell]:
+        return ((head, p) for head, own in enumerate(self.members) for p in bits(own))
+
     def has(self, head: int, production: int) -> bool:
         return bool(self.members[head] >> production & 1)
 
