@@ -14,7 +14,7 @@ from evogram.evolve.parts.tree_grammar import START, TreeGrammar
 from evogram.lexical.documents.fitting import Unanswered
 
 MOST_ROUNDS, WIDENINGS = 5, 2
-DRAWS = 800  # in a round
+DRAWS, DRAWS_A_CELL = 800, 5  # in a round, at most
 SHORT = 5  # rounds, with the draws of one
 FEW_FAULTS = 2
 
@@ -47,18 +47,22 @@ class Inquiry:
         """Merges bring most faults, and their splits leave narrow slots to widen afterwards."""
         self._grammar.recount()
         for _ in range(MOST_ROUNDS):
-            if (yield from self._round(DRAWS, merge, widen)) < FEW_FAULTS:
+            if (yield from self._round(self._draws, merge, widen)) < FEW_FAULTS:
                 break
         for _ in range(WIDENINGS):
-            yield from self._round(DRAWS, widen)
+            yield from self._round(self._draws, widen)
 
     def correct(self) -> Iterator[None]:
         """In short rounds, for there may be few answers left."""
         faults: list[int] = []
         while len(faults) < SHORT or sum(faults[-SHORT:]) >= FEW_FAULTS:
-            faults.append((yield from self._round(DRAWS // SHORT)))
+            faults.append((yield from self._round(self._draws // SHORT)))
             if len(faults) >= MOST_ROUNDS * SHORT:
                 break
+
+    @property
+    def _draws(self) -> int:
+        return min(DRAWS, DRAWS_A_CELL * len(list(self._grammar.cells())))
 
     def _round(
         self, draws: int, *steps: Callable[[Sites], Iterator[None]]
