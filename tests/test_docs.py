@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 
 from evogram.cli import parse_arguments
+from evogram.oracle.cache import CachedOracle
 from evogram.tracking import Run
 
 ROOT = Path(__file__).parent.parent
@@ -35,11 +36,12 @@ def _short_untracked_runs(monkeypatch):
     begin = Run.__init__
 
     def shortened(self, subject, settings, options):
-        budget = {"oracle_budget": 60} if hasattr(settings, "oracle_budget") else {}
-        settings = settings.model_copy(update={"generations": 1, **budget})
+        settings = settings.model_copy(update={"generations": 1})
         begin(self, subject, settings, dataclasses.replace(options, track=False))
 
     monkeypatch.setattr(Run, "__init__", shortened)
+    spent = property(lambda oracle: oracle.fault is not None or oracle.calls >= 60)
+    monkeypatch.setattr(CachedOracle, "exhausted", spent)
 
 
 def write_the_readers_own_files(text):
