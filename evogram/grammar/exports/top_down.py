@@ -3,14 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from evogram.grammar.analysis.empty_rules import EVEN, Body, by_first_item, non_empty, without_empty
 from evogram.grammar.analysis.graphs import cycles, reachable
 from evogram.grammar.analysis.pruning import by_head, items_of, names_in, nullable_names, pruned
 from evogram.grammar.notation import Names
 from evogram.grammar.rules import Item, Nonterminal, Rule
 from evogram.grammar.tidy import compacted
-
-EVEN = 0.5
-Body = tuple[Item, ...]
 
 
 def top_down(rules: Sequence[Rule]) -> tuple[Rule, ...]:
@@ -52,29 +50,9 @@ def _left_recursive(rules: Sequence[Rule], nullable: set[str]) -> list[list[str]
 
 def _without_empty(rules: Sequence[Rule], nullable: set[str], names: Names) -> list[Rule]:
     """Only a new start can match nothing; whoever used a nullable symbol now may skip it."""
-
-    def skippable(item: Item) -> Item:
-        return (
-            item if nullable.isdisjoint(names_in([item])) else Item(item.symbol, EVEN, item.repeat)
-        )
-
-    start = skippable(Item(Nonterminal(rules[0].head)))
-    kept = [Rule(names.fresh("whole"), (start,))] if start.skip else []
-    for rule in rules:
-        kept += [Rule(rule.head, body) for body in _non_empty(tuple(map(skippable, rule.body)))]
-    return kept
-
-
-def _non_empty(body: Body) -> Iterator[Body]:
-    return _by_first_item(body) if all(item.skip for item in body) else iter([body])
-
-
-def _by_first_item(body: Body) -> Iterator[Body]:
-    """The body once for each item that can be the first to occur."""
-    for at, item in enumerate(body):
-        yield (Item(item.symbol, repeat=item.repeat), *body[at + 1 :])
-        if not item.skip:
-            return
+    start = Item(Nonterminal(rules[0].head), EVEN)
+    whole = [Rule(names.fresh("whole"), (start,))] if rules[0].head in nullable else []
+    return whole + without_empty(rules, nullable)
 
 
 def _by_left_corner(cycle: dict[str, list[Rule]], names: Names) -> Iterator[Rule]:
@@ -83,12 +61,12 @@ def _by_left_corner(cycle: dict[str, list[Rule]], names: Names) -> Iterator[Rule
     climbs: dict[str, list[tuple[Body, str]]] = defaultdict(list)
     units: dict[str, list[str]] = defaultdict(list)
     for head, own in cycle.items():
-        for first, *others in (body for rule in own for body in _by_first_item(rule.body)):
+        for first, *others in (body for rule in own for body in by_first_item(rule.body)):
             if not isinstance(first.symbol, Nonterminal) or first.symbol.name not in cycle:
                 exits.append(Rule(head, (first, *others)))
                 continue
             rest = (*[Item(first.symbol, EVEN, EVEN)] * bool(first.repeat), *others)
-            climbs[first.symbol.name] += [(body, head) for body in _non_empty(rest)]
+            climbs[first.symbol.name] += [(body, head) for body in non_empty(rest)]
             if all(item.skip for item in rest):
                 units[first.symbol.name].append(head)
     for goal in cycle:
