@@ -4,6 +4,7 @@ An oracle that has died calls everything invalid, which looks like any other ans
 answer is known is asked again now and then, and all asking ends when such an answer changes.
 """
 
+import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -17,6 +18,7 @@ from evogram.grammar import Grammar
 from evogram.oracle.command import CommandOracle
 
 POLL_SECONDS = 0.05
+QUICK_CALL = 0.001  # seconds: handing such a function to a thread costs more than it saves
 RECHECKS = 6
 """After n texts, the root of so many times n have been asked again. That is 77 in the first
 thousand, which show up an oracle that errs on one call in twenty."""
@@ -48,7 +50,7 @@ class CachedOracle:
         self.check, self.budget = check, budget
         self._command = check if isinstance(check, CommandOracle) else None
         self.workers = workers or (usable_cores() if self._command else 1)
-        self.calls = 0
+        self.calls, self._seconds = 0, 0.0
         self.answers: dict[str, bool] = {}
         self.failures: dict[str, str] = self._command.failures if self._command else {}
         """Each text that crashed or hung the oracle, with 'crash' or 'hang'. They are invalid."""
@@ -114,7 +116,8 @@ class CachedOracle:
         return next((text for text in fitting if self.failures.get(text) != "hang"), None)
 
     def _put(self, waiting: deque[str], until: Callable[[], bool]) -> None:
-        if self._command or self.workers > 1:
+        is_quick = self._seconds < QUICK_CALL * self.calls
+        if self._command or (self.workers > 1 and not is_quick):
             self._ask_in_threads(waiting, until)
         while waiting and not self.exhausted and not until():
             self.calls += 1
@@ -172,6 +175,7 @@ class CachedOracle:
         )
 
     def _answer(self, text: str, again: bool) -> bool | EvogramError:
+        began = time.perf_counter()
         try:
             if not self._command:
                 return bool(self.check(text))
@@ -188,3 +192,5 @@ class CachedOracle:
             self.failures[text] = "crash"
             self._raised = error if again else self._raised or error
             return False
+        finally:
+            self._seconds += time.perf_counter() - began

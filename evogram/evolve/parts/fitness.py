@@ -2,6 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from copy import copy
+from itertools import chain
 
 import numpy as np
 
@@ -20,6 +23,8 @@ from evogram.evolve.parts.precedence import (
     RELUCTANT,
     ROLES,
     USUAL_RANKS,
+    Tally,
+    copy_tally,
     new_tally,
     recount,
 )
@@ -86,6 +91,12 @@ class Table:
     def bits(self) -> float:
         return self._bits + RANK_BITS * len(self.ranks)
 
+    def copy(self) -> Table:
+        other = copy(self)
+        other.entries, other.rules = self.entries.copy(), self.rules.copy()
+        other.ranks = self.ranks.copy()
+        return other
+
     def update(self, change: Change) -> None:
         for symbol, rules in change.items():
             own = self.entries[:, ROLES * symbol : ROLES * (symbol + 1)]
@@ -106,11 +117,14 @@ class Scorer:
     """Without `partial`, a sentence that has a hole earns nothing for the rest of it."""
 
     def __init__(
-        self, parts: Parts, data: Sentences, rules: Sequence[Rules], partial: bool
+        self, parts: Parts, data: Sentences, rules: Sequence[Rules], partial: bool, workers: int = 1
     ) -> None:
         self.data, self._partial = data, partial
         self.table = Table(parts, rules)
         self.tally = new_tally(data, self.table.entries)
+        self._spares = [new_tally(data, self.table.entries) for _ in range(workers)]
+        """For trials. Their `missed` is not kept up."""
+        self._pool = ThreadPoolExecutor(workers, "evogram-parts")
         self.evaluations = 0
         sentences, units = data
         owners = np.repeat(np.arange(len(sentences)), sentences["end"] - sentences["start"])
@@ -143,19 +157,27 @@ class Scorer:
             self.bits = self._with(affected)
         return self.bits
 
-    def take_best(self, symbols: Sequence[int], changes: Iterable[Change]) -> bool:
+    def take_best(self, symbols: Sequence[int], changes: Sequence[Change]) -> bool:
         """Make the best of these changes to the symbols, if any is a gain."""
-        affected, best = self._without(symbols), self.bits - 0.1
-        kept: Change = {symbol: self.table.rules[symbol] for symbol in symbols}
-        original = kept
-        for change in changes:
-            self.table.update(change)
-            if (bits := self._with(affected)) < best:
-                best, kept = bits, change
-            recount(self.data, affected, self.table.entries, -1.0, self.tally)
-        self.table.update(kept)
+        affected, waiting = self._without(symbols), iter(list(enumerate(changes)))
+
+        def trials(tally: Tally) -> list[tuple[float, int]]:
+            table, found = self.table.copy(), []
+            for number, change in waiting:
+                table.update(change)
+                copy_tally(self.tally, tally)
+                # Rounded, equal costs are equal whichever worker had which change before.
+                found.append((round(self._scored(affected, table, tally), 4), number))
+            return found
+
+        others = [self._pool.submit(trials, tally) for tally in self._spares[1:]]
+        found = chain(trials(self._spares[0]), *(other.result() for other in others))
+        bits, best = min(found, default=(self.bits, 0))
+        self.evaluations += len(changes)
+        if is_gain := bits < self.bits - 0.1:
+            self.table.update(changes[best])
         self.bits = self._with(affected)
-        return kept is not original
+        return is_gain
 
     def _without(self, symbols: Iterable[int]) -> Array:
         affected = np.flatnonzero(self._having[list(symbols)].any(0))
@@ -164,8 +186,11 @@ class Scorer:
 
     def _with(self, affected: Array) -> float:
         self.evaluations += 1
-        bits = recount(self.data, affected, self.table.entries, 1.0, self.tally) + self.table.bits
-        totals = self.tally.totals[0]
+        return self._scored(affected, self.table, self.tally)
+
+    def _scored(self, affected: Array, table: Table, tally: Tally) -> float:
+        bits = recount(self.data, affected, table.entries, 1.0, tally) + table.bits
+        totals = tally.totals[0]
         bits += CELL_BITS * totals["cells"]
         if self._partial:
             return float(bits + HOLE_BITS * totals["holes"] + totals["shortfall"])

@@ -67,7 +67,7 @@ def warm_up() -> None:
     for module in ("sklearn.tree", "scipy.optimize"):
         import_module(module)
     parts = Parts([])
-    Scorer(parts, parts.sample(0), [], True)
+    Scorer(parts, parts.sample(0), [], True).take_best([], [{}])
 
 
 class FileLearner:

@@ -95,6 +95,23 @@ def recount(data: Sentences, chosen: Array, table: Array, sign: float, tally: Ta
     return _bits(tally) if sign > 0 else 0.0
 
 
+@kernel
+def copy_tally(source: Tally, target: Tally) -> None:
+    width = source.counts.shape[1]
+    for at in range(target.totals[0].cells):
+        slot, construct = divmod(target.cells[at], width)
+        target.counts[slot, construct], target.listed[slot, construct] = 0.0, False
+    for at in range(source.totals[0].cells):
+        target.cells[at] = source.cells[at]
+        slot, construct = divmod(source.cells[at], width)
+        target.counts[slot, construct] = source.counts[slot, construct]
+        target.listed[slot, construct] = True
+    for construct in range(width):
+        for pair in range(GAP_PAIRS):
+            target.gaps[construct, pair] = source.gaps[construct, pair]
+    target.totals[0] = source.totals[0]
+
+
 @inner
 def _choose_roles(data: Sentences, s: int, table: Array, nodes: Array) -> None:
     """Viterbi's algorithm on two states: an operand is due (0), or one has just ended (1)."""

@@ -14,6 +14,7 @@ import numpy as np
 from deap import base, tools
 
 from evogram.chart.packed import Array
+from evogram.cores import usable_cores
 from evogram.evolve.control import ControlModule
 from evogram.evolve.parts.climbing import climb, fill_holes, move_levels
 from evogram.evolve.parts.corpus import Parts, Sentences, restricted
@@ -22,6 +23,7 @@ from evogram.evolve.parts.genome import Genome
 from evogram.evolve.settings import Settings
 
 OFFSPRING, REPAIRED = 24, 12  # in a generation
+MOST_WORKERS = 4  # more would wait for the interpreter
 PART_UNITS = 1500  # that a restart sees
 MOST_GRAFTED = 6  # symbols, unless it is all of a part's
 FEATURES = (
@@ -47,7 +49,8 @@ class PartsPreset:
     ) -> None:
         self._parts, self._settings, self._is_over = parts, settings, is_over
         self._used = settings.used()
-        self.scorer = Scorer(parts, data, first_rules(parts), settings.maxparse)
+        workers = min(settings.workers or usable_cores(), MOST_WORKERS)
+        self.scorer = Scorer(parts, data, first_rules(parts), settings.maxparse, workers)
         self.control = ControlModule(FEATURES, memory=2000, leaves=12)
         self.overrides = 0
         self._donors: list[Donor] = []

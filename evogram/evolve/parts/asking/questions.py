@@ -1,11 +1,13 @@
 """The oracle, as it is asked about kinds of token."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import batched
+from itertools import islice
 
 from evogram.evolve.parts.forest import Kinds
 from evogram.lexical.documents.fitting import Unanswered
 from evogram.oracle.cache import LONG_TEXT, CachedOracle
+
+LARGEST_BATCH = 8  # for each worker
 
 
 class Questions:
@@ -29,8 +31,12 @@ class Questions:
 
         Answers do not depend on this, but some may turn out not to be needed.
         """
-        for batch in batched(items, self._oracle.workers, strict=False):
-            if len(batch) > 1:
+        workers, rest = self._oracle.workers, iter(items)
+        size = workers
+        # The longer no answer has ended the loop, the more are asked at once.
+        while batch := list(islice(rest, size)):
+            if workers > 1 and len(batch) > 1:
                 texts = (self._spell(kinds) for item in batch for kinds in about(item))
                 self._oracle.ask([t for t in texts if t and len(t) < LONG_TEXT], self._is_over)
             yield from batch
+            size = min(2 * size, LARGEST_BATCH * workers)
