@@ -10,6 +10,8 @@ import numpy as np
 
 from evogram.chart.packed import Array, record
 from evogram.grammar.indentation import DEDENT
+from evogram.lexical.documents.headers import PARENS
+from evogram.lexical.documents.keywords import is_keyword
 from evogram.lexical.documents.scanner import BROKEN, INDENTED, SPACED
 from evogram.lexical.documents.units import Section, Symbol, Unit
 
@@ -19,9 +21,10 @@ WHOLE = 0
 """The part that the files themselves are sentences of."""
 SENTENCE = record("part start end", "weight")
 UNIT = record("symbol gap sort")
-BRACKET, BLOCK, ASSIGNMENT = 1, 2, 3
+BRACKET, BLOCK, ASSIGNMENT, DIVIDER = range(1, 5)
 """The sorts of unit whose gaps do not tell how tightly they bind."""
 ASSIGNING = re.compile(r"([-+*/%&|^:]{0,2}|<<|>>)=")
+OWN_SHARE = 0.8
 CUSTOM = 3  # times as common
 LONGEST_COUNTED = 400  # units of a sentence that the search sees: the rest is more of the same
 
@@ -42,10 +45,12 @@ class Parts:
         self.symbols: dict[Symbol, int] = {(str(gap), "joint"): gap for gap in range(JOINTS)}
         self.parts: dict[tuple[Symbol, int], int] = {((), 0): WHOLE}
         self.counts: Counter[Key] = Counter()
-        self._breaks: defaultdict[tuple[int, Symbol, Symbol], Counter[bool]] = defaultdict(Counter)
-        for part, section in (found for file in files for found in self.sections(file)):
+        self._gaps: defaultdict[tuple[int, Symbol, Symbol], Counter[int]] = defaultdict(Counter)
+        sections = [found for file in files for found in self.sections(file)]
+        for part, section in sections:
             for left, right in pairwise(section.units):
-                self._breaks[part, left.symbol, right.symbol][right.gap >= BROKEN] += 1
+                self._gaps[part, left.symbol, right.symbol][max(right.gap, SPACED)] += 1
+        self._dividers = set(_dividers(sections, [bracket for bracket, _ in self.parts]))
         self.add(files)
 
     def add(self, files: Sequence[Section]) -> None:
@@ -69,15 +74,16 @@ class Parts:
 
     def _usual_gap(self, part: int, left: Unit, right: Unit) -> int:
         """A line that is broken or joined against custom gets the same tree as the others."""
-        is_broken = right.gap >= BROKEN
-        counts = self._breaks[part, left.symbol, right.symbol]
-        if counts[not is_broken] > CUSTOM * max(counts[is_broken], 1):
-            return SPACED if is_broken else BROKEN
+        counts = self._gaps[part, left.symbol, right.symbol]
+        for usual, count in counts.most_common(1):
+            if count > CUSTOM * max(counts[max(right.gap, SPACED)], 1):
+                return usual
         return right.gap
 
     def _unit(self, unit: Unit, gap: int) -> Entry:
         sort = BLOCK if unit.symbol[-1] == DEDENT else BRACKET * bool(unit.sections)
         sort = ASSIGNMENT if ASSIGNING.fullmatch(unit.symbol[0]) else sort
+        sort = DIVIDER if unit.symbol in self._dividers else sort
         return self.symbols.setdefault(unit.symbol, len(self.symbols)), gap, sort
 
     def sample(self, size: int) -> Sentences:
@@ -97,6 +103,19 @@ class Parts:
                 size -= len(kept)
                 pairs |= own
         return as_arrays(chosen.items())
+
+
+def _dividers(sections: list[tuple[int, Section]], brackets: list[Symbol]) -> Iterator[Symbol]:
+    """Words at a line's edge that one keyword's block has to itself, as `if` has `else`."""
+    totals, inside = Counter[Symbol](), Counter[tuple[Symbol, int]]()
+    for part, (units, _, _) in sections:
+        totals.update(unit.symbol for unit in units)
+        if any(map(is_keyword, brackets[part][:2])) and brackets[part][1:] != PARENS:
+            for unit, following in pairwise(units):
+                inside[unit.symbol, part] += max(unit.gap, following.gap) >= BROKEN
+    for (symbol, _), count in inside.items():
+        if any(map(is_keyword, symbol[:2])) and count > OWN_SHARE * totals[symbol] > 2:
+            yield symbol
 
 
 def _cut(units: tuple[Entry, ...]) -> tuple[Entry, ...]:

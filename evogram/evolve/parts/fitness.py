@@ -17,6 +17,7 @@ from evogram.evolve.parts.precedence import (
     EAGER,
     ENTRY,
     INFIX,
+    LINES,
     MISSING,
     POSTFIX,
     PREFIX,
@@ -41,7 +42,7 @@ RULE_BITS, EXCEPTION_BITS, RANK_BITS = 10.0, 30.0, 12.0
 HOLE_BITS = 12.0
 CELL_BITS = 2.0  # for each construct in each slot: the grammar will have to list it
 UNUSUAL_BITS = 0.2  # for each rank off the usual one, which settles it for a rare operator
-JOINT_RANKS = (USUAL_RANKS[0], USUAL_RANKS[1], USUAL_RANKS[-1], USUAL_RANKS[-1] - 2)
+JOINT_RANKS = (USUAL_RANKS[0], USUAL_RANKS[1], USUAL_RANKS[LINES], USUAL_RANKS[LINES] - 2)
 
 
 def possible_roles(symbol: Symbol) -> tuple[int, ...]:

@@ -17,7 +17,7 @@ import numpy as np
 from evogram.chart.packed import NONE, Array, record
 from evogram.chart.scoring import NO_TREE
 from evogram.compiled import inlined, inner, kernel
-from evogram.evolve.parts.corpus import ASSIGNMENT, BLOCK, BRACKET, Sentences
+from evogram.evolve.parts.corpus import ASSIGNMENT, BLOCK, BRACKET, DIVIDER, Sentences
 from evogram.lexical.documents.scanner import BROKEN, SPACED
 
 ATOM, PREFIX, POSTFIX, INFIX = range(ROLES := 4)
@@ -26,12 +26,12 @@ EAGER, RELUCTANT, MISSING, BARRED = 0.0, 1.2, 50.0, 1e6
 JOINT_COSTS = (1.0, 1.0, 0.3, 0.3)
 AGAINST_LAYOUT = 1.5  # for each step that an operator stands further from its left than its right
 TIGHTEST = 40
-TIGHT, _, SEPARATOR, LINE, LINES = range(5)
+TIGHT, _, SEPARATOR, LINE, LINES, BLOCKS = range(6)
 """An operator's width, going by the layout: it touches, is spaced, is spaced as a comma is, begins
-or ends a line, or stands at a line break."""
-USUAL_RANKS = (34, 22, 16, 11, 6)
+or ends a line, stands at a line break, or divides a block."""
+USUAL_RANKS = (34, 22, 16, 11, 6, 2)
 """By width, for a hole."""
-LAYOUT_BITS = (0.0, 3.0, 2.0, 6.0, 8.0)
+LAYOUT_BITS = (0.0, 3.0, 2.0, 6.0, 8.0, 8.0)
 """By the width of an operator that stands in an operand of a narrower one."""
 ROLE_WEIGHT = 2.0  # of the bits for a symbol's role: one that has several must need them
 JOINT_BITS = 2.0  # within a line, an operator says more than mere neighbourhood does
@@ -210,6 +210,8 @@ def _fill(tally: Tally, parent: int, side: int, child: int, weight: float) -> in
 def _width(role: int, unit: Any, before: int, after: int) -> int:
     if role == ATOM:
         return LINE if unit.sort == BLOCK else TIGHT
+    if unit.sort == DIVIDER:
+        return BLOCKS
     if (role >= POSTFIX and before == BROKEN) or (role & 1 and after == BROKEN):
         return LINES
     if role == PREFIX:
