@@ -12,7 +12,7 @@ from evogram.lexical.documents.keywords import is_keyword
 from evogram.lexical.documents.scanner import WORD
 
 # In uses that would be expected, where there are none.
-WORTH_A_VARIANT, MISSING_BY_CHANCE = 4.0, 3.0
+WORTH_A_VARIANT, MISSING_BY_CHANCE = 4.0, 1.0
 HABIT = 0.05  # of a construct's mean uses: so many may be missing by habit alone
 BURSTINESS = 0.5  # a power: authors repeat themselves, so a file's uses count for less than all
 STYLE = 10  # times as common as in another slot, that a variant may be by mere taste

@@ -19,6 +19,8 @@ from evogram.lexical.documents.scanner import BROKEN, LINE_END
 
 TERMINATORS = {";", "}", ",", LINE_END}
 RARE_HERE, OF_ITS_HOME = 0.2, 0.3  # shares: of a slot's uses, and of a construct's in its best slot
+SEVERAL, MOST = 3, 0.7  # of a slot's constructs, that a wider one must have too
+DONORS = 3
 
 
 def ends_lines(trees: Treebank, files: Sequence[Kinds]) -> bool:
@@ -73,7 +75,10 @@ class Guess:
             for production in (one for variant in taken for one in productions[variant]):
                 grammar.add(head, production)
         grammar.recount()
-        grammar.odd.update(_strays(grammar))
+        likely = list(_likely(grammar))
+        for cell in likely:
+            grammar.add(*cell)
+        grammar.odd.update(_strays(grammar), likely)
         return grammar
 
 
@@ -83,6 +88,18 @@ def _nameless(construct: Construct) -> Construct:
     if len(own) > 2 and is_keyword(own[1]) and own.count(own[1]) == 2:
         return construct._replace(own=tuple(kind for kind in own if kind != own[1]), number=NONE)
     return construct
+
+
+def _likely(grammar: TreeGrammar) -> Iterator[Cell]:
+    """A slot that has shown several of a wider one's constructs is likely to take the rest."""
+    used: defaultdict[int, list[int]] = defaultdict(list)
+    for head, production in grammar.uses:
+        used[head].append(production)
+    seen = {head: {grammar.productions[p][0] for p in own} for head, own in used.items()}
+    widest_first = sorted(seen, key=lambda n: (-len(seen[n]), -grammar.head_uses[n]))
+    for head, own in seen.items():
+        kin = [n for n in widest_first if len(own & seen[n]) >= max(SEVERAL, MOST * len(own))]
+        yield from ((head, p) for n in kin[:DONORS] for p in used[n] if p not in used[head])
 
 
 def _strays(grammar: TreeGrammar) -> Iterator[Cell]:
