@@ -75,9 +75,13 @@ class Parts:
     def _usual_gap(self, part: int, left: Unit, right: Unit) -> int:
         """A line that is broken or joined against custom gets the same tree as the others."""
         counts = self._gaps[part, left.symbol, right.symbol]
-        for usual, count in counts.most_common(1):
-            if count > CUSTOM * max(counts[max(right.gap, SPACED)], 1):
-                return usual
+        breaks = counts[BROKEN] + counts[INDENTED]
+        if right.gap >= BROKEN and counts[SPACED] > CUSTOM * max(breaks, 1):
+            return SPACED
+        if right.gap < BROKEN and breaks > CUSTOM * max(counts[SPACED], 1):
+            return BROKEN
+        if right.gap == INDENTED and counts[BROKEN] > CUSTOM * counts[INDENTED]:
+            return BROKEN
         return right.gap
 
     def _unit(self, unit: Unit, gap: int) -> Entry:
