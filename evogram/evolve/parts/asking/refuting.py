@@ -11,7 +11,7 @@ from itertools import accumulate, batched
 from evogram.evolve.parts.asking.sites import Sites
 from evogram.evolve.parts.tree_grammar import START, Cell, Place
 
-NODES = 40  # of a derivation; past them, slots are filled from the files
+NODES, WHOLE = 40, 200  # of a derivation, and of one of a file; past them, slots are filled from the files
 TEMPER, UNUSED_SHARE = 0.7, 0.3
 """A cell is drawn by this power of its uses, and by its production's uses elsewhere."""
 GROWING_TRIES = 8
@@ -48,7 +48,7 @@ class Refuter:
         for heads in batched(
             self._rng.choices(self._heads, weights, k=draws), AT_ONCE, strict=False
         ):
-            batch = list(map(self._drawn, heads))
+            batch = list(map(self._drawn, [*heads, START]))
             for drawn in self._sites.ahead(batch, lambda one: (one.head, self._tree(one))):
                 yield
                 is_current = all(
@@ -80,7 +80,7 @@ class Refuter:
 
     def _drawn(self, head: int) -> Derivation:
         waiting = [Derivation(head, self._sites.own[head].place)]
-        for done, node in zip(range(NODES), waiting, strict=False):
+        for done, node in zip(range(WHOLE if head == START else NODES), waiting, strict=False):
             options, bounds, _ = self._options(node)
             # A small derivation would waste the question.
             tries = GROWING_TRIES if len(waiting) - done <= 2 else 1
