@@ -80,8 +80,6 @@ class Parts:
             return SPACED
         if right.gap < BROKEN and breaks > CUSTOM * max(counts[SPACED], 1):
             return BROKEN
-        if right.gap == INDENTED and counts[BROKEN] > CUSTOM * counts[INDENTED]:
-            return BROKEN
         return right.gap
 
     def _unit(self, unit: Unit, gap: int) -> Entry:
