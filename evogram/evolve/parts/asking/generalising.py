@@ -84,7 +84,9 @@ def _agree(sites: Sites, head: int, other: int, landmarks: Sequence[int]) -> boo
     grammar, gains = sites.grammar, list[tuple[int, int]]()
     for taker, giver in ((other, head), (head, other)):
         site = sites.own[taker]
-        offered = [p for p in grammar.sampled(giver, site.place) if not grammar.has(taker, p)]
+        gained = bits(grammar.members[giver] & ~grammar.members[taker])
+        usual = (p for p in gained if p in grammar.examples and not grammar.is_odd(giver, p))
+        offered = [p for p in usual if sites.site(taker, grammar.examples[p])]
         if any(sites.is_barred(taker, grammar.examples[p]) for p in offered) or any(
             grammar.derives(giver, tree) and not grammar.derives(taker, tree)
             for tree in site.misfits
@@ -111,7 +113,11 @@ def _takes_odd(sites: Sites, taker: int, giver: int) -> bool:
     """What is never sampled is still accepted, so it must not spread to where it is wrong."""
     grammar = sites.grammar
     gained = bits(grammar.members[giver] & ~grammar.members[taker])
-    trees = (grammar.odd_examples.get(p) for p in gained if (giver, p) in grammar.odd)
+    trees = (
+        grammar.odd_examples.get(p, grammar.examples.get(p))
+        for p in gained
+        if (giver, p) in grammar.odd
+    )
     return all(
         not sites.site(taker, tree) or sites.takes(taker, tree)
         for tree in trees

@@ -11,13 +11,17 @@ from itertools import accumulate, batched
 from evogram.evolve.parts.asking.sites import Sites
 from evogram.evolve.parts.tree_grammar import START, Cell, Place
 
-NODES, WHOLE = 40, 200  # of a derivation, and of one of a file; past them, slots are filled from the files
+NODES, WHOLE = (
+    40,
+    200,
+)  # of a derivation, and of one of a file; past them, slots are filled from the files
 TEMPER, UNUSED_SHARE = 0.7, 0.3
 """A cell is drawn by this power of its uses, and by its production's uses elsewhere."""
 GROWING_TRIES = 8
 AT_ONCE = 16  # derivations, however many the oracle can take
-WORTH_A_SPLIT, DEEPER = 2, 4
-"""Uses that a cell must have; so many times more for each level that would have to be split."""
+WORTH_A_SPLIT, DEEPER, DEEPEST = 2, 4, 32
+"""Uses that a cell must have; so many times more for each level that would have to be split, up to a
+bound."""
 MOST_SPLITS = 60  # before the files are covered again
 
 
@@ -123,7 +127,9 @@ class Refuter:
         grammar, sites, witness = self._grammar, self._sites, self._tree(faulty)
         cells = list(faulty.cells())
         _, production = top = cells[0][0]
-        price, rarest = min((grammar.uses[cell] / DEEPER**depth, cell) for cell, depth in cells)
+        price, rarest = min(
+            (grammar.uses[cell] / min(DEEPER**depth, DEEPEST), cell) for cell, depth in cells
+        )
         unused = next((cell for cell, _ in cells if not grammar.uses[cell]), None)
         is_worth_it = price > WORTH_A_SPLIT
         is_top_wrong = (unused or is_worth_it) and sites.has_valid_children(production, witness)
