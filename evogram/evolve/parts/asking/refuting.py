@@ -20,8 +20,7 @@ TEMPER, UNUSED_SHARE = 0.7, 0.3
 GROWING_TRIES = 8
 AT_ONCE = 16  # derivations, however many the oracle can take
 WORTH_A_SPLIT, DEEPER, DEEPEST = 2, 4, 32
-"""Uses that a cell must have; so many times more for each level that would have to be split, up to a
-bound."""
+"""Uses that a cell must have; so many times more for each level to be split; at most."""
 MOST_SPLITS = 60  # before the files are covered again
 
 
