@@ -1,7 +1,7 @@
 """The `Grammar` value. What its methods need is built on first use and kept."""
 
 import random
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Callable, Iterator, Mapping, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
@@ -20,7 +20,7 @@ from evogram.grammar.matching import bits_of
 from evogram.grammar.mutation import Mutator, Texts
 from evogram.grammar.notation import printed
 from evogram.grammar.parsing.chart import Chart
-from evogram.grammar.parsing.reading import Reader, reader_for
+from evogram.grammar.parsing.reading import Reader, Watched, reader_for
 from evogram.grammar.parsing.rejection import Rejection
 from evogram.grammar.parsing.tokens import Lexicon
 from evogram.grammar.parsing.trie import Trie
@@ -57,6 +57,15 @@ class Grammar:
 
     def accepts(self, text: str) -> bool:
         return self._reader.read(self._marked(text).text) is None
+
+    def accepts_in_time(self, text: str, is_over: Callable[[], bool]) -> bool | None:
+        """None if that comes first, as it may: an ambiguous grammar takes cubic time."""
+        watched = Watched(self._marked(text).text)
+        watched.is_over = is_over
+        try:
+            return self._reader.read(watched) is None
+        except TimeoutError:
+            return None
 
     def rejection(self, text: str) -> Rejection | None:
         """Where parsing stops and what was expected there; None if the text is accepted."""

@@ -10,7 +10,7 @@ from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
-from itertools import islice, takewhile
+from itertools import islice
 
 import numpy as np
 
@@ -48,7 +48,7 @@ from evogram.oracle.cache import CachedOracle
 from evogram.oracle.probing import check_oracle
 from evogram.search import Checkpoint, Progress
 
-ALWAYS_CHECKED = 60_000  # characters of the other files, however late it is
+ALWAYS_READ = 60_000  # characters of the other files, however late it is
 SEARCHED_UNITS = 15_000
 PATIENCE, LEAST_GAIN = 2, 0.002  # generations; a share of the bits
 LEXED, EVOLVED, TIED = 0.5, 0.28, 0.2
@@ -146,7 +146,7 @@ class FileLearner:
             is_over = self._schedule.is_over
             check_oracle(self._corpus, oracle, lambda texts: oracle.ask(texts, is_over), 0)
         # The first files that are held out show their tokens too, which are settled only once.
-        shown = [*self._studied, *self._others[: self._always_checked]]
+        shown = [*self._studied, *self._others[: self._always_read]]
         self._lex(shown, check)
         if check and not self._is_sound():
             self._lex(shown, None)
@@ -162,16 +162,17 @@ class FileLearner:
         self._speller = Speller(self._terminals, self._gaps, self._lexing.scanner)
 
     @property
-    def _always_checked(self) -> int:
-        return int(np.searchsorted(np.cumsum(list(map(len, self._others))), ALWAYS_CHECKED))
+    def _always_read(self) -> int:
+        return int(np.searchsorted(np.cumsum(list(map(len, self._others))), ALWAYS_READ))
 
     def _evolve(self) -> Iterator[Progress]:
         settings, generation = self._settings, self._saved["generation"]
         data, is_over = self._parts.sample(SEARCHED_UNITS), self._schedule.is_over
         self._preset = preset = PartsPreset(self._parts, data, settings, is_over)
-        population, idle = [restored(one, self._parts) for one in self._saved["population"]], 0
+        population = [restored(one, self._parts) for one in self._saved["population"]]
         for genome in population:
             preset.evaluate(genome)
+        idle = 0 if len(data.sentences) else PATIENCE
         while idle < PATIENCE and generation != settings.generations and not is_over():
             with seeded(f"{settings.seed} {generation}"):
                 following = next_generation(preset.toolbox, population)
@@ -233,26 +234,32 @@ class FileLearner:
         schedule, verdicts = self._schedule, dict[str, bool]()
         schedule.until(CHECKED)
         grammar = self._grammar(slots)
-        for text in self._others[: self._always_checked]:
-            verdicts[text] = grammar.accepts(text)
-        steps: Iterable[None] = (
-            verdicts.update({t: grammar.accepts(t)}) for t in self._others[len(verdicts) :]
-        )
-        # Each file that is missed needs time too, to be taken in.
-        steps = takewhile(lambda _: schedule.has_spare(self._time_to_take_in(verdicts)), steps)
-        yield from self._stage("checking the other files", steps)
+        yield from self._stage("checking the other files", self._checked(grammar, verdicts))
         schedule.until(EXTENDED)
-        if missed := [text for text, accepted in verdicts.items() if not accepted]:
+        # The first of them are taken in even if there was no time to check them.
+        read = dict.fromkeys([*self._others[: self._always_read], *verdicts])
+        if missed := [text for text in read if not verdicts.get(text)]:
             yield from self._take_in(slots, missed)
             grammar = self._grammar(slots)
         schedule.until(DONE)
         grammar = readable(grammar, keep_trees=schedule.is_over())
         pasted = self._rejected(grammar, [*missed, *verdicts, *self._studied])
-        self._conclude(with_texts(grammar, pasted), list(verdicts.values()), pasted)
+        self._conclude(with_texts(grammar, pasted), list(verdicts.values()), len(read), pasted)
 
-    def _time_to_take_in(self, verdicts: dict[str, bool]) -> float:
-        missed = sum(len(text) for text, accepted in verdicts.items() if not accepted)
-        return TAKING_IN * SECONDS_A_CHARACTER * missed
+    def _checked(self, grammar: Grammar, verdicts: dict[str, bool]) -> Iterator[None]:
+        """While there is time, also for taking in the files that are missed."""
+        needed = 0.0
+
+        def is_over() -> bool:
+            return not self._schedule.has_spare(needed)
+
+        for text in self._others:
+            verdict = grammar.accepts_in_time(text, is_over)
+            if verdict is None:
+                return
+            verdicts[text] = verdict
+            needed += TAKING_IN * SECONDS_A_CHARACTER * len(text) * (not verdict)
+            yield
 
     def _take_in(self, slots: Slots, missed: list[str]) -> Iterator[Progress]:
         self._documents += (added := [self._lexing.read(text) for text in missed])
@@ -268,20 +275,20 @@ class FileLearner:
     def _rejected(self, grammar: Grammar, texts: list[str]) -> list[str]:
         """The rules fit the tokens by construction. This finds a gap that no class foresaw."""
         due = time.monotonic() + RECHECK_SECONDS
-        return [
-            text
-            for text in dict.fromkeys(texts)
-            if time.monotonic() < due
-            and self._schedule.has_spare(SECONDS_A_CHARACTER * len(text))
-            and not grammar.accepts(text)
-        ]
 
-    def _conclude(self, grammar: Grammar, accepted: list[bool], pasted: list[str]) -> None:
+        def is_over() -> bool:
+            return time.monotonic() > due or not self._schedule.has_spare(0)
+
+        return [t for t in dict.fromkeys(texts) if grammar.accepts_in_time(t, is_over) is False]
+
+    def _conclude(
+        self, grammar: Grammar, accepted: list[bool], read: int, pasted: list[str]
+    ) -> None:
         generations, cut = self._saved["generation"], self._schedule.cut
         scores = {"held_out_recall": sum(accepted) / len(accepted)} if accepted else {}
         if (precision := self._precision(grammar)) is not None:
             scores["oracle_precision"] = precision
-        if unread := len(self._others) - len(accepted):
+        if unread := len(self._others) - read:
             cut = cut or "time"
         self._outcome = Outcome(
             grammar,

@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, Protocol
@@ -15,6 +15,7 @@ from evogram.grammar.patterns import NOTHING
 from evogram.grammar.rules import Gaps, Literal, Terminal, TokenClass, pattern_of
 
 WORD = re.compile(r"\S+")
+WATCHED_EVERY = 32  # characters
 REMEMBERED_MOVES = 200_000
 
 
@@ -29,6 +30,18 @@ class Stop(NamedTuple):
 
     offset: int
     expected: int
+
+
+class Watched(str):
+    """A text that can be read only until `is_over`, and then raises TimeoutError."""
+
+    is_over: Callable[[], bool]
+
+    def __iter__(self) -> Iterator[str]:
+        for start in range(0, len(self), WATCHED_EVERY):
+            if self.is_over():
+                raise TimeoutError
+            yield from self[start : start + WATCHED_EVERY]
 
 
 class Vocabulary:

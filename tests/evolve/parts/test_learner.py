@@ -266,3 +266,15 @@ def test_a_bracket_that_may_be_doubled_does_not_nest_without_end():
         True,
         False,
     ]
+
+
+def test_files_of_nothing_but_comments_give_a_grammar_of_those():
+    texts = ["# nothing to see in here\n" * count for count in range(9, 21)]
+    grammar = learn(texts).grammar
+    assert all(map(grammar.accepts, texts)) and not grammar.accepts("a = 1\n")
+
+
+def test_a_check_is_given_up_when_time_is_over(learned):
+    grammar, text, looks = learned["json"].grammar, files("json")[0], itertools.count()
+    assert grammar.accepts_in_time(text, lambda: next(looks) > 2) is None
+    assert [grammar.accepts_in_time(one, bool) for one in (text, text + "]")] == [True, False]
