@@ -13,11 +13,14 @@ UNJUDGED = Verdict("uncertain", "there were too few examples to hold any out")
 COUNTED = Verdict("uncertain", "a counted chain says what is likely, more than what is possible")
 
 
-def by_held_out(checked: int, missed: int, precision: float | None, unread: int) -> Verdict:
-    """`unread` files were neither learned from nor checked."""
+def by_held_out(
+    checked: int, missed: int, precision: float | None, unchecked: int, unread: int
+) -> Verdict:
+    """`unchecked` files were held out too. The `unread` of them were not learned from either."""
     left = f" (the run ended before {unread:,} others were read)" if unread else ""
     if checked < LEAST_JUDGED:
-        return Verdict("uncertain", UNJUDGED.reason + left)
+        late = "there was no time to check the files that were held out"
+        return Verdict("uncertain", (late if unchecked else UNJUDGED.reason) + left)
     reason = f"it accepted {checked - missed:,} of {checked:,} files that were held out{left}"
     return _weighed(1 - missed / checked, precision, reason)
 

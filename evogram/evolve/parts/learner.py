@@ -288,7 +288,8 @@ class FileLearner:
         scores = {"held_out_recall": sum(accepted) / len(accepted)} if accepted else {}
         if (precision := self._precision(grammar)) is not None:
             scores["oracle_precision"] = precision
-        if unread := len(self._others) - read:
+        unchecked, unread = len(self._others) - len(accepted), len(self._others) - read
+        if unchecked:
             cut = cut or "time"
         self._outcome = Outcome(
             grammar,
@@ -299,7 +300,7 @@ class FileLearner:
             {**self._progress("").metrics, **scores},
             self._preset.control.classifier,
             self._preset.control.features,
-            by_held_out(len(accepted), accepted.count(False), precision, unread),
+            by_held_out(len(accepted), accepted.count(False), precision, unchecked, unread),
             tuple(example for example in self._corpus.examples if example.text in pasted),
         )
 

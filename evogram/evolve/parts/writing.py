@@ -17,6 +17,7 @@ Heads = dict[int, Counter[Body]]
 
 UNSEEN = 0.05  # the uses of a rule that no file has, if the oracle has borne it out
 ODD: Any = 1e-4  # those of a rule that samples are better without
+MOST_COMPARED = 700  # nonterminals, each with each
 OUTWEIGHS = 10
 LEAST_SHARED = 8  # symbols that a new nonterminal must save
 
@@ -28,7 +29,8 @@ def rules_of(
     is_over: Callable[[], bool],
 ) -> tuple[Rule, ...]:
     heads, start = _minimal(*_drafted(grammar))
-    heads, start = _minimal(_without_subsumed(heads, start), start)
+    if len(heads) <= MOST_COMPARED and not is_over():
+        heads, start = _minimal(_without_subsumed(heads, start), start)
     _let_end(heads)
     _share(heads, is_over)
     _list_operators(heads)

@@ -21,6 +21,7 @@ TERMINATORS = {";", "}", ",", LINE_END}
 RARE_HERE, OF_ITS_HOME = 0.2, 0.3  # shares: of a slot's uses, and of a construct's in its best slot
 SEVERAL, MOST = 3, 0.7  # of a slot's constructs, that a wider one must have too
 DONORS = 3
+MOST_CELLS = 3000  # a grammar with more has found no structure to widen
 
 
 def ends_lines(trees: Treebank, files: Sequence[Kinds]) -> bool:
@@ -75,7 +76,7 @@ class Guess:
             for production in (one for variant in taken for one in productions[variant]):
                 grammar.add(head, production)
         grammar.recount()
-        likely = list(_likely(grammar))
+        likely = list(_likely(grammar)) if len(grammar.uses) <= MOST_CELLS else []
         for cell in likely:
             grammar.add(*cell)
         grammar.odd.update(_strays(grammar), likely)
