@@ -99,10 +99,16 @@ def join_tokens(tokens: Sequence[str], words: bool, gaps: Gaps | None) -> str:
     """The text of these tokens, with a gap wherever one is needed or usual."""
     if words or gaps is None or not tokens:
         return (" " if words else "").join(tokens)
-    gap, pieces = plainest(gaps.filler), [tokens[0]]
-    for left, right in pairwise(tokens):
-        pieces += gap * needs_gap(left[-1], right[0], gaps), right
-    return "".join(pieces)
+    gap = _spacer(gaps)
+    return tokens[0] + "".join(
+        [gap(left[-1], right[0]) + right for left, right in pairwise(tokens)]
+    )
+
+
+@lru_cache(16)
+def _spacer(gaps: Gaps) -> Callable[[str, str], str]:
+    gap = plainest(gaps.filler)
+    return lru_cache(1 << 16)(lambda left, right: gap * needs_gap(left, right, gaps))
 
 
 def needs_gap(left: str, right: str, gaps: Gaps) -> bool:

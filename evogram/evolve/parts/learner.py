@@ -17,7 +17,7 @@ import numpy as np
 from evogram.corpus.examples import Corpus
 from evogram.evolve.loop import next_generation
 from evogram.evolve.parts.asking.inquiry import Inquiry
-from evogram.evolve.parts.asking.questions import Questions
+from evogram.evolve.parts.asking.questions import Questions, answer
 from evogram.evolve.parts.asking.spelling import Speller
 from evogram.evolve.parts.asking.trials import Trials
 from evogram.evolve.parts.checkpoints import described, restored
@@ -116,9 +116,7 @@ class FileLearner:
 
     def _check(self, text: str) -> bool:
         assert self._oracle
-        if (answer := self._oracle.ask_once(text, self._schedule.is_over)) is None:
-            raise Unanswered
-        return answer
+        return answer(self._oracle, text, self._schedule.is_over)
 
     def _questions(self, oracle: CachedOracle) -> Questions:
         # The speller is replaced when further files widen the tokens.

@@ -10,6 +10,12 @@ from evogram.oracle.cache import LONG_TEXT, CachedOracle
 LARGEST_BATCH = 8  # for each worker
 
 
+def answer(oracle: CachedOracle, text: str, is_over: Callable[[], bool]) -> bool:
+    if (is_valid := oracle.ask_once(text, is_over)) is None:
+        raise Unanswered
+    return is_valid
+
+
 class Questions:
     def __init__(
         self,
@@ -20,11 +26,8 @@ class Questions:
         self._oracle, self._spell, self._is_over = oracle, spell, is_over
 
     def is_valid(self, kinds: Kinds) -> bool:
-        if (text := self._spell(kinds)) is None:
-            return False
-        if (answer := self._oracle.ask_once(text, self._is_over)) is None:
-            raise Unanswered
-        return answer
+        text = self._spell(kinds)
+        return text is not None and answer(self._oracle, text, self._is_over)
 
     def ahead[T](self, items: Iterable[T], about: Callable[[T], Iterable[Kinds]]) -> Iterator[T]:
         """The items, each after the oracle's workers have answered what it is likely to ask.

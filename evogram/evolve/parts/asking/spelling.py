@@ -3,12 +3,11 @@
 import random
 from collections.abc import Mapping
 from functools import cache
-from itertools import pairwise
 
 from evogram.evolve.parts.forest import Kinds
 from evogram.grammar.indentation import laid_out
 from evogram.grammar.rules import Gaps, Literal, Terminal
-from evogram.grammar.sampling import needs_gap, plainest
+from evogram.grammar.sampling import join_tokens
 from evogram.lexical.documents.fitting import JUNK
 from evogram.lexical.documents.scanner import LINE_END, TAIL, TEXT, Scanner
 from evogram.lexical.documents.terminals import usual_text
@@ -20,9 +19,8 @@ class Speller:
     """A token goes by its position, so no name stands twice, and the same kinds read the same."""
 
     def __init__(self, terminals: Mapping[str, Terminal], gaps: Gaps, scanner: Scanner) -> None:
-        self._terminals, self._scanner = terminals, scanner
+        self._terminals, self._gaps, self._scanner = terminals, gaps, scanner
         self._token = cache(self._spelled)
-        self._gap = cache(lambda left, right: plainest(gaps.filler) * needs_gap(left, right, gaps))
 
     def text(self, kinds: Kinds) -> str | None:
         """None if free text swallows some of the tokens: the oracle would say nothing of those."""
@@ -30,8 +28,7 @@ class Speller:
             self._scanner,
             list(map(self._token, kinds, range(len(kinds)), strict=True)),
         )
-        later = (self._gap(left[-1], right[0]) + right for left, right in pairwise(tokens))
-        text = "".join([*tokens[:1], *later])
+        text = join_tokens(tokens, False, self._gaps)
         if scanner.tags or any(marker in text for marker, _ in scanner.tails):
             meant = sum(len(t) for t, kind in zip(tokens, kinds, strict=True) if kind not in FREE)
             if sum(len(t.text) for t in scanner.scan(text) if t.kind not in FREE) < meant:
